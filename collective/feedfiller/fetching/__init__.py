@@ -1,0 +1,1 @@
+"""URL to response. Nothing here imports Plone."""

@@ -1,0 +1,32 @@
+"""What flaying a page gives."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from collective.feedfiller.flaying.text import plain_text
+
+
+@dataclass(frozen=True)
+class Article:
+    body: str = ""
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    copyright: str = ""
+    license: str = ""
+    published: datetime | None = None
+    language: str = ""
+    image: str = ""
+    canonical_url: str = ""
+    mining_reservation: str = ""
+    flayer: str = ""
+    # One sentence for each flayer that raised or found no body.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def author(self) -> str:
+        return ", ".join(self.authors)
+
+    @cached_property
+    def text(self) -> str:
+        return plain_text(self.body)

@@ -1,0 +1,81 @@
+"""Asking flayers in turn, until each field of the article has an answer."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.answers import as_date, as_element, as_names, as_text
+from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.cleanup import clean_body
+from collective.feedfiller.flaying.flayer import Flayer, overrides
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.urls import absolute
+
+logger = logging.getLogger(__name__)
+
+
+class Chain:
+    """The flayers for one page, most specific first."""
+
+    def __init__(self, flayers: Sequence[Flayer], page: Page) -> None:
+        self.flayers = flayers
+        self.page = page
+        self.notes: list[str] = []
+
+    def article(self) -> Article:
+        """Ask for this last: flayers may take the page apart to make the body."""
+        metadata = Article(
+            title=self._first("title", as_text) or "",
+            authors=self._first("author", as_names) or (),
+            copyright=self._first("copyright", as_text) or "",
+            license=self._first("license", as_text) or "",
+            published=self._first("published", as_date),
+            language=self._first("language", as_text) or "",
+            image=self.address("image"),
+            canonical_url=self.address("canonical_url"),
+            mining_reservation=self._first("mining_reservation", as_text) or "",
+        )
+        body, flayer = self._body(metadata.title)
+        return replace(metadata, body=body, flayer=flayer, notes=tuple(self.notes))
+
+    def address(self, method: str) -> str:
+        def as_address(answer: Any) -> str:
+            return (link := as_text(answer)) and absolute(link, self.page.base_url)
+
+        return self._first(method, as_address) or ""
+
+    def _first(self, method: str, convert: Callable[[Any], Any]) -> Any:
+        # The default goes last, so that a flayer that only inherits it hides no other's answer.
+        for flayer in [*self._having(method), Flayer()]:
+            if value := self._ask(flayer, method, convert):
+                return value
+        return None
+
+    def _body(self, title: str) -> tuple[str, str]:
+        def as_body(answer: Any) -> str:
+            element = as_element(answer)
+            return "" if element is None else clean_body(element, self.page, title)
+
+        for flayer in self._having("body"):
+            body = self._ask(flayer, "body", as_body)
+            if body:
+                return body, flayer.name
+            if body is not None:
+                self.notes.append(f"The flayer {flayer.name} found no article.")
+            self.page = replace(self.page)  # Parsed anew, whatever this flayer did to it.
+        return "", ""
+
+    def _having(self, method: str) -> list[Flayer]:
+        return [flayer for flayer in self.flayers if overrides(flayer, method)]
+
+    def _ask(self, flayer: Flayer, method: str, convert: Callable[[Any], Any]) -> Any:
+        try:
+            return convert(getattr(flayer, method)(self.page))
+        except (Refusal, MemoryError):
+            raise
+        except Exception as error:
+            logger.debug("%s.%s failed", flayer.name, method, exc_info=True)
+            self.notes.append(f"The flayer {flayer.name} failed in {method}: {error!r}.")
+            return None

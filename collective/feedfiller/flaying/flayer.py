@@ -1,0 +1,66 @@
+"""The base class of every flayer."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from collective.feedfiller.flaying.page import Page
+
+
+class Flayer:
+    """Finds the article in a page. Override what you know, and return None for "not here".
+
+    A method may return text, an element of `page.soup` or `page.tree`, or a list of those.
+    `body` is asked last, and may change the soup and the tree.
+    """
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    def rewrite_url(self, page: Page) -> str | None:
+        """A better address for this article, such as its print view.
+
+        Asked before the download, when the page has only its `url`; if that gives nothing, asked
+        again with the downloaded page.
+        """
+        return None
+
+    def next_page(self, page: Page) -> str | None:
+        """The address at which this article goes on."""
+        return None
+
+    def body(self, page: Page) -> Any:
+        """The article. Text counts as HTML here, and is sanitized like the rest."""
+        return None
+
+    def title(self, page: Page) -> str | None:
+        return page.metadata.title
+
+    def author(self, page: Page) -> str | Sequence[str] | None:
+        return page.metadata.authors
+
+    def copyright(self, page: Page) -> str | None:
+        return page.metadata.copyright
+
+    def license(self, page: Page) -> str | None:
+        return page.metadata.license
+
+    def published(self, page: Page) -> datetime | str | None:
+        return page.metadata.published
+
+    def language(self, page: Page) -> str | None:
+        return page.metadata.language
+
+    def image(self, page: Page) -> str | None:
+        return page.metadata.image
+
+    def canonical_url(self, page: Page) -> str | None:
+        return page.metadata.canonical_url
+
+    def mining_reservation(self, page: Page) -> str | None:
+        return page.metadata.mining_reservation
+
+
+def overrides(flayer: Flayer, method: str) -> bool:
+    return getattr(type(flayer), method) is not getattr(Flayer, method)

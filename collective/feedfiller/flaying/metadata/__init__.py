@@ -1,0 +1,21 @@
+"""What a page says about its article."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collective.feedfiller.flaying.page import Page
+
+
+class Metadata:
+    authors: tuple[str, ...] = ()
+    copyright = license = language = image = canonical_url = mining_reservation = ""
+    published: datetime | None = None
+
+    def __init__(self, page: "Page") -> None:
+        self.page = page
+
+    @cached_property
+    def title(self) -> str:
+        return " ".join((self.page.tree.findtext(".//title") or "").split())

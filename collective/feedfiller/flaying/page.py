@@ -1,0 +1,72 @@
+"""A downloaded page, as flayers see it."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import lxml.html
+from lxml.etree import ErrorTypes
+from lxml.html import HtmlElement
+from w3lib.encoding import html_to_unicode
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.metadata import Metadata
+from collective.feedfiller.urls import absolute
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+# Browsers read on past these tags. libxml2 stops at them.
+_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Teaser:
+    """What the feed says of the page, as plain text."""
+
+    title: str = ""
+    summary: str = ""
+
+
+@dataclass
+class Page:
+    content: bytes
+    url: str
+    content_type: str = "text/html"
+    teaser: Teaser = Teaser()
+    # The HTTP response's, with lower-case names.
+    headers: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def source(self) -> str:
+        return html_to_unicode(self.content_type, self.content)[1]
+
+    @cached_property
+    def tree(self) -> HtmlElement:
+        return parse(self.source)
+
+    @cached_property
+    def soup(self) -> "BeautifulSoup":
+        from bs4 import BeautifulSoup  # Slow to import, and only custom flayers ask for it.
+
+        return BeautifulSoup(self.source, "html.parser")
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's relative links start from."""
+        base = self.tree.find("head/base[@href]")
+        return self.url if base is None else absolute(base.get("href"), self.url) or self.url
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return Metadata(self)
+
+
+def parse(html: str) -> HtmlElement:
+    """A whole document's tree, even for a fragment or for nothing."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    tree = lxml.etree.fromstring(_EARLY_END.sub("", html).encode("utf-8", "replace"), parser)
+    if parser.error_log.filter_types([ErrorTypes.ERR_RESOURCE_LIMIT]):
+        raise Refusal("The page nests its elements deeper than the limit of 2,048 levels.")
+    return parse("<body>") if tree is None else tree

@@ -1,0 +1,65 @@
+"""URL patterns, such as `post.example/news` or `*.post.example:8080`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import idna
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f:.]+")
+
+
+class UrlPattern(NamedTuple):
+    """A host, and the sub-tree of paths on it. Without a port, it covers every port."""
+
+    host: str
+    port: int | None = None
+    path: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "UrlPattern":
+        address = text.strip()
+        try:
+            parts = urlsplit(address if "://" in address else f"//{address}")
+            pattern = cls(_host(parts.hostname or ""), parts.port, _segments(parts.path))
+        except ValueError as error:
+            raise ValueError(f"{text!r} is not a URL pattern: {error}") from None
+        if not _HOST.fullmatch(pattern.host) or parts.scheme not in ("", *_DEFAULT_PORTS):
+            raise ValueError(f"{text!r} must start with a host, such as post.example/news")
+        if parts.query or parts.fragment or "*" in parts.path.removesuffix("/*"):
+            raise ValueError(f"{text!r} may only hold a host, a port and the start of a path")
+        return pattern._replace(path=pattern.path[:-1]) if parts.path.endswith("/*") else pattern
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return "/".join([f"{host}:{self.port}" if self.port else host, *self.path])
+
+
+def covering(url: str, depth: int) -> Iterator[UrlPattern]:
+    """Each pattern of up to `depth` path segments that covers `url`, most specific first."""
+    try:
+        parts = urlsplit(url)
+        host, path = _host(parts.hostname or ""), _segments(parts.path)[:depth]
+        port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
+    except ValueError:
+        host, port, path = "", None, ()
+    labels = host.split(".")
+    wildcards = [".".join(["*", *labels[start:]]) for start in range(len(labels) + 1)]
+    for name in [host, *wildcards]:
+        for length in range(len(path), -1, -1):
+            if port:
+                yield UrlPattern(name, port, path[:length])
+            yield UrlPattern(name, None, path[:length])
+
+
+def _host(name: str) -> str:
+    if not name.isascii():
+        labels = idna.uts46_remap(name, std3_rules=False).split(".")
+        name = ".".join(part if part.isascii() else idna.alabel(part).decode() for part in labels)
+    return name.removesuffix(".").removeprefix("www.")
+
+
+def _segments(path: str) -> tuple[str, ...]:
+    return tuple(unquote(segment) for segment in path.split("/") if segment)

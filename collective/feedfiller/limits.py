@@ -1,0 +1,24 @@
+"""Every default limit. Past one, that item or feed is refused by name and the rest go on."""
+
+from dataclasses import dataclass
+
+MB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    # Sizes count bytes after unzipping.
+    page_bytes: int = 15 * MB
+    feed_bytes: int = 30 * MB
+    enclosure_bytes: int = 10 * MB
+    fetch_seconds: float = 30
+    redirects: int = 10
+    requests_per_host: int = 2
+    retry_seconds: tuple[float, ...] = (5, 30, 5 * 60, 3600, 6 * 3600)
+    flay_seconds: float = 10
+    flay_memory_bytes: int = 1024 * MB
+    pages_per_article: int = 20
+    entries_per_feed: int = 10_000
+
+
+LIMITS = Limits()

@@ -1,0 +1,41 @@
+"""What a source lists."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    url: str
+    content_type: str = ""
+    length: int = 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    # Lower-case hexadecimal, and unique within the feed.
+    id: str
+    # Two entries that share a key are one story, whichever feed or poll they come from.
+    keys: tuple[str, ...] = ()
+    # The id that Products.feedfeeder gave this entry's item.
+    feedfeeder_id: str = ""
+    link: str = ""
+    # The link leads through a service that hides its target.
+    wrapped: bool = False
+    title: str = ""
+    # Plain text, and short.
+    summary: str = ""
+    # The most text that the feed gives, as safe HTML.
+    body: str = ""
+    author: str = ""
+    tags: tuple[str, ...] = ()
+    # With an offset, and as the feed gives them: they may lie in the future.
+    published: datetime | None = None
+    updated: datetime | None = None
+    enclosures: tuple[Enclosure, ...] = ()
+
+
+@dataclass(frozen=True)
+class Feed:
+    title: str = ""
+    entries: tuple[Entry, ...] = ()
