@@ -4,6 +4,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from collective.feedfiller.flaying.metadata.linkeddata import Thing, read_linked_data
+
 if TYPE_CHECKING:
     from collective.feedfiller.flaying.page import Page
 
@@ -19,3 +21,7 @@ class Metadata:
     @cached_property
     def title(self) -> str:
         return " ".join((self.page.tree.findtext(".//title") or "").split())
+
+    @cached_property
+    def linked_data(self) -> list[Thing]:
+        return read_linked_data(self.page.tree)
