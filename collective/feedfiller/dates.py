@@ -77,7 +77,7 @@ def read_date(text: str, *, day_first: bool = False) -> datetime | None:
         return datetime.fromtimestamp(int(text[:10]), UTC)
     with suppress(ValueError):
         # The shortcut for ISO 8601. The year 1 is what many systems write for "no date".
-        if text[10:11] in "T" and (moment := datetime.fromisoformat(text)).year >= 1000:
+        if "T" in text and (moment := datetime.fromisoformat(text)).year >= 1000:
             return aware(moment) if moment.year < 3000 else None
     found = min(_days(text, day_first), key=lambda pair: pair[0].start(), default=None)
     if found is None:
