@@ -19,6 +19,12 @@ class Limits:
     flay_memory_bytes: int = 1024 * MB
     pages_per_article: int = 20
     entries_per_feed: int = 10_000
+    feed_tags: int = 2_000_000
+    # To parse one feed, once it has come.
+    feed_seconds: float = 60
+    # For one pattern of a keep or skip filter on one entry.
+    filter_seconds: float = 0.25
+    filter_repeats: int = 10_000
 
 
 LIMITS = Limits()

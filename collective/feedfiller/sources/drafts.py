@@ -1,0 +1,148 @@
+"""From what any kind of source says to entries that are safe to store and can be told apart."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from html import escape
+
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.sources.entry import Enclosure, Entry, Feed
+from collective.feedfiller.sources.identity import identified
+from collective.feedfiller.sources.links import is_wrapper, unwrapped, without_tracking
+from collective.feedfiller.sources.privacy import Secrets
+from collective.feedfiller.sources.xmltree import unescaped
+from collective.feedfiller.urls import absolute
+
+_SUMMARY_LENGTH = 500
+_TITLE_LENGTH = 1000
+_MADE_TITLE_LENGTH = 80
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+
+
+@dataclass
+class Draft:
+    """One entry as its source gives it. `title`, `summary` and `body` are unchecked HTML."""
+
+    # What relative addresses start from.
+    base: str
+    guid: str = ""
+    link: str = ""
+    title: str = ""
+    summary: str = ""
+    body: str = ""
+    body_base: str = ""
+    authors: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    # The first that can be read counts.
+    published: Sequence[str] = ()
+    updated: Sequence[str] = ()
+    enclosures: Sequence[Enclosure] = ()
+    feedfeeder_id: str = ""
+
+
+@dataclass
+class Listing:
+    # Unchecked HTML.
+    title: str
+    # The page that the source belongs to.
+    home: str
+    drafts: list[Draft]
+
+
+def finish(listing: Listing, address: str, secrets: Secrets) -> Feed:
+    stories = [
+        (entry, secrets.out_of_link(draft.guid))
+        for draft in listing.drafts
+        if (entry := _entry(draft, secrets))
+    ]
+    entries = identified(stories, secrets.out_of_link(address), secrets.out_of_link(listing.home))
+    # Only now, because a date that moves with each edit says nothing of which story this is.
+    dated = (
+        replace(entry, published=entry.updated) if entry.updated and not entry.published else entry
+        for entry in entries
+    )
+    return Feed(_title(listing.title, secrets), tuple(dated))
+
+
+def as_html(text: str) -> str:
+    paragraphs = (escape(part.strip(), quote=False) for part in _PARAGRAPH_BREAK.split(text))
+    return "".join(f"<p>{part}</p>".replace("\n", "<br>") for part in paragraphs if part)
+
+
+def enclosure(url: str, content_type: str, length: str) -> Enclosure:
+    size = int(length) if length.isdecimal() and len(length) < 19 else 0
+    return Enclosure(url, content_type.lower(), size)
+
+
+def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
+    link = _address(draft.link, draft.base, secrets)
+    teaser = _safe(draft.summary, draft.base, secrets)
+    full = _safe(draft.body, draft.body_base or draft.base, secrets)
+    teaser_text, full_text = plain_text(teaser), plain_text(full)
+    summary = _shortened(teaser_text or full_text, _SUMMARY_LENGTH)
+    body = full if full and len(full_text) >= len(teaser_text) else teaser
+    files = {
+        url: Enclosure(url, secrets.out_of_text(file.content_type), file.length)
+        for file in draft.enclosures
+        if (url := _address(file.url, draft.base, secrets))
+        and not file.content_type.startswith("text/html")
+    }
+    title = _title(draft.title, secrets) or _shortened(summary, _MADE_TITLE_LENGTH)
+    if not (link or title or body or files):
+        return None
+    return Entry(
+        id="",
+        feedfeeder_id=draft.feedfeeder_id,
+        link=link,
+        wrapped=is_wrapper(link),
+        title=title,
+        summary=summary,
+        body=body,
+        author=", ".join(_names(draft.authors, secrets)),
+        tags=_names(draft.tags, secrets),
+        published=_date(draft.published),
+        updated=_date(draft.updated),
+        enclosures=tuple(files.values()),
+    )
+
+
+def _address(link: str, base: str, secrets: Secrets) -> str:
+    if not link:
+        return ""
+    # Escaped twice, or inside CDATA.
+    link = unescaped(link).replace(" ", "%20")
+    url = absolute(f"http://{link}" if link.startswith("www.") else link, base)
+    return secrets.out_of_link(without_tracking(unwrapped(url)))
+
+
+def _safe(html: str, base: str, secrets: Secrets) -> str:
+    if not html:
+        return ""
+    safe = sanitize(html, base)
+    private = secrets.out_of_html(safe)
+    return safe if private == safe else sanitize(private, "")
+
+
+def _title(html: str, secrets: Secrets) -> str:
+    text = plain_text(sanitize(html, "")) if "<" in html else unescaped(html)
+    return _shortened(secrets.out_of_text(text), _TITLE_LENGTH)
+
+
+def _names(texts: Iterable[str], secrets: Secrets) -> tuple[str, ...]:
+    names = (_shortened(secrets.out_of_text(unescaped(text)), _TITLE_LENGTH) for text in texts)
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _shortened(text: str, length: int) -> str:
+    line = " ".join(text[: 2 * length].split())
+    if len(line) <= length:
+        return line
+    end = line.rfind(" ", length // 2, length)
+    return f"{line[: end if end > 0 else length - 1]}…"
+
+
+def _date(texts: Iterable[str]) -> datetime | None:
+    return next(filter(None, map(read_date, texts)), None)

@@ -1,0 +1,48 @@
+"""RSS, RDF, Atom and JSON Feed, told apart by their content: servers often name the wrong type."""
+
+import re
+from collections.abc import Sequence
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.sources.documents import text_of
+from collective.feedfiller.sources.drafts import finish
+from collective.feedfiller.sources.entry import Feed
+from collective.feedfiller.sources.jsonfeed import read_json
+from collective.feedfiller.sources.privacy import Secrets
+from collective.feedfiller.sources.xmlfeed import read_xml
+
+_ROOT = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(?:\w+:|!doctype\s+(?=html))?(rss|feed|rdf|channel|opml|html)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class NotAFeed(Refusal):
+    """It may be a web page that names its feed."""
+
+
+def read_feed(
+    content: bytes,
+    url: str,
+    content_type: str = "",
+    limits: Limits = LIMITS,
+    asked: Sequence[str] = (),
+) -> Feed:
+    """The feed that came from `url`.
+
+    `asked` has the addresses that led there, if any. The last is the one to be asked next time.
+    """
+    text = text_of(content, content_type, limits)
+    if text.startswith("{"):
+        listing = read_json(text, url, limits)
+    else:
+        match next((found[1].lower() for found in _ROOT.finditer(text) if found[1]), ""):
+            case "opml":
+                raise Refusal("This is an OPML list of feeds, not a feed. Import it instead.")
+            case "html":
+                raise NotAFeed("This is a web page, not a feed.")
+            case "":
+                raise NotAFeed("This is not an RSS, Atom or JSON feed.")
+        listing = read_xml(text, url, limits)
+    return finish(listing, asked[-1] if asked else url, Secrets(url, *asked))

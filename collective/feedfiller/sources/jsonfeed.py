@@ -1,0 +1,67 @@
+"""JSON Feed, versions 1 and 1.1."""
+
+import json
+from html import escape
+from typing import Any
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import Limits
+from collective.feedfiller.sources.documents import check_count
+from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
+from collective.feedfiller.sources.xmltree import ILLEGAL
+from collective.feedfiller.urls import absolute
+
+
+def read_json(text: str, url: str, limits: Limits) -> Listing:
+    try:
+        feed = json.loads(text, strict=False, parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise Refusal(f"The feed's JSON is broken: {error}.") from None
+    except RecursionError:
+        raise Refusal("The feed's JSON is nested too deeply.") from None
+    if not isinstance(feed.get("items"), list):
+        raise Refusal('This JSON is not a JSON Feed: it has no list of "items".')
+    check_count(len(feed["items"]), limits)
+    authors = _authors(feed)
+    drafts = [_draft(item, url, authors) for item in feed["items"]]
+    return Listing(
+        escape(_text(feed, "title")), absolute(_text(feed, "home_page_url"), url), drafts
+    )
+
+
+def _draft(item: Any, url: str, feed_authors: list[str]) -> Draft:
+    guid = _text(item, "id")
+    return Draft(
+        base=url,
+        guid=guid,
+        link=_text(item, "url") or _text(item, "external_url") or absolute(guid, ""),
+        title=escape(_text(item, "title"), quote=False),
+        summary=as_html(_text(item, "summary")),
+        body=_text(item, "content_html") or as_html(_text(item, "content_text")),
+        authors=_authors(item) or feed_authors,
+        tags=[_string(tag) for tag in _list(item, "tags")],
+        published=[_text(item, "date_published")],
+        updated=[_text(item, "date_modified")],
+        enclosures=[
+            enclosure(_text(file, "url"), _text(file, "mime_type"), _text(file, "size_in_bytes"))
+            for file in _list(item, "attachments")
+        ],
+    )
+
+
+def _authors(record: Any) -> list[str]:
+    people = _list(record, "authors") or _list(record, "author")
+    return [name for person in people if (name := _string(person) or _text(person, "name"))]
+
+
+def _list(record: Any, key: str) -> list[Any]:
+    value = record.get(key) if isinstance(record, dict) else None
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _text(record: Any, key: str) -> str:
+    return _string(record.get(key)) if isinstance(record, dict) else ""
+
+
+def _string(value: Any) -> str:
+    return ILLEGAL.sub("", value).strip() if isinstance(value, str) else ""

@@ -1,0 +1,73 @@
+"""The lines of a folder's list of feeds, as people type and paste them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit, urlunsplit
+
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
+_SCHEME = re.compile(r"([a-z][a-z\d+-]*):(?=/)/*|(mailto|javascript|data):", re.IGNORECASE)
+_FEED_SCHEME = re.compile(r"^feed:(?://)?(?=https?:/)", re.IGNORECASE)
+_ADDRESS = re.compile(r"[a-z:]+://|\S+\.\w+(:\d+)?[/?]", re.IGNORECASE)
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[\da-f:.]+")
+
+
+@dataclass(frozen=True, repr=False)  # The address may hold a password.
+class FeedLine:
+    # Goes before each title, and so ends with a space unless it is empty.
+    prefix: str
+    address: str
+
+    @classmethod
+    def parse(cls, text: str) -> "FeedLine":
+        """Read `https://post.example/feed` or `Post: |https://post.example/feed`."""
+        line = _INVISIBLE.sub("", text).strip()
+        prefix, bar, address = line.partition("|")
+        if not bar or _ADDRESS.match(prefix):
+            prefix, address = "", line
+        prefix = " ".join(prefix.split())
+        return cls(prefix and f"{prefix} ", feed_address(address))
+
+    def __str__(self) -> str:
+        return f"{self.prefix}|{self.address}" if self.prefix else self.address
+
+
+def read_lines(lines: Iterable[str]) -> list[FeedLine]:
+    """Each feed once, with the first prefix given for it."""
+    feeds: dict[str, FeedLine] = {}
+    for number, text in enumerate(lines, 1):
+        if _INVISIBLE.sub("", text).strip():
+            try:
+                line = FeedLine.parse(text)
+            except ValueError as error:
+                raise ValueError(f"Line {number}: {error}") from None
+            feeds.setdefault(line.address, line)
+    return list(feeds.values())
+
+
+def feed_address(text: str) -> str:
+    """The http or https address that `text` means. The error never repeats the text."""
+    address = _FEED_SCHEME.sub("", text.strip().strip('<>"“”').strip())
+    if not address:
+        raise ValueError("There is no address.")
+    if re.search(r"\s(https?|feed)://|[\r\n]", address, re.IGNORECASE):
+        raise ValueError("Give one address a line, with a | between a prefix and the address.")
+    scheme = "https"
+    if given := _SCHEME.match(address):
+        scheme = "http" if given[0].lower().startswith("feed:") else (given[1] or given[2]).lower()
+        address = address[given.end() :]
+    if scheme not in ("http", "https"):
+        raise ValueError("The address must start with http://, https:// or feed://.")
+    try:
+        parts = urlsplit(f"{scheme}://{address.removeprefix('//')}")
+        host, port = parts.hostname or "", parts.port
+    except ValueError:
+        raise ValueError(
+            "The address has a wrong host or port. In a password, write / as %2F, ? as %3F "
+            "and # as %23."
+        ) from None
+    if not _HOST.fullmatch(host) or not (given or port or "." in host):
+        raise ValueError("This is not a web address, such as https://post.example/feed.")
+    login, at, server = parts.netloc.rpartition("@")
+    parts = parts._replace(netloc=login + at + server.lower(), path=parts.path or "/", fragment="")
+    return urlunsplit(parts).replace(" ", "%20")

@@ -1,0 +1,101 @@
+"""Entries' links, without what services and publishers add to them to count clicks."""
+
+import re
+from base64 import urlsafe_b64decode
+from urllib.parse import unquote, unquote_plus
+
+from collective.feedfiller.urls import absolute
+
+# Addresses that carry their target in the query. Any other link with a `url` may be a page about it.
+_CARRIER = re.compile(
+    r"""https?://(?:[\w-]+\.)*(?:
+        google\.[a-z.]+/(?:news/)?url | bing\.com/news/apiclick\.aspx | facebook\.com/l\.php
+        | l\.instagram\.com/ | youtube\.com/redirect | out\.reddit\.com/[^?]* | t\.umblr\.com/redirect
+        | safelinks\.protection\.outlook\.com/ | duckduckgo\.com/l/ | vk\.com/away\.php
+        | linkedin\.com/(?:redir/redirect|safety/go)/? | href\.li/
+        | [^/?]+/(?:[^?]*/)?(?:redirect|redir|click|out|outbound|away|go|goto)(?:\.\w+|/)?
+    )\?([^\#]*)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GOOGLE_NEWS = re.compile(
+    r"https?://news\.google\.com/(?:[\w/]*/)?(?:articles|read)/([-A-Za-z0-9_]+)"
+)
+_OPAQUE = re.compile(
+    r"""https?://(?:www\.)?(?:
+        news\.google\.com | feedproxy\.google\.com | feeds\d?\.feedburner\.com/~r | t\.co | bit\.ly
+        | ow\.ly | buff\.ly | dlvr\.it | ift\.tt | lnkd\.in | tinyurl\.com | trib\.al
+    )/.""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TRACKING = re.compile(
+    r"""(?: (?:utm|mtm|pk|hsa)_\w+ | at_(?:medium|campaign\w*|custom\d|link\w*|format)
+        | ns_(?:campaign|mchannel|source|linkname|fee) | wt[._](?:mc\w*|z?mc|tsrc)
+        | (?:fb|g|d|ms|y|tw|tt)clid | [gw]braid | mc_[ce]id | _hs(?:enc|mi) | _g[al] | mkt_tok
+        | igshid | xtor | ocid | cmpid | ncid | smid | ito | icid | ref_src | phpsessid | jsessionid
+    )(?:=|$)
+    # These names can also say which story is meant, so the value decides.
+    | (?:ref|referr?er|source|src|from|via|cmp|campaign|medium|origin|partner|emc|mod|maca|feed)=
+      (?:.*(?<![a-z])(?:rss|feed|atom|newsletter|e?mail|twitter|facebook|social|home))
+    | (?:rss|feed)(?:=(?:1|true|yes))?$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SAME_PAGE = re.compile(r"top|main|content|comments|respond|more(-\d+)?|\.[\w-]{11}(\.\w+)?")
+_PARTS = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.I | re.S)
+_DEFAULT_PORT = re.compile(r"\.?(:80|:443)?$")
+
+
+def unwrapped(link: str) -> str:
+    """The address that `link` leads to, where it says so itself."""
+    for _ in range(5):
+        if not (target := _target(link)):
+            break
+        link = target
+    return link
+
+
+def is_wrapper(link: str) -> bool:
+    return bool(_OPAQUE.match(link))
+
+
+def without_tracking(link: str) -> str:
+    rest, _, fragment = link.partition("#")
+    page, _, query = rest.partition("?")
+    query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
+    fragment = "" if _TRACKING.match(fragment) else fragment
+    return page + (query and f"?{query}") + (fragment and f"#{fragment}")
+
+
+def comparable(link: str) -> str:
+    """The same text for all spellings of one address. It is no address itself."""
+    host, path, query, fragment = _PARTS.findall(without_tracking(link))[0]
+    host = _DEFAULT_PORT.sub("", host.rpartition("@")[2].lower())
+    if not host.isascii():
+        host = ".".join(
+            label if label.isascii() else f"xn--{label.encode('punycode').decode()}"
+            for label in host.split(".")
+        )
+    # Escapes that are not UTF-8 must stay apart.
+    path = unquote(path.partition(";jsessionid=")[0], errors="backslashreplace").rstrip("/")
+    pairs = sorted(unquote_plus(pair, errors="backslashreplace") for pair in query.split("&"))
+    fragment = "" if _SAME_PAGE.fullmatch(fragment) else fragment
+    return host + path + (query and f"?{'&'.join(pairs)}") + (fragment and f"#{fragment}")
+
+
+def _target(link: str) -> str:
+    if carrier := _CARRIER.match(link):
+        pairs = [pair.partition("=") for pair in carrier[1].split("&")]
+        pairs.sort(key=lambda pair: pair[0] not in ("url", "u", "q", "to", "target"))
+        values = [carrier[1], *(unquote(value) for _, _, value in pairs)]
+        return next((url for value in values if (url := absolute(value, ""))), "")
+    if (article := _GOOGLE_NEWS.match(link)) and len(article[1]) % 4 != 1:
+        return _news_target(urlsafe_b64decode(article[1] + "=="))
+    return ""
+
+
+def _news_target(message: bytes) -> str:
+    """Google News's older ids are a protobuf message: a header, a length and the address."""
+    found = re.match(rb'\x08\x13"([\x80-\xff])?([\x00-\x7f])(http.*)', message, re.DOTALL)
+    if not found:
+        return ""
+    length = found[2][0] * 128 + found[1][0] - 128 if found[1] else found[2][0]
+    return absolute(found[3][:length].decode(errors="replace"), "")

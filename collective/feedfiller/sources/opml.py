@@ -1,0 +1,43 @@
+"""OPML, in which feed readers swap their lists of feeds."""
+
+from collections.abc import Iterable
+
+from lxml import etree
+from lxml.builder import E
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.sources import xmltree
+from collective.feedfiller.sources.documents import text_of
+from collective.feedfiller.sources.lines import FeedLine, feed_address
+from collective.feedfiller.sources.xmltree import ILLEGAL, attribute, local_name
+
+
+def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
+    """Each feed once, from folders of any depth."""
+    root = xmltree.parse(text_of(content, "", limits))
+    outlines = [element for element in root.iter("*") if local_name(element) == "outline"]
+    if not outlines and not any(local_name(element) == "opml" for element in root.iter("*")):
+        raise Refusal("This is not an OPML file.")
+    lines = []
+    for number, outline in enumerate(outlines, 1):
+        address = attribute(outline, "xmlurl")
+        if not address and attribute(outline, "type").lower() in ("rss", "atom"):
+            address = attribute(outline, "url")
+        try:
+            lines += [FeedLine("", feed_address(address))] if address else []
+        except ValueError as error:
+            raise Refusal(f"Outline {number} of the OPML file: {error}") from None
+    if not lines:
+        raise Refusal("The OPML file lists no feeds: no outline has an xmlUrl.")
+    return list(dict.fromkeys(lines))
+
+
+def write_opml(title: str, feeds: Iterable[tuple[str, str]]) -> bytes:
+    """An OPML 2.0 file of `feeds`, each a title and an address."""
+    body = E.body()
+    for feed in feeds:
+        name, address = (ILLEGAL.sub("", text) for text in feed)
+        body.append(E.outline(type="rss", text=name, title=name, xmlUrl=address))
+    root = E.opml(E.head(E.title(ILLEGAL.sub("", title))), body, version="2.0")
+    return etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)

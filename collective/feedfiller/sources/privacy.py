@@ -1,0 +1,100 @@
+"""Keeping the password or token in a feed's address out of all that is made from the feed."""
+
+import re
+from base64 import b64encode
+from html import escape, unescape
+from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
+
+from collective.feedfiller.urls import HIDDEN, is_token, path_tokens
+
+_SECRET_NAME = re.compile(
+    r"token|secret|pass|pwd|auth(?!or(?!i[sz]))|key(?!word)|signature|session|credential|jwt|hash"
+    r"|(?<![a-z])(?:sig|pw|pin|sid|access|code)(?![a-z])",
+    re.IGNORECASE,
+)
+# A value under these names is no secret, however odd it looks.
+_PUBLIC_NAME = re.compile(r"q|query|search|keywords?|tags?|category|(?:channel|playlist)_id")
+# Under these, a plain word or number is a subject, and is no secret either.
+_VAGUE_NAME = re.compile(r"key|code|(?:country|lang|language|post|zip)[-_]?code|hashtag", re.I)
+_LOGIN = re.compile(r"(?<=://)[^/?#\s]*@")
+_ADDRESS = re.compile(r'(?<= href=")[^"]*|(?<= src=")[^"]*')
+# A shorter secret also occurs by chance. It is hidden only where it stands as in the address.
+_TELLING_LENGTH = 6
+
+
+class Secrets:
+    """The secrets of a feed's addresses."""
+
+    def __init__(self, *addresses: str) -> None:
+        values: set[str] = set()
+        phrases: set[str] = set()
+        for address in filter(None, addresses):
+            parts = urlsplit(address)
+            if parts.username or parts.password:
+                login = f"{parts.username}:{parts.password or ''}"
+                values |= {parts.password or parts.username or ""}
+                values |= {b64encode(unquote(login).encode()).decode().rstrip("=")}
+                values |= {name for name in [parts.username or ""] if is_token(name)}
+                phrases |= {login} if parts.password else set()
+            values.update(path_tokens(parts.path))
+            for pair in parts.query.split("&"):
+                if secret := _secret_in(pair):
+                    values.add(secret)
+                    phrases.add(pair)
+        telling = {value for value in values if len(value) >= _TELLING_LENGTH}
+        words = {value for value in telling if value.isalpha() and value.islower()}
+        words = {word for word in words if len(word) < 12}
+        self._anywhere = _finder(telling - words, phrases)
+        # A password such as "harbour" must not break the links to /harbour/.
+        self._in_text = _finder(telling - words, phrases | words)
+
+    def out_of_text(self, text: str) -> str:
+        return self._in_text.sub(HIDDEN, text) if self._in_text else text
+
+    def out_of_link(self, link: str) -> str:
+        """`link` with no login, and without the parameters that hold a secret."""
+        link = _LOGIN.sub("", link) if "@" in link else link
+        if not self._in_text or not self._in_text.search(link):
+            return link
+        rest, mark, fragment = link.partition("#")
+        page, _, query = rest.partition("?")
+        query = "&".join(pair for pair in query.split("&") if not self._in_text.search(pair))
+        page = self._anywhere.sub(HIDDEN, page) if self._anywhere else page
+        return page + (query and f"?{query}") + mark + self.out_of_text(fragment)
+
+    def out_of_html(self, safe_html: str) -> str:
+        """Sanitize the result again, if it differs."""
+        if not self._in_text or not self._in_text.search(safe_html):
+            return safe_html
+        texts = map(self.out_of_text, _ADDRESS.split(safe_html))
+        links = [escape(self.out_of_link(unescape(link))) for link in _ADDRESS.findall(safe_html)]
+        return "".join(text + link for text, link in zip(texts, [*links, ""], strict=True))
+
+
+def _secret_in(pair: str) -> str:
+    name, _, value = pair.partition("=")
+    if not value.strip("="):
+        return name if is_token(unquote(name)) else ""
+    if _PUBLIC_NAME.fullmatch(name):
+        return ""
+    if _VAGUE_NAME.fullmatch(name) and re.fullmatch(r"[a-z]{1,5}|[A-Z]{1,3}|\d{1,5}", value):
+        return ""
+    if _SECRET_NAME.search(name):
+        return value
+    return value if is_token(unquote(value)) and "://" not in unquote(value) else ""
+
+
+def _finder(anywhere: set[str], whole_words: set[str]) -> re.Pattern[str] | None:
+    patterns = [(text, "{}") for text in anywhere]
+    patterns += [(text, r"(?:(?<!\w)|(?<=%[\dA-F]{{2}})){}(?!\w)") for text in whole_words]
+    spelled = [(spelling, form) for text, form in patterns for spelling in _spellings(text)]
+    spelled.sort(key=lambda pair: -len(pair[0]))
+    choices = "|".join(form.format(re.escape(spelling)) for spelling, form in spelled)
+    return re.compile(choices, re.IGNORECASE) if choices else None
+
+
+def _spellings(text: str) -> set[str]:
+    plain = {text, unquote(text), unquote_plus(text)}
+    quoted = {how for one in plain for how in (quote(one), quote(one, safe=""), quote_plus(one))}
+    twice = {quote(one, safe="") for one in quoted}
+    return plain | quoted | twice | {escape(one, quote=False) for one in plain}

@@ -1,0 +1,137 @@
+"""The XML of feeds and feed lists as a tree, whether or not it is well-formed."""
+
+import re
+from html import unescape
+from html.entities import html5
+
+from lxml import etree
+from lxml.etree import ErrorTypes, _Element
+
+from collective.feedfiller.errors import Refusal
+
+XML = "http://www.w3.org/XML/1998/namespace"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+# What XML, and so lxml and the catalog, cannot hold.
+ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+_DECLARATION = re.compile(r"\s*(?:<\?xml\s[^>]*>)?")
+_NAME = r"(?:([A-Za-z_][-.A-Za-z\d_]*+):)?([A-Za-z_][-.A-Za-z\d_]*+)"
+_MARKUP = re.compile(
+    # A section that was left open ends with its entry, so that it swallows no other.
+    r"<!\[CDATA\[(.*?)(?:\]\]>|(?=</(?:item>\s*<item|entry>\s*<entry)[\s>])|\Z)"
+    r"|<!--.*?(?:-->|(?=</(?:item|entry)>\s*<(?:item|entry)[\s>])|\Z)|<[?!][^<>]*+>"
+    rf"""|<(/?){_NAME}(?=[\s/>])((?:=\s*"[^"]{{0,4096}}+"(?=[\s/>])|[^<>])*+)>""",
+    re.DOTALL,
+)
+# A quote ends a value only before the next attribute, so a title may hold raw quotes.
+_ATTRIBUTE = re.compile(
+    rf"""(?<![-.\w:]){_NAME}\s*=\s*(?:(["'])(.*?)(?:\3(?=\s*[-.\w:]+\s*=|\s*$)|$)|(\S+))""",
+    re.DOTALL,
+)
+_REFERENCE = re.compile(r"&(?:#\d{1,8}|#[xX][\da-fA-F]{1,8}|(\w+));")
+_NEVER_OPEN = {"br", "hr", "img", "input", "meta", "enclosure"}
+_ENTRIES = {"item", "entry"}
+_FIELDS = {"title", "link", "guid", "id", "pubdate", "description", "summary", "updated"}
+_DEEPEST = 200
+
+
+def parse(text: str) -> _Element:
+    """The root. Nothing that the document names is ever loaded."""
+    parser = etree.XMLParser(
+        resolve_entities="internal", huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(_DECLARATION.sub("", text, count=1).encode(), parser)
+    except etree.XMLSyntaxError:
+        spent = parser.error_log.filter_types(
+            [ErrorTypes.ERR_RESOURCE_LIMIT, ErrorTypes.ERR_ENTITY_LOOP]
+        )
+    if spent and "entit" in spent[0].message.lower():
+        raise Refusal("The file's XML entities expand past the limit of five times its size.")
+    if spent:
+        raise Refusal("The file nests its elements deeper than the limit of 2,048 levels.")
+    return _Mender().read(ILLEGAL.sub("", text))
+
+
+def local_name(element: _Element) -> str:
+    return element.tag.rpartition("}")[2].lower()
+
+
+def attribute(element: _Element, name: str) -> str:
+    """The value of the attribute `name`, in any letter case."""
+    return next((value.strip() for key, value in element.items() if key.lower() == name), "")
+
+
+def unescaped(text: str) -> str:
+    """Unlike `html.unescape`, this leaves the `&copy=2` of an address alone."""
+
+    def character(found: re.Match[str]) -> str:
+        known = not found[1] or f"{found[1]};" in html5
+        return ILLEGAL.sub("", unescape(found[0])) if known else found[0]
+
+    return _REFERENCE.sub(character, text) if "&" in text else text
+
+
+class _Mender:
+    """Reads broken XML so that a fault harms only the element that has it.
+
+    libxml2's own recovery drops each bare "&" with the word after it, and nests all that follows
+    an open <br>.
+    """
+
+    def __init__(self) -> None:
+        self.builder = etree.TreeBuilder()
+        self.open: list[str] = []
+        self.namespaces = {"xml": XML, "rdf": RDF}
+
+    def read(self, text: str) -> _Element:
+        self.builder.start("document", {})
+        position = 0
+        for markup in _MARKUP.finditer(text):
+            self.builder.data(unescaped(text[position : markup.start()]))
+            position = markup.end()
+            section, closing, prefix, name, attributes = markup.groups()
+            if section:
+                self.builder.data(section)
+            elif closing:
+                self._close(self._tag(prefix, name.lower()))
+            elif name:
+                self._start(prefix, name.lower(), attributes)
+        # What follows the last tag is left out: it is junk, or half of a value.
+        while self.open:
+            self.builder.end(self.open.pop())
+        self.builder.end("document")
+        return self.builder.close()
+
+    def _start(self, prefix: str | None, name: str, source: str) -> None:
+        attributes = self._attributes(source.removesuffix("/")) if source else {}
+        tag = self._tag(prefix, name)
+        if tag in _ENTRIES:
+            self._close(tag)
+        elif tag in _FIELDS and self.open and self.open[-1] in _FIELDS:
+            self._close(self.open[-1])
+        self.builder.start(tag, attributes)
+        empty = source.endswith("/") or tag in _NEVER_OPEN or (tag == "link" and "href" in source)
+        if empty or len(self.open) >= _DEEPEST:
+            self.builder.end(tag)
+        else:
+            self.open.append(tag)
+
+    def _close(self, tag: str) -> None:
+        if tag in self.open:
+            while self.builder.end(self.open.pop()).tag != tag:
+                pass
+
+    def _attributes(self, source: str) -> dict[str, str]:
+        attributes = {}
+        for prefix, name, _, quoted, bare in _ATTRIBUTE.findall(source):
+            if prefix == "xmlns":
+                if re.fullmatch(r"[-\w:/.]+#?", quoted, re.ASCII):
+                    self.namespaces[name] = quoted
+            elif name != "xmlns":
+                attributes[self._tag(prefix, name)] = unescaped(quoted or bare)
+        return attributes
+
+    def _tag(self, prefix: str | None, name: str) -> str:
+        # An undeclared prefix stands for its namespace.
+        return f"{{{self.namespaces.get(prefix, prefix)}}}{name}" if prefix else name
