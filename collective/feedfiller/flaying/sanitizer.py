@@ -1,37 +1,89 @@
 """The one gate that all HTML passes before it is stored or shown."""
 
+import re
+from contextvars import ContextVar
+from zlib import crc32
+
 import nh3
 
 from collective.feedfiller.urls import absolute
 
-_TAGS = """a abbr b bdi bdo blockquote br caption cite code col colgroup dd del details dfn div dl dt
-em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rp rt ruby s samp
+_HTML = """a abbr b bdi bdo blockquote br caption cite code col colgroup dd del details dfn div dl
+dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rp rt ruby s samp
 small span strong sub summary sup table tbody td tfoot th thead time tr u ul var"""
-_DROPPED = "script style template title svg iframe object select textarea button noembed noframes"
+_MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
+mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
+# These go with all that they hold. Any other unknown tag leaves its content behind.
+DROPPED_TAGS = (
+    *("script", "style", "template", "title", "svg", "iframe", "noembed", "noframes"),
+    *("select", "datalist", "textarea", "button", "annotation", "annotation-xml"),
+)
 _ATTRIBUTES = {
-    "*": {"dir", "lang"},
+    "*": {"dir", "lang", "id"},
     "a": {"href", "title"},
-    "img": {"src", "alt", "width", "height"},
-    "ol": {"start"},
+    "abbr": {"title"},
+    "col": {"span"},
+    "colgroup": {"span"},
+    "img": {"src", "alt", "width", "height", "loading"},
+    "li": {"value"},
+    "math": {"display"},
+    "menclose": {"notation"},
+    "mfrac": {"linethickness"},
+    "mi": {"mathvariant"},
+    "mo": {"fence", "form", "largeop", "movablelimits", "separator", "stretchy"},
+    "mover": {"accent"},
+    "mstyle": {"displaystyle", "mathvariant"},
+    "ol": {"start", "reversed", "type"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan", "scope"},
     "time": {"datetime"},
 }
+_ANCHOR = re.compile(r"feedfiller-[0-9a-f]{8}-[0-9]+")
+_CREDENTIALS = re.compile(r"^(https?://)[^/?#]*@", re.IGNORECASE)
+# The cleaner is built once, so its filter learns the address of each document here.
+_base_url: ContextVar[str] = ContextVar("base_url")
 
 
 def sanitize(html: str, base_url: str) -> str:
     """`html` with nothing active in it, and with absolute addresses."""
+    _base_url.set(base_url)
+    return _CLEANER.clean(html.encode("utf-8", "replace").decode()).strip()
 
-    def checked(tag: str, attribute: str, value: str) -> str | None:
-        return absolute(value, base_url) or None if attribute in ("href", "src") else value
 
-    return nh3.clean(
-        html,
-        tags=set(_TAGS.split()),
-        clean_content_tags=set(_DROPPED.split()),
-        attributes=_ATTRIBUTES,
-        attribute_filter=checked,
-        url_schemes={"http", "https"},
-        link_rel="nofollow noopener noreferrer",
-        set_tag_attribute_values={"img": {"referrerpolicy": "no-referrer", "loading": "lazy"}},
-    ).strip()
+def anchor(page_url: str, number: int) -> str:
+    """The only kind of id that passes: no host page uses it, and nor does another article."""
+    return f"feedfiller-{crc32(page_url.encode('utf-8', 'replace')):08x}-{number}"
+
+
+def is_anchor(name: str) -> bool:
+    return _ANCHOR.fullmatch(name) is not None
+
+
+def _checked(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "id":
+        return value if is_anchor(value) else None
+    if attribute == "href" and value.startswith("#") and is_anchor(value[1:]):
+        return value
+    if attribute == "href" and value.lstrip().lower().startswith("mailto:"):
+        return value.strip()
+    if attribute in ("href", "src"):
+        return _address(value) or None
+    return value
+
+
+def _address(link: str) -> str:
+    # Browsers read a backslash before the query as a slash, and so may see another host.
+    path, mark, query = link.partition("?")
+    url = absolute(path.replace("\\", "/") + mark + query, _base_url.get())
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+_CLEANER = nh3.Cleaner(
+    tags={*_HTML.split(), *_MATHML.split()},
+    clean_content_tags=set(DROPPED_TAGS),
+    attributes=_ATTRIBUTES,
+    attribute_filter=_checked,
+    url_schemes={"http", "https", "mailto"},
+    link_rel="nofollow noopener noreferrer",
+    set_tag_attribute_values={"img": {"referrerpolicy": "no-referrer"}},
+)

@@ -1,0 +1,56 @@
+"""From what a flayer found to a body that reads well outside its page."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.cleanup.anchors import rename_anchors
+from collective.feedfiller.flaying.cleanup.clutter import drop_clutter, drop_headline
+from collective.feedfiller.flaying.cleanup.embeds import link_embeds
+from collective.feedfiller.flaying.cleanup.images import mark_captions, resolve_images
+from collective.feedfiller.flaying.cleanup.structure import simplify
+from collective.feedfiller.flaying.markup import TABLE_PARTS
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.sanitizer import sanitize
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_VISIBLE = re.compile(r"<img |(?:^|>)\s*[^<\s]")
+
+
+def clean_body(body: HtmlElement, page: Page, title: str) -> str:
+    """Safe HTML, or "" if a reader would see nothing. Changes `body`."""
+    base_url = page.base_url
+    declared = body.xpath("string(ancestor-or-self::*[@dir][1]/@dir)").lower()
+    root = _framed(body)
+    link_embeds(root, base_url)
+    resolve_images(root)
+    drop_clutter(root)
+    drop_headline(root, title)
+    mark_captions(root)
+    rename_anchors(root, page.url)
+    simplify(root)
+    html = etree.tostring(root, method="html", encoding="unicode")
+    html = sanitize(html.removeprefix("<div>").removesuffix("</div>"), base_url)
+    if not _VISIBLE.search(html):
+        return ""
+    return f'<div dir="rtl">{html}</div>' if _reads_leftward(root, declared) else html
+
+
+def _framed(body: HtmlElement) -> HtmlElement:
+    """A bare <div> that holds `body`, so that no step must treat the outermost element apart."""
+    root = body.makeelement("div")
+    body.tail = None
+    body.attrib.pop("dir", None)
+    if body.tag in ("li", "dd", "td", "th"):
+        body.tag = "div"
+    holder = etree.SubElement(root, "table") if body.tag in TABLE_PARTS[1:] else root
+    holder.append(body)
+    return root
+
+
+def _reads_leftward(root: HtmlElement, declared: str) -> bool:
+    """Many pages set their direction in a style sheet, so the letters count too."""
+    opening = "".join(root.text_content()[:2000].split())[:400]
+    share = len(_RIGHT_TO_LEFT.findall(opening)) / max(len(opening), 1)
+    return share > 0.5 or declared == "rtl"

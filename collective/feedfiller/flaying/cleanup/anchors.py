@@ -1,0 +1,27 @@
+"""Links within the article, such as those to and from its footnotes."""
+
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.sanitizer import anchor
+
+
+def rename_anchors(root: HtmlElement, page_url: str) -> None:
+    """Give each link's target a safe id. A link whose target is gone leads to the original."""
+    address = page_url.partition("#")[0]
+    links: dict[str, list[HtmlElement]] = {}
+    for link in root.iter("a"):
+        start, _, name = link.get("href", "").strip().partition("#")
+        if name and (not start or address == start or address.endswith(f"/{start.lstrip('/')}")):
+            links.setdefault(unquote(name), []).append(link)
+    if not links:
+        return
+    for number, target in enumerate(root.iter(), 1):
+        leading_here = links.pop(target.get("id"), [])
+        if target.tag == "a":
+            leading_here += links.pop(target.get("name"), [])
+        if leading_here:
+            target.set("id", anchor(address, number))
+        for link in leading_here:
+            link.set("href", f"#{target.get('id')}")

@@ -1,0 +1,66 @@
+"""What was part of the page's machinery, and means nothing beside the article."""
+
+import re
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import HEADINGS, erase, is_blank
+from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+
+_WORD = re.compile(r"\w+")
+_UNSEEN_CLASS = re.compile(
+    r"sr-only|screen-?reader|visually-?hidden|katex-html|mw-editsection|headerlink", re.IGNORECASE
+)
+_UNSEEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_SHARING = re.compile(
+    r"facebook\.com/(?:sharer|share\.php|dialog/)|(?:twitter|x)\.com/(?:intent/|share\b)"
+    r"|pinterest\.\w+/pin/create|linkedin\.com/shar|reddit\.com/submit|whatsapp(?::|\.com/send)"
+)
+_PERMALINK_SIGNS = {"#", "¶", "§", "🔗"}
+# A headline comes before the text, though a kicker or a date may come before the headline.
+_HEADLINE_REACH = 5
+
+
+def drop_clutter(root: HtmlElement) -> None:
+    for button in list(root.iter("button")):
+        # A picture that zooms, or a heading that unfolds its section.
+        if button.getparent().tag in HEADINGS or next(button.iter("img"), None) is not None:
+            button.tag = "span"
+    for element in list(root.iter(*DROPPED_TAGS, "head")):
+        erase(element)
+    for element in list(root.iter("span", "a")):
+        if _is_control(element) and next(element.iter("math", "p"), None) is None:
+            erase(element)
+    for label in list(root.iter("label")):
+        if next(label.iterancestors("form"), None) is not None:
+            erase(label)
+
+
+def drop_headline(root: HtmlElement, title: str) -> None:
+    """The item shows its title itself, and ranks above every heading of its body."""
+    words = _WORD.findall(title.casefold())
+    opening = (element for element in root.iter(*HEADINGS, "p") if not is_blank(element))
+    for element in list(islice(opening, _HEADLINE_REACH)) + list(islice(root.iter("h1"), 1)):
+        if words and _WORD.findall(element.text_content().casefold()) == words:
+            _erase_text(element)
+    for heading in root.iter("h1"):
+        heading.tag = "h2"
+
+
+def _erase_text(element: HtmlElement) -> None:
+    images = list(element.iter("img"))
+    erase(element)
+    for image in images:
+        image.tail = None
+        element.append(image)
+
+
+def _is_control(element: HtmlElement) -> bool:
+    href = element.get("href", "")
+    return bool(
+        _UNSEEN_CLASS.search(element.get("class", ""))
+        or _UNSEEN_STYLE.search(element.get("style", ""))
+        or _SHARING.search(href)
+        or (href.startswith("#") and element.text_content().strip() in _PERMALINK_SIGNS)
+    )

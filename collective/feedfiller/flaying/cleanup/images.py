@@ -1,0 +1,121 @@
+"""Pictures that show without the page's scripts, each once and with its caption."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import is_pixel, settable
+
+IMAGE_TAGS = ("img", "amp-img")
+_LAZY_SOURCES = (
+    *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo"),
+    *("data-original-src", "data-cfsrc", "data-actualsrc", "data-hi-res-src", "nitro-lazy-src"),
+)
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(?:(\d+(?:\.\d+)?)([wx]))?[^,]*|$)")
+_STAND_IN = re.compile(
+    r"^(?:data|about|blob|javascript):|\{\w*\}|(?:^|[/_-])(?:blank|spacer|pixel|1x1|transparent"
+    r"|placeholder|lazy|lazyload|loading|grey|trans|clear)(?:[_-]\w{1,12})?\.(?:gif|png|svg)(?:$|\?)",
+    re.IGNORECASE,
+)
+_COUNTER = re.compile(
+    r"vgwort\.de/|facebook\.com/tr\b|scorecardresearch\.|doubleclick\.|pixel\.wp\.com|/~r/|/~ff/"
+)
+# Wide enough for a text column on a dense screen.
+_WANTED_WIDTH = 1200
+_LONGEST_CAPTION = 600
+
+
+def resolve_images(root: HtmlElement) -> None:
+    previous, previous_source = root, ""
+    for image in list(root.iter(*IMAGE_TAGS)):
+        source = _source(image)
+        shown = {name: image.get(name) for name in ("alt", "width", "height", "id")}
+        if (
+            not source
+            or _COUNTER.search(source)
+            or (source == image.get("src") and is_pixel(image))
+        ):
+            _hide(image)
+            continue
+        if source == previous_source and _in_noscript(image) != _in_noscript(previous):
+            _hide(image)
+            continue
+        if _is_fallback_for(image, previous):
+            _hide(previous)
+        if is_pixel(image):  # The size was the placeholder's.
+            shown["width"] = shown["height"] = None
+        image.attrib.clear()
+        image.attrib.update({name: settable(value) for name, value in shown.items() if value})
+        image.attrib.update({"src": settable(source), "loading": "lazy"})
+        if len(image):  # Only AMP's have content: a fallback, which comes next.
+            _hide(image)
+        else:
+            image.tag, previous, previous_source = "img", image, source
+
+
+def mark_captions(root: HtmlElement) -> None:
+    """Make a figure of each picture that stands in a box with what a class calls its caption."""
+    for image in list(root.iter("img")):
+        branch = image
+        for box in islice(image.iterancestors(), 4):
+            caption = branch.getnext()
+            if caption is not None and _is_caption(caption):
+                caption.tag = "figcaption"
+                if box.tag == "div" and box is not root and caption.getnext() is None:
+                    box.tag = "figure" if branch.getprevious() is None else "div"
+            if caption is not None and caption.tag != "span":
+                break
+            branch = box
+
+
+def _is_caption(element: HtmlElement) -> bool:
+    return (
+        element.tag in ("p", "div", "span", "small")
+        and "caption" in element.get("class", "").lower()
+        and next(element.iter("img", "figcaption"), None) is None
+        and len(element.text_content().strip()) < _LONGEST_CAPTION
+    )
+
+
+def _hide(image: HtmlElement) -> None:
+    image.attrib.clear()
+    image.tag = "span"
+
+
+def _in_noscript(image: HtmlElement) -> bool:
+    return any(box.tag == "noscript" for box in islice(image.iterancestors(), 3))
+
+
+def _is_fallback_for(image: HtmlElement, previous: HtmlElement) -> bool:
+    holder = image.getparent()
+    if holder.tag != "noscript" or previous.tag != "img":
+        return False
+    return holder.getprevious() in (previous, previous.getparent()) and not _in_noscript(previous)
+
+
+def _source(image: HtmlElement) -> str:
+    usable = (link.strip() for link in _sources(image) if link and not link.isspace())
+    return next((link for link in usable if not _STAND_IN.search(link)), "")
+
+
+def _sources(image: HtmlElement) -> Iterator[str | None]:
+    """Where the picture may be, best first. A lazy image's own `src` is often a blur."""
+    attributes = dict(image.items())
+    yield from (_best(attributes[name]) for name in _SOURCE_SETS[:2] if name in attributes)
+    yield from map(attributes.get, _LAZY_SOURCES)
+    yield _best(attributes.get("srcset", ""))
+    yield attributes.get("src")
+    # <source> has no end tag, so libxml2 nests each in the one before, and the image in the last.
+    for source in islice(image.iterancestors("source"), 8):
+        yield from (_best(source.get(name, "")) for name in _SOURCE_SETS)
+
+
+def _best(source_set: str) -> str:
+    def misfit(candidate: tuple[str, str, str]) -> float:
+        _, size, unit = candidate
+        return abs(float(size or 1) * (1 if unit == "w" else _WANTED_WIDTH / 2) - _WANTED_WIDTH)
+
+    return min(_CANDIDATE.findall(source_set.rstrip(", \t\r\n\f")), key=misfit, default=[""])[0]

@@ -1,0 +1,89 @@
+"""The page's layout taken off, so that only the article's own structure is left."""
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import BLOCKS, TABLE_PARTS, WRAPPERS, has_text
+from collective.feedfiller.flaying.sanitizer import is_anchor
+
+_UNWRAPPED = "unwrapped"
+_SYNONYMS = dict.fromkeys(WRAPPERS, "div") | {
+    "menu": "ul",
+    "strike": "s",
+    "tt": "code",
+    "xmp": "pre",
+    "listing": "pre",
+}
+_SEEN_WHEN_EMPTY = {"img", "hr", "math"}
+# These hold a place, but are no reason to keep what holds them.
+_KEPT_WHEN_EMPTY = {"br", "td", "th", "col", "colgroup", "rt"}
+_MAY_BE_EMPTIED = {*BLOCKS, "a", "b", "strong", "i", "em", "u", "small", "sup", "sub", "time"}
+
+
+def simplify(root: HtmlElement) -> None:
+    """Drop empty elements and needless wrappers, and make paragraphs of boxes of plain text."""
+    for table in list(root.iter("table")):
+        if _is_layout(table):
+            for part in _own_parts(table):
+                part.tag = "div"
+    for code in list(root.iter("pre")):
+        for line in code.iter("div", "p"):
+            line.tag = "span"
+            if line.getnext() is not None and "\n" not in (line.tail or ""):
+                etree.SubElement(line, "br")
+    filled: set[HtmlElement] = set()  # A reader sees something in these.
+    with_blocks: set[HtmlElement] = set()
+    with_lines: set[HtmlElement] = set()  # These have text that no block of their own holds.
+    for element in reversed(list(root.iterdescendants())):
+        tag, parent = element.tag, element.getparent()
+        tag = _SYNONYMS.get(tag, tag)
+        if has_text(element.tail):
+            with_lines.add(parent)
+        if tag in _SEEN_WHEN_EMPTY or has_text(element.text):
+            with_lines.add(element)
+        if element in with_lines or element in filled:
+            filled.add(parent)
+            if tag in BLOCKS or element in with_blocks:
+                with_blocks.add(parent)
+            if tag not in BLOCKS and element in with_lines:
+                with_lines.add(parent)
+            element.tag = _plainest(element, tag, element in with_blocks, element in with_lines)
+        elif is_anchor(element.get("id", "")):
+            filled.add(parent)
+            element.tag = tag if tag in _KEPT_WHEN_EMPTY else "span"
+        elif tag == "span" or (tag in _MAY_BE_EMPTIED and tag not in _KEPT_WHEN_EMPTY):
+            if tag in BLOCKS:
+                element.clear(keep_tail=True)
+                element.text = "\n"
+            element.tag = _UNWRAPPED
+    etree.strip_tags(root, _UNWRAPPED)
+
+
+def _plainest(element: HtmlElement, tag: str, has_blocks: bool, has_lines: bool) -> str:
+    if tag == "div" and not has_blocks:
+        return "p"
+    if tag == "p" and has_blocks:
+        tag = "div"
+    if tag == "span" or (tag == "div" and not has_lines):
+        needed = element.get("dir") or element.get("lang") or is_anchor(element.get("id", ""))
+        return tag if needed else _UNWRAPPED
+    return tag
+
+
+def _is_layout(table: HtmlElement) -> bool:
+    """Whether the table arranges the page, and holds no data."""
+    if table.get("role") == "presentation":
+        return True
+    parts = _own_parts(table)
+    if any(part.tag in ("th", "thead", "caption") for part in parts):
+        return False
+    cells = sum(part.tag == "td" for part in parts)
+    return cells < 2 or next(table.iterdescendants("table", "h1", "h2"), None) is not None
+
+
+def _own_parts(table: HtmlElement) -> list[HtmlElement]:
+    parts = [table]
+    for part in parts:
+        if part.tag not in ("td", "th", "caption"):
+            parts.extend(part.iterchildren(*TABLE_PARTS[1:], "form"))
+    return parts
