@@ -1,6 +1,10 @@
 """Why a page or a feed could not be had, in words that a manager understands."""
 
+from copy import copy
 from enum import StrEnum
+from typing import Self
+
+from collective.feedfiller.limits import MB
 
 
 class Status(StrEnum):
@@ -15,6 +19,12 @@ class Refusal(Exception):
     """Its text is shown to people and logged, so it never holds a full address."""
 
     status = Status.FAILED
+    # Of the server's answer, if that is what was refused.
+    http_status = 0
+
+    def detached(self) -> Self:
+        """A copy to keep as a result: a traceback would hold on to every page that it saw."""
+        return copy(self)
 
 
 class PassingFault(Refusal):
@@ -23,6 +33,10 @@ class PassingFault(Refusal):
     def __init__(self, reason: str, wait: float = 0) -> None:
         super().__init__(reason)
         self.wait = wait
+
+
+class Postponed(PassingFault):
+    """The host's turn has not come. It was not asked, so this should not count as a try."""
 
 
 class Blocked(Refusal):
@@ -35,3 +49,8 @@ class Skipped(Refusal):
     """There is no article to get."""
 
     status = Status.SKIPPED
+
+
+def too_large(limit: int) -> Refusal:
+    size = f"{limit / MB:g} MB" if limit >= MB else f"{limit:,} bytes"
+    return Refusal(f"The content is larger than the size limit of {size}.")

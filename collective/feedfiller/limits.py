@@ -14,9 +14,17 @@ class Limits:
     fetch_seconds: float = 30
     redirects: int = 10
     requests_per_host: int = 2
+    # The longest wait for a Crawl-delay or Retry-After: before a fetch, and once it has begun.
+    host_wait_seconds: float = 15
+    begun_wait_seconds: float = 5 * 60
+    retry_after_seconds: float = 24 * 3600
+    # How much is read of one robots.txt, and kept of all of them.
+    robots_bytes: int = 500 * 1024
+    robots_cache_bytes: int = 4 * MB
     retry_seconds: tuple[float, ...] = (5, 30, 5 * 60, 3600, 6 * 3600)
     flay_seconds: float = 10
     flay_memory_bytes: int = 1024 * MB
+    idle_process_seconds: float = 60
     pages_per_article: int = 20
     entries_per_feed: int = 10_000
     feed_tags: int = 2_000_000

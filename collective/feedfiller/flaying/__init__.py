@@ -1,11 +1,20 @@
 """Bytes to Article. Nothing here imports Plone or uses the network."""
 
+from collective.feedfiller.errors import too_large
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
+from collective.feedfiller.flaying.documents import document
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.registry import registry
+from collective.feedfiller.limits import LIMITS
 
 
 def flay(content: bytes, url: str, *, content_type: str = "text/html") -> Article:
-    """The article in `content`, a page that was downloaded from `url`."""
-    return Chain(registry.chain(url), Page(content, url, content_type)).article()
+    """The article in `content`: a page, PDF or plain text that was downloaded from `url`.
+
+    Raises a Refusal for content that is none of those, or is past a limit.
+    """
+    if len(content) > LIMITS.page_bytes:
+        raise too_large(LIMITS.page_bytes)
+    page = Page(content, url, content_type)
+    return document(page) or Chain(registry.chain(url), page).article()

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urldefrag
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.answers import as_date, as_element, as_names, as_text
@@ -45,6 +46,11 @@ class Chain:
             return (link := as_text(answer)) and absolute(link, self.page.base_url)
 
         return self._first(method, as_address) or ""
+
+    def other_address(self, method: str) -> str:
+        """Like `address`, but the page's own is no answer."""
+        address = self.address(method)
+        return "" if urldefrag(address).url == self.page.url else address
 
     def _first(self, method: str, convert: Callable[[Any], Any]) -> Any:
         # The default goes last, so that a flayer that only inherits it hides no other's answer.

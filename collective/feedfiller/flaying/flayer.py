@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from collective.feedfiller.flaying import pagination
 from collective.feedfiller.flaying.page import Page
 
 
@@ -28,7 +29,7 @@ class Flayer:
 
     def next_page(self, page: Page) -> str | None:
         """The address at which this article goes on."""
-        return None
+        return pagination.next_page(page)
 
     def body(self, page: Page) -> Any:
         """The article. Text counts as HTML here, and is sanitized like the rest."""

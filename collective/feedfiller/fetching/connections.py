@@ -1,0 +1,73 @@
+"""Guarded connections, direct or through the proxy that the environment names."""
+
+import re
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
+from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore
+
+import aiohttp
+from yarl import URL
+
+from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
+
+USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
+
+# An IP address, in any of the spellings that resolvers accept.
+_NUMERIC_HOST = re.compile(r":|(^|\.)(\d+|0x[0-9a-f]*)$")
+_LOCAL_NAME = re.compile(r"^[^.]*$|\.(localhost|localdomain|local|internal|lan|corp|home|arpa)$")
+_HEADER_BYTES = 64 * 1024
+
+
+class Connections:
+    def __init__(self, guard: AddressGuard) -> None:
+        self._guard = guard
+        # Not aiohttp's `trust_env`, which would also send the passwords of ~/.netrc.
+        self._proxies = getproxies_environment()
+        self._resolver = aiohttp.DefaultResolver()
+        self._direct = self._session(socket_factory=guard.open_socket)
+        # Connects to nothing but the operator's proxy, which may well be private.
+        self._proxied = self._session()
+
+    async def request(self, url: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+        if proxy := self._proxy(url):
+            await self._check_target(url)
+        session = self._proxied if proxy else self._direct
+        return await session.get(url, headers=headers, proxy=proxy, allow_redirects=False)
+
+    async def close(self) -> None:
+        await self._direct.close()
+        await self._proxied.close()
+        await self._resolver.close()
+
+    def _session(self, **connecting: Any) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            # No shared limit on connections, which slow hosts could use up.
+            connector=aiohttp.TCPConnector(limit=0, resolver=self._resolver, **connecting),
+            headers={"User-Agent": USER_AGENT},
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            max_line_size=_HEADER_BYTES,
+            max_field_size=_HEADER_BYTES,
+        )
+
+    def _proxy(self, url: URL) -> str | None:
+        proxy = self._proxies.get(url.scheme)
+        if not proxy or proxy_bypass_environment(f"{url.raw_host}:{url.port}", self._proxies):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    async def _check_target(self, url: URL) -> None:
+        host, port = (url.raw_host or "").rstrip("."), url.port or 0
+        addresses = [host] if _NUMERIC_HOST.search(host) else []
+        if not addresses:
+            # Where only the proxy can resolve outside names, the name is all there is to judge.
+            with suppress(OSError):
+                found = await self._resolver.resolve(host, port, socket.AF_UNSPEC)
+                addresses = [entry["host"] for entry in found]
+        if not addresses and _LOCAL_NAME.search(host):
+            raise ForbiddenAddress("a local name")
+        for address in addresses:
+            self._guard.check(address, port)

@@ -1,0 +1,142 @@
+"""Fetching an address politely, safely and within the limits."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from time import monotonic
+from typing import Self
+from urllib.parse import urljoin
+
+import aiohttp
+from aiohttp.http import HttpProcessingError
+from yarl import URL
+
+from collective.feedfiller.errors import PassingFault, Postponed, Refusal
+from collective.feedfiller.fetching.bodies import read_all, read_start
+from collective.feedfiller.fetching.connections import Connections
+from collective.feedfiller.fetching.faults import check_status, network_refusal, retry_after
+from collective.feedfiller.fetching.guard import AddressGuard
+from collective.feedfiller.fetching.hosts import Host, Hosts
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.fetching.robots import Robots
+from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.limits import LIMITS, Limits
+
+Reader = Callable[[aiohttp.ClientResponse], Awaitable[bytes]]
+
+# Statuses under which a bot check may come. Of other errors, the body is not read.
+CHALLENGES = (403, 429, 503)
+_CHALLENGE_BYTES = 256 * 1024
+_PERMANENT = (301, 308)
+_REDIRECTS = (*_PERMANENT, 302, 303, 307)
+_SECRET_HEADERS = ("authorization", "cookie")
+
+
+class Fetcher:
+    """Use with `async with`, in one event loop."""
+
+    def __init__(self, limits: Limits = LIMITS) -> None:
+        self.limits = limits
+        self._guard = AddressGuard.from_environment()
+        self._hosts = Hosts(limits.requests_per_host)
+        self._robots = Robots(self._robots_txt, limits)
+
+    async def __aenter__(self) -> Self:
+        self._connections = Connections(self._guard)
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._robots.close()
+        await self._connections.close()
+
+    async def get(
+        self, url: str, *, limit: int, headers: Mapping[str, str] | None = None, robots: bool = True
+    ) -> Response:
+        """A success or a 304 of at most `limit` bytes. Anything else raises a Refusal."""
+        read = partial(read_all, limit=limit)
+        response = await self.follow(url, Visit(self.limits), read, headers=headers, robots=robots)
+        check_status(response, self.limits)
+        return response
+
+    async def follow(
+        self,
+        link: str,
+        visit: Visit,
+        read: Reader,
+        *,
+        headers: Mapping[str, str] | None = None,
+        robots: bool = True,
+    ) -> Response:
+        """The answer at the end of the redirects, whatever its status."""
+        url, headers = visit.address(link), headers or {}
+        moved_to, permanent = "", True
+        while True:
+            crawl_delay = await self._robots.admit(url) if robots else 0
+            response, location = await self._request(url, visit, read, headers, crawl_delay)
+            if not location:
+                return replace(response, moved_to=moved_to)
+            visit.count_redirect()
+            origin, url = url.origin(), visit.address(location)
+            if url.origin() != origin:
+                headers = {k: v for k, v in headers.items() if k.lower() not in _SECRET_HEADERS}
+            if permanent := permanent and response.status in _PERMANENT:
+                moved_to = str(url)
+
+    async def _request(
+        self, url: URL, visit: Visit, read: Reader, headers: Mapping[str, str], crawl_delay: float
+    ) -> tuple[Response, str]:
+        """One answer, and where it redirects to."""
+        host = self._hosts[url.host_port_subcomponent or ""]
+        try:
+            async with (
+                self._turn(host, visit, crawl_delay),
+                await self._connections.request(url, {**headers, **visit.headers(url)}) as answer,
+            ):
+                visit.keep_cookies(answer)
+                response = Response(
+                    str(url), answer.status, _headers(answer), b"", datetime.now(UTC)
+                )
+                if answer.status >= 400:
+                    host.pause(retry_after(response, self.limits))
+                if 200 <= answer.status < 300:
+                    response = replace(response, content=await read(answer))
+                elif answer.status in CHALLENGES:
+                    response = replace(response, content=await read_start(answer, _CHALLENGE_BYTES))
+                location = answer.status in _REDIRECTS and answer.headers.get("Location")
+                return response, urljoin(str(url), location) if location else ""
+        except (aiohttp.ClientError, HttpProcessingError, OSError, UnicodeError) as error:
+            raise network_refusal(error, url.raw_host or "", self.limits) from None
+        except ValueError:
+            raise Refusal(f"{url.raw_host} sent an address or cookie that is not valid.") from None
+
+    @asynccontextmanager
+    async def _turn(self, host: Host, visit: Visit, crawl_delay: float) -> AsyncIterator[None]:
+        """Wait for the host, and only then run the visit's clock."""
+        # A visit that gave up half way would start over, and never get past that point.
+        begun = host.name in visit.hosts_asked
+        patience = self.limits.begun_wait_seconds if begun else self.limits.host_wait_seconds
+        try:
+            async with host.turn(crawl_delay, patience), asyncio.timeout(visit.seconds_left):
+                visit.hosts_asked.add(host.name)
+                started = monotonic()
+                yield
+                visit.seconds_left -= monotonic() - started
+        except Postponed as fault:
+            raise (PassingFault(str(fault), fault.wait) if begun else fault) from None
+
+    async def _robots_txt(self, url: URL) -> bytes:
+        read = partial(read_start, size=self.limits.robots_bytes)
+        response = await self.follow(str(url), Visit(self.limits), read, robots=False)
+        check_status(response, self.limits)
+        return response.content
+
+
+def _headers(answer: aiohttp.ClientResponse) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (name.decode(errors="replace"), value.decode(errors="replace").strip())
+        for name, value in answer.raw_headers
+        if not name.lower().startswith(b"set-cookie")
+    )

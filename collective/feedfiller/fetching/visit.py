@@ -1,0 +1,74 @@
+"""What the requests for one link share."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from urllib.parse import quote, unquote_to_bytes, urlsplit
+
+from aiohttp import ClientResponse, CookieJar
+from yarl import URL
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import Limits
+
+_KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
+
+
+class Visit:
+    """One chain of redirects and refreshes, with its cookies, passwords and allowances."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.seconds_left = limits.fetch_seconds
+        self.hosts_asked: set[str] = set()
+        self._redirects = 0
+        self._authorizations: dict[URL, str] = {}
+        self._cookies = CookieJar(unsafe=True, quote_cookie=False)
+
+    def sequel(self) -> "Visit":
+        """For another page of the same article: the same passwords, and all else anew."""
+        visit = Visit(self.limits)
+        visit.hosts_asked, visit._authorizations = self.hosts_asked, self._authorizations
+        return visit
+
+    def address(self, link: str) -> URL:
+        """What to request for `link`. A password in it is kept apart, for its origin alone."""
+        try:
+            written = urlsplit(link.strip())
+            if written.scheme not in ("http", "https"):
+                raise Refusal("Only http and https addresses are fetched.")
+            parsed = URL(written.geturl())
+            origin = URL.build(scheme=parsed.scheme, host=parsed.raw_host or "", port=parsed.port)
+            # Not yarl's quoting, which respells escapes and so breaks signed addresses.
+            path = parsed.raw_path if "/." in written.path else _quoted(written.path) or "/"
+            query = _quoted(written.query)
+            url = URL(f"{origin.origin()}{path}{'?' * bool(query)}{query}", encoded=True)
+        except ValueError:
+            raise Refusal("The address is not a valid web address.") from None
+        if written.username or written.password:
+            secret = unquote_to_bytes(f"{written.username}:{written.password or ''}")
+            self._authorizations[url.origin()] = f"Basic {b64encode(secret).decode()}"
+        return url
+
+    def count_redirect(self) -> None:
+        self._redirects += 1
+        if self._redirects > self.limits.redirects:
+            raise Refusal(
+                f"The address redirects more than the limit of {self._redirects - 1} times."
+            )
+
+    def headers(self, url: URL) -> Mapping[str, str]:
+        cookies = self._cookies.filter_cookies(url).values()
+        headers = {
+            "Authorization": self._authorizations.get(url.origin(), ""),
+            "Cookie": "; ".join(f"{cookie.key}={cookie.coded_value}" for cookie in cookies),
+        }
+        return {name: value for name, value in headers.items() if value}
+
+    def keep_cookies(self, answer: ClientResponse) -> None:
+        self._cookies.update_cookies_from_headers(
+            answer.headers.getall("Set-Cookie", []), answer.url
+        )
+
+
+def _quoted(part: str) -> str:
+    return quote(part, safe=_KEPT_AS_WRITTEN, errors="surrogateescape")

@@ -1,0 +1,62 @@
+"""From a link to its Outcome."""
+
+from collections.abc import Awaitable, Sequence
+from contextlib import AsyncExitStack
+from typing import Self
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.fetching.fetcher import Fetcher
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.pipeline.filling import Filling, Flayers
+from collective.feedfiller.pipeline.processes import Processes, unexpected
+from collective.feedfiller.pipeline.results import Outcome
+
+_NO_TEASER = Teaser()
+
+
+class Pipeline:
+    """Use with `async with`, in one event loop. It tries once: retries are the caller's."""
+
+    def __init__(self, limits: Limits = LIMITS, processes: int | None = None) -> None:
+        self.limits = limits
+        self.fetcher = Fetcher(limits)
+        self.processes = Processes(limits, processes)
+        self._open = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._open.enter_async_context(self.processes)
+        await self._open.enter_async_context(self.fetcher)
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._open.aclose()
+
+    async def fill(
+        self, link: str, *, flayers: Flayers, teaser: Teaser = _NO_TEASER, feed_body: str = ""
+    ) -> Outcome:
+        """Fetch and flay the article at `link`. `feed_body` is the feed's text, as safe HTML."""
+        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body)
+        return await _never_raising(filling.from_link(link))
+
+    async def refill(
+        self,
+        pages: Sequence[Response],
+        *,
+        flayers: Flayers,
+        teaser: Teaser = _NO_TEASER,
+        feed_body: str = "",
+    ) -> Outcome:
+        """Flay the pages of an earlier outcome again, without the network."""
+        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body)
+        return await _never_raising(filling.from_pages(pages))
+
+
+async def _never_raising(work: Awaitable[Outcome]) -> Outcome:
+    try:
+        return await work
+    except Refusal as refusal:
+        return Outcome(refusal=refusal.detached())
+    except Exception as error:  # noqa: BLE001
+        return Outcome(refusal=unexpected(error))
