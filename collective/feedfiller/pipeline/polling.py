@@ -42,8 +42,8 @@ async def poll(pipeline: "Pipeline", address: str, validators: Validators = _NEV
     except Refusal as refusal:
         with suppress(ValueError):
             refusal.args = (Secrets(address).out_of_text(str(refusal)),)
-        gone = getattr(refusal, "http_status", None) == 410
-        return Poll(refusal=refusal, validators=validators, gone=gone)
+        gone = refusal.http_status == 410
+        return Poll(refusal=refusal.detached(), validators=validators, gone=gone)
 
 
 async def _get(pipeline: "Pipeline", address: str, validators: Validators) -> Response:
@@ -94,8 +94,10 @@ async def _discover(pipeline: "Pipeline", page: Response, address: str) -> Poll 
         except Refusal as refusal:
             refusals.append(refusal)
     if refusals:
-        # A new refusal, because a 410 from that feed does not mean that this page is gone.
-        raise Refusal(f"This is a web page, and the feed that it names fails: {refusals[0]}")
+        refusal = refusals[0]
+        refusal.args = (f"This is a web page, and the feed that it names fails: {refusal}",)
+        refusal.http_status = 0  # A 410 from that feed does not mean that the page is gone.
+        raise refusal
     return None
 
 

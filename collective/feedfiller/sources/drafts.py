@@ -20,6 +20,8 @@ _SUMMARY_LENGTH = 500
 _TITLE_LENGTH = 1000
 _MADE_TITLE_LENGTH = 80
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+# Publishers write &#146; for ’, as Windows numbers it. In XML that is a control character.
+_CONTROL = re.compile("[\x80-\x9f]")
 
 
 @dataclass
@@ -121,7 +123,7 @@ def _address(link: str, base: str, secrets: Secrets) -> str:
 def _safe(html: str, base: str, secrets: Secrets) -> str:
     if not html:
         return ""
-    safe = sanitize(html, base)
+    safe = sanitize(_printable(html), base)
     private = secrets.out_of_html(safe)
     return safe if private == safe else sanitize(private, "")
 
@@ -137,11 +139,15 @@ def _names(texts: Iterable[str], secrets: Secrets) -> tuple[str, ...]:
 
 
 def _shortened(text: str, length: int) -> str:
-    line = " ".join(text[: 2 * length].split())
+    line = " ".join(_printable(text[: 2 * length]).split())
     if len(line) <= length:
         return line
     end = line.rfind(" ", length // 2, length)
     return f"{line[: end if end > 0 else length - 1]}…"
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: found[0].encode("latin-1").decode("cp1252", "ignore"), text)
 
 
 def _date(texts: Iterable[str]) -> datetime | None:

@@ -26,7 +26,7 @@ def link_key(link: str) -> str:
 
 
 def identified(stories: Sequence[tuple[Entry, str]], address: str, home: str) -> list[Entry]:
-    """The entries of one document, each given with its GUID: with their keys, and each story once."""
+    """The entries of one document, given with their GUIDs. Each story comes back once, keyed."""
     feed = comparable(address)
     distinct: dict[str, _Story] = {}
     for entry, guid in stories:

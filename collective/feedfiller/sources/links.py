@@ -6,13 +6,13 @@ from urllib.parse import unquote, unquote_plus
 
 from collective.feedfiller.urls import absolute
 
-# Addresses that carry their target in the query. Any other link with a `url` may be a page about it.
+# These carry their target in the query. Any other link with a `url` may be a page about it.
 _CARRIER = re.compile(
     r"""https?://(?:[\w-]+\.)*(?:
         google\.[a-z.]+/(?:news/)?url | bing\.com/news/apiclick\.aspx | facebook\.com/l\.php
-        | l\.instagram\.com/ | youtube\.com/redirect | out\.reddit\.com/[^?]* | t\.umblr\.com/redirect
-        | safelinks\.protection\.outlook\.com/ | duckduckgo\.com/l/ | vk\.com/away\.php
-        | linkedin\.com/(?:redir/redirect|safety/go)/? | href\.li/
+        | l\.instagram\.com/ | out\.reddit\.com/[^?]*
+        | safelinks\.protection\.outlook\.com/ | duckduckgo\.com/l/
+        | href\.li/
         | [^/?]+/(?:[^?]*/)?(?:redirect|redir|click|out|outbound|away|go|goto)(?:\.\w+|/)?
     )\?([^\#]*)""",
     re.VERBOSE | re.IGNORECASE,

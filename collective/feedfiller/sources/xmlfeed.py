@@ -23,6 +23,8 @@ _PREFIXES = {
     "www.w3.org/2005/atom": "atom",
     "purl.org/atom/ns": "atom",
     "purl.org/rss/1.0": "",
+    "my.netscape.com/rdf/simple/0.9": "",
+    "backend.userland.com/rss2": "",
     "purl.org/dc/elements/1.1": "dc",
     "purl.org/dc/terms": "dcterms",
     "purl.org/rss/1.0/modules/content": "content",
@@ -60,7 +62,9 @@ def _draft(item: "_Fields", feed_authors: list[str]) -> Draft:
     link = item.link()
     # Many feeds give a number as their GUID, and do not say that it is no address.
     spare = name if marked != "false" and name.lower().startswith((*_WEB, "/")) else ""
-    body = item.first("content:encoded", "content", "xhtml:body", "body", "fulltext", "full-text")
+    body = item.first(
+        "content:encoded", "content", "xhtml:body", "body", "fulltext", "full-text", "fullitem"
+    )
     return Draft(
         base=item.base,
         guid=name,

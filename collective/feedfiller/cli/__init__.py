@@ -1,0 +1,45 @@
+"""The `feedfiller` command.
+
+Each sub-command is a module with `add_arguments(parser)` and `async run(arguments)`, which gives
+the exit status. Only the one that is asked for is imported.
+"""
+
+import argparse
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from collective.feedfiller.cli.output import complain
+from collective.feedfiller.errors import Refusal
+
+COMMANDS = {
+    "flay": "print the article in a page",
+    "grab": "print a feed's entries, each filled with its article, as JSON lines",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser("feedfiller", description="Full text for feeds and pages.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{name}: {summary}.")
+        if words[:1] == [name]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        return asyncio.run(arguments.run(arguments))
+    except Refusal as refusal:
+        complain(str(refusal))
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # Python flushes once more as it ends, and would report the pipe then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE

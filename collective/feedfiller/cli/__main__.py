@@ -1,0 +1,3 @@
+from collective.feedfiller.cli import main
+
+raise SystemExit(main())
