@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from functools import partial
 from html import escape
@@ -20,9 +21,11 @@ from collective.feedfiller.cli.output import article_fields, complain, json_line
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.processes import Processes
+from collective.feedfiller.pipeline.reading import read
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.privacy import Secrets
 
@@ -49,25 +52,37 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 async def run(arguments: Namespace) -> int:
     sources = [page for source in arguments.sources for page in _pages(source)]
+    turns = Turns(LIMITS, retries=False)
     failures = []
 
-    async def flay(source: str) -> tuple[str, str, Refusal | None]:
+    async def flay(source: str) -> tuple[str, str | Refusal]:
         try:
-            outcome = await _outcome(pipeline, turns, source, arguments.url)
+            if is_address(source):
+                link = address_of(source)
+                outcome = await turns.take(link, partial(pipeline.fill, link, flayers=registry))
+            else:
+                async with turns.anywhere:
+                    outcome = await _from_file(processes, source, arguments.url)
         except Refusal as refusal:
-            outcome = Outcome(refusal=refusal.detached())
-        return source, _shown(source, outcome, arguments.format), outcome.refusal
+            return source, refusal.detached()
+        return source, outcome.refusal or _shown(source, outcome, arguments.format)
 
-    def deliver(result: tuple[str, str, Refusal | None]) -> None:
-        source, shown, refusal = result
-        if refusal:
+    def deliver(result: tuple[str, str | Refusal]) -> None:
+        source, shown = result
+        if isinstance(shown, Refusal):
             failures.append(source)
-            complain(f"{name_of(source)}: {refusal}")
+            complain(f"{name_of(source)}: {shown}")
         else:
             write(shown if arguments.format == "json" or len(sources) == 1 else f"{shown}\n")
 
-    async with Pipeline(LIMITS, os.cpu_count()) as pipeline:
-        turns = Turns(pipeline.limits, retries=False)
+    async with AsyncExitStack() as stack:
+        if any(map(is_address, sources)):
+            from collective.feedfiller.pipeline import Pipeline  # aiohttp is slow to import.
+
+            pipeline = await stack.enter_async_context(Pipeline(LIMITS, os.cpu_count()))
+            processes = pipeline.processes
+        else:
+            processes = await stack.enter_async_context(Processes(LIMITS, os.cpu_count()))
         await in_order(sources, flay, deliver)
     return int(bool(failures))
 
@@ -82,24 +97,21 @@ def _pages(source: str) -> Iterator[str]:
     yield from map(str, files)
 
 
-async def _outcome(pipeline: Pipeline, turns: Turns, source: str, url: str) -> Outcome:
-    if is_address(source):
-        link = address_of(source)
-        return await turns.take(link, partial(pipeline.fill, link, flayers=registry))
-    async with turns.anywhere:
-        content = read_file(source, pipeline.limits.page_bytes)
-        headers = (("Content-Type", _TYPES.get(Path(source).suffix.lower(), "text/html")),)
-        page = Response(Secrets().out_of_link(url), 200, headers, content, datetime.now(UTC))
-        return await pipeline.refill([page], flayers=registry)
+async def _from_file(processes: Processes, name: str, url: str) -> Outcome:
+    content = read_file(name, LIMITS.page_bytes)
+    headers = (("Content-Type", _TYPES.get(Path(name).suffix.lower(), "text/html")),)
+    page = Response(Secrets().out_of_link(url), 200, headers, content, datetime.now(UTC))
+    found = await processes.run(read, page, registry.chain(url), Teaser(), False, False)
+    found.require_text()
+    return Outcome(found.article, pages=(page,))
 
 
 def _shown(source: str, outcome: Outcome, form: str) -> str:
-    if not outcome.article:
-        return ""
+    article = outcome.article or Article()
     if form != "json":
-        return _FORMATS[form](outcome.article)
+        return _FORMATS[form](article)
     final_url = Secrets(source if is_address(source) else "").out_of_link(outcome.final_url)
-    fields = article_fields(outcome.article)
+    fields = article_fields(article)
     return json_line(
         {"source": name_of(source), "final_url": final_url, **fields, "notes": outcome.reason}
     )

@@ -32,7 +32,7 @@ def name_of(source: str) -> str:
 def add_url_option(parser: argparse.ArgumentParser) -> None:
     def address(text: str) -> str:
         try:
-            return feed_address(text)
+            return text and feed_address(text)
         except ValueError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 

@@ -94,10 +94,10 @@ async def _discover(pipeline: "Pipeline", page: Response, address: str) -> Poll 
         except Refusal as refusal:
             refusals.append(refusal)
     if refusals:
-        refusal = refusals[0]
-        refusal.args = (f"This is a web page, and the feed that it names fails: {refusal}",)
-        refusal.http_status = 0  # A 410 from that feed does not mean that the page is gone.
-        raise refusal
+        first = refusals[0]
+        first.args = (f"This is a web page, and the feed that it names fails: {first}",)
+        first.http_status = 0  # A 410 from that feed does not mean that the page is gone.
+        raise first
     return None
 
 

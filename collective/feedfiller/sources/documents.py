@@ -2,13 +2,13 @@
 
 from w3lib.encoding import html_to_unicode
 
-from collective.feedfiller.errors import Refusal
-from collective.feedfiller.limits import MB, Limits
+from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.limits import Limits
 
 
 def text_of(content: bytes, content_type: str, limits: Limits) -> str:
     if len(content) > limits.feed_bytes:
-        raise Refusal(f"The file is larger than the limit of {limits.feed_bytes / MB:g} MB.")
+        raise too_large(limits.feed_bytes)
     # A node of a tree takes forty times the memory of the shortest markup for it.
     if sum(map(content.count, b"<{[")) > limits.feed_tags:
         raise Refusal(f"The file has more than the limit of {limits.feed_tags:,} tags.")

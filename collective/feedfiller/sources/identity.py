@@ -29,9 +29,12 @@ def identified(stories: Sequence[tuple[Entry, str]], address: str, home: str) ->
     """The entries of one document, given with their GUIDs. Each story comes back once, keyed."""
     feed = comparable(address)
     distinct: dict[str, _Story] = {}
+    headings = set()
     for entry, guid in stories:
         story = _Story(entry, guid, feed)
-        distinct.setdefault(story.fingerprint, story)
+        if story.heading not in headings:
+            headings.add(story.heading)
+            distinct.setdefault(story.fingerprint, story)
     links = Counter(story.link for story in distinct.values())
     guids = Counter(story.guid for story in distinct.values())
     common_pages = {feed, comparable(home), *(link for link in links if links[link] > 1)}
@@ -65,6 +68,9 @@ class _Story:
         # A dated text is the same story in any feed, and so also after its feed has moved.
         place = self.link or ("" if self.date and entry.summary else feed)
         self.fingerprint = _key("all", place, self.title, self.date, content, *files)
+        # A story that is listed in two sections may have two teasers.
+        named = self.link and self.title and self.guid and (self.timed or self.guid != self.link)
+        self.heading = (self.guid, self.link, self.title, self.date) if named else self.fingerprint
 
     def keys(self, link_is_common: bool, guid_is_common: bool) -> list[str]:
         own_page = not link_is_common and not _SITE_ROOT.fullmatch(self.link)

@@ -24,7 +24,7 @@ _OPAQUE = re.compile(
     r"""https?://(?:www\.)?(?:
         news\.google\.com | feedproxy\.google\.com | feeds\d?\.feedburner\.com/~r | t\.co | bit\.ly
         | ow\.ly | buff\.ly | dlvr\.it | ift\.tt | lnkd\.in | tinyurl\.com | trib\.al
-    )/.""",
+    )/. | https?://(?:www\.)?google\.[a-z.]+/url\?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TRACKING = re.compile(

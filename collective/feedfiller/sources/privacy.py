@@ -44,27 +44,27 @@ class Secrets:
         telling = {value for value in values if len(value) >= _TELLING_LENGTH}
         words = {value for value in telling if value.isalpha() and value.islower()}
         words = {word for word in words if len(word) < 12}
-        self._anywhere = _finder(telling - words, phrases)
+        self._anywhere = _Finder(telling - words, phrases)
         # A password such as "harbour" must not break the links to /harbour/.
-        self._in_text = _finder(telling - words, phrases | words)
+        self._in_text = _Finder(telling - words, phrases | words)
 
     def out_of_text(self, text: str) -> str:
-        return self._in_text.sub(HIDDEN, text) if self._in_text else text
+        return self._in_text.hide(text)
 
     def out_of_link(self, link: str) -> str:
         """`link` with no login, and without the parameters that hold a secret."""
         link = _LOGIN.sub("", link) if "@" in link else link
-        if not self._in_text or not self._in_text.search(link):
+        if not self._in_text.finds(link):
             return link
         rest, mark, fragment = link.partition("#")
         page, _, query = rest.partition("?")
-        query = "&".join(pair for pair in query.split("&") if not self._in_text.search(pair))
-        page = self._anywhere.sub(HIDDEN, page) if self._anywhere else page
+        query = "&".join(pair for pair in query.split("&") if not self._in_text.finds(pair))
+        page = self._anywhere.hide(page)
         return page + (query and f"?{query}") + mark + self.out_of_text(fragment)
 
     def out_of_html(self, safe_html: str) -> str:
         """Sanitize the result again, if it differs."""
-        if not self._in_text or not self._in_text.search(safe_html):
+        if not self._in_text.finds(safe_html):
             return safe_html
         texts = map(self.out_of_text, _ADDRESS.split(safe_html))
         links = [escape(self.out_of_link(unescape(link))) for link in _ADDRESS.findall(safe_html)]
@@ -84,13 +84,26 @@ def _secret_in(pair: str) -> str:
     return value if is_token(unquote(value)) and "://" not in unquote(value) else ""
 
 
-def _finder(anywhere: set[str], whole_words: set[str]) -> re.Pattern[str] | None:
-    patterns = [(text, "{}") for text in anywhere]
-    patterns += [(text, r"(?:(?<!\w)|(?<=%[\dA-F]{{2}})){}(?!\w)") for text in whole_words]
-    spelled = [(spelling, form) for text, form in patterns for spelling in _spellings(text)]
-    spelled.sort(key=lambda pair: -len(pair[0]))
-    choices = "|".join(form.format(re.escape(spelling)) for spelling, form in spelled)
-    return re.compile(choices, re.IGNORECASE) if choices else None
+class _Finder:
+    """Finds secrets in any letter case, and however they are escaped."""
+
+    def __init__(self, anywhere: set[str], whole_words: set[str]) -> None:
+        # The last letter or digit of "%3D" is no part of the word after it.
+        word = r"(?:(?<!\w)|(?<=%[\dA-F]{{2}})){}(?!\w)"
+        forms = {one.lower(): word for text in whole_words for one in _spellings(text)}
+        forms |= {one.lower(): "{}" for text in anywhere for one in _spellings(text)}
+        self._texts = sorted(forms, key=len, reverse=True)
+        choices = "|".join(forms[text].format(re.escape(text)) for text in self._texts)
+        self._pattern = re.compile(choices, re.IGNORECASE)
+
+    def finds(self, text: str) -> bool:
+        if not self._texts:
+            return False
+        # A plain search is many times quicker, and nearly always finds nothing.
+        return any(map(text.lower().__contains__, self._texts)) and bool(self._pattern.search(text))
+
+    def hide(self, text: str) -> str:
+        return self._pattern.sub(HIDDEN, text) if self.finds(text) else text
 
 
 def _spellings(text: str) -> set[str]:

@@ -16,16 +16,21 @@ ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _DECLARATION = re.compile(r"\s*(?:<\?xml\s[^>]*>)?")
 _NAME = r"(?:([A-Za-z_][-.A-Za-z\d_]*+):)?([A-Za-z_][-.A-Za-z\d_]*+)"
+# A quote ends a value only before the next attribute, so that a title may hold raw quotes.
+_VALUE_END = r"\s*+(?:[-.\w:]++\s*+=|/?>|$)"
+_VALUE = "|".join(
+    rf"=\s*+{quote}[^{quote}<]*+(?:(?:<(?!/)|{quote}(?!{_VALUE_END}))[^{quote}<]*+){{0,20}}+{quote}"
+    for quote in "\"'"
+)
 _MARKUP = re.compile(
     # A section that was left open ends with its entry, so that it swallows no other.
     r"<!\[CDATA\[(.*?)(?:\]\]>|(?=</(?:item>\s*<item|entry>\s*<entry)[\s>])|\Z)"
     r"|<!--.*?(?:-->|(?=</(?:item|entry)>\s*<(?:item|entry)[\s>])|\Z)|<[?!][^<>]*+>"
-    rf"""|<(/?){_NAME}(?=[\s/>])((?:=\s*"[^"]{{0,4096}}+"(?=[\s/>])|[^<>])*+)>""",
+    rf"|<(/?){_NAME}(?=[\s/>])((?:{_VALUE}|[^<>])*+)>",
     re.DOTALL,
 )
-# A quote ends a value only before the next attribute, so a title may hold raw quotes.
 _ATTRIBUTE = re.compile(
-    rf"""(?<![-.\w:]){_NAME}\s*=\s*(?:(["'])(.*?)(?:\3(?=\s*[-.\w:]+\s*=|\s*$)|$)|(\S+))""",
+    rf"""(?<![-.\w:]){_NAME}\s*=\s*(?:(["'])(.*?)(?:\3(?={_VALUE_END})|$)|(\S+))""",
     re.DOTALL,
 )
 _REFERENCE = re.compile(r"&(?:#\d{1,8}|#[xX][\da-fA-F]{1,8}|(\w+));")
