@@ -39,7 +39,7 @@ setup(
         "plone.restapi",
         "Products.CMFPlone>=6.2",
         "protego",
-        "pypdf",
+        "pypdf[crypto]",
         "python-dateutil",
         "regex",
         "w3lib",
