@@ -1,5 +1,6 @@
 """Guarded connections, direct or through the proxy that the environment names."""
 
+import asyncio
 import re
 import socket
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 import aiohttp
 from yarl import URL
 
+from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
 
 USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
@@ -19,6 +21,7 @@ USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-te
 _NUMERIC_HOST = re.compile(r":|(^|\.)(\d+|0x[0-9a-f]*)$")
 _LOCAL_NAME = re.compile(r"^[^.]*$|\.(localhost|localdomain|local|internal|lan|corp|home|arpa)$")
 _HEADER_BYTES = 64 * 1024
+_LOOK_UP_SECONDS = 5
 
 
 class Connections:
@@ -54,10 +57,14 @@ class Connections:
         )
 
     def _proxy(self, url: URL) -> str | None:
-        proxy = self._proxies.get(url.scheme)
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
         if not proxy or proxy_bypass_environment(f"{url.raw_host}:{url.port}", self._proxies):
             return None
-        return proxy if "://" in proxy else f"http://{proxy}"
+        if "://" not in proxy:
+            return f"http://{proxy}"
+        if not proxy.lower().startswith(("http://", "https://")):
+            raise PassingFault("The proxy in this server's environment is not an HTTP proxy.")
+        return proxy
 
     async def _check_target(self, url: URL) -> None:
         host, port = (url.raw_host or "").rstrip("."), url.port or 0
@@ -65,7 +72,8 @@ class Connections:
         if not addresses:
             # Where only the proxy can resolve outside names, the name is all there is to judge.
             with suppress(OSError):
-                found = await self._resolver.resolve(host, port, socket.AF_UNSPEC)
+                async with asyncio.timeout(_LOOK_UP_SECONDS):
+                    found = await self._resolver.resolve(host, port, socket.AF_UNSPEC)
                 addresses = [entry["host"] for entry in found]
         if not addresses and _LOCAL_NAME.search(host):
             raise ForbiddenAddress("a local name")

@@ -29,6 +29,7 @@ Reader = Callable[[aiohttp.ClientResponse], Awaitable[bytes]]
 
 # Statuses under which a bot check may come. Of other errors, the body is not read.
 CHALLENGES = (403, 429, 503)
+_BUSY = (429, 503)
 _CHALLENGE_BYTES = 256 * 1024
 _PERMANENT = (301, 308)
 _REDIRECTS = (*_PERMANENT, 302, 303, 307)
@@ -99,7 +100,7 @@ class Fetcher:
                 response = Response(
                     str(url), answer.status, _headers(answer), b"", datetime.now(UTC)
                 )
-                if answer.status >= 400:
+                if answer.status in _BUSY:
                     host.pause(retry_after(response, self.limits))
                 if 200 <= answer.status < 300:
                     response = replace(response, content=await read(answer))

@@ -12,7 +12,8 @@ from yarl import URL
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
 from collective.feedfiller.limits import Limits
 
-AGENT = "feedfiller"
+# Protego matches a group for this name, or for "feedfiller" alone.
+_AGENT = "collective.feedfiller"
 
 _KEPT_SECONDS = 24 * 3600
 # Shorter than the first retry, which should find out anew.
@@ -42,9 +43,9 @@ class Robots:
         if fault := rules.fault:
             reason = f"{fault} No page is fetched until the site's robots.txt can be read."
             raise type(fault)(reason, fault.wait)
-        if not rules.parsed.can_fetch(str(url), AGENT):
+        if not rules.parsed.can_fetch(str(url), _AGENT):
             raise Blocked(f"The robots.txt of {url.host} forbids fetching this page.")
-        return min(rules.parsed.crawl_delay(AGENT) or 0, self._limits.retry_after_seconds)
+        return min(rules.parsed.crawl_delay(_AGENT) or 0, self._limits.retry_after_seconds)
 
     async def close(self) -> None:
         for task in self._loading.values():

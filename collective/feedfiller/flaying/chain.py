@@ -83,5 +83,5 @@ class Chain:
             raise
         except Exception as error:
             logger.debug("%s.%s failed", flayer.name, method, exc_info=True)
-            self.notes.append(f"The flayer {flayer.name} failed in {method}: {error!r}.")
+            self.notes.append(f"The flayer {flayer.name} failed in {method}: {error!r:.300}.")
             return None

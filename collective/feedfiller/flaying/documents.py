@@ -12,7 +12,7 @@ _PDF = re.compile(rb"[^<]{0,1000}%PDF-\d\.\d\s*[\r\n%]")
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.I
 )
-_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[a-z!?]", re.I)
+_MARKUP = re.compile(rb"<(?:/[a-z]+\d?>|!--|(?:p|div|br|meta|script|article)[\s>])", re.I)
 _FEED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b")
 _SIGNATURES = {
     "a picture": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif", re.S),
@@ -38,7 +38,7 @@ def kind_of(content: bytes, content_type: str) -> Kind:
     """What the first kilobyte is, trusting it over its label. What is no article is skipped."""
     start = content[:1024]
     label = re.split(r"[;,]", content_type.lower())[0].strip()
-    if _PDF.match(start):
+    if _PDF.match(start) or (label.endswith("pdf") and b"%PDF-" in start):
         return Kind.PDF
     if _HTML.match(start):
         return Kind.PAGE
@@ -50,7 +50,7 @@ def kind_of(content: bytes, content_type: str) -> Kind:
             return Kind.TEXT
         binary = _BINARY.search(start) and not start.startswith(_UTF16_MARKS)
         if _VAGUE_TYPE.fullmatch(label) and not binary:
-            return Kind.PAGE if _MARKUP.match(start) else Kind.TEXT
+            return Kind.PAGE if _MARKUP.search(start) else Kind.TEXT
         what = f"a file of type {label[:80]!r}" if label else "a file of unknown type"
     raise Skipped(f"The link leads to {what}, not to an article.")
 

@@ -28,7 +28,7 @@ class Flayer:
         return None
 
     def next_page(self, page: Page) -> str | None:
-        """The address at which this article goes on."""
+        """The address at which this article goes on. `page.url` says that it ends here."""
         return pagination.next_page(page)
 
     def body(self, page: Page) -> Any:

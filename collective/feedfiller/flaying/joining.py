@@ -26,7 +26,7 @@ def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
     if len(articles) == 1:
         return first
     seen: set[str] = set()
-    bodies = []
+    bodies: list[str] = []
     for article in articles:
         body = parse(f"<body>{article.body}").find("body")
         pagers = {block for block in _blocks(body) if _is_pager(block, urls)}
@@ -38,6 +38,12 @@ def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
         bodies.append(lxml.html.tostring(body, encoding="unicode"))
     notes = dict.fromkeys(note for article in articles for note in article.notes)
     return replace(first, body=sanitize("".join(bodies), urls[0]), notes=tuple(notes))
+
+
+def share_of_new(text: str, known: Sequence[str]) -> float:
+    """How much of `text` is in lines that none of the `known` texts has."""
+    seen = {line for other in known for line in other.splitlines()}
+    return sum(len(line) for line in text.splitlines() if line not in seen) / max(len(text), 1)
 
 
 def _blocks(body: HtmlElement) -> Iterator[HtmlElement]:

@@ -1,9 +1,11 @@
 """Finding the link to an article's next page, as opposed to the next article."""
 
 import re
+from itertools import islice, takewhile
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urldefrag, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page
@@ -14,10 +16,10 @@ PAGE_OF_PAGES = re.compile(
     rf"\b(?:{_PAGE})\.? ?(\d+) ?(?:of|von|sur|de|di|van|z|av|af|из|/) ?(\d+)\b", re.I
 )
 _NEXT_PAGE = re.compile(
-    r"next page|nächste seite|nächsten seite|page suivante|p[aá]gina (siguiente|seguinte|successiva)"
+    r"next page|nächsten? seite|page suivante|p[aá]gina (siguiente|seguinte|successiva)"
     r"|(siguiente|próxima) página|volgende pagina|następna strona|další strana|nästa sida"
-    r"|n[eæ]ste side|seuraava sivu|sonraki sayfa|следующая страница|下一[页頁]|次の?ページ|다음 ?페이지"
-    r"|الصفحة التالية",
+    r"|n[eæ]ste side|seuraava sivu|sonraki sayfa|следующая страница"
+    r"|下一[页頁]|次の?ページ|다음 ?페이지|الصفحة التالية",
     re.I,
 )
 _NEXT = re.compile(
@@ -29,19 +31,29 @@ _NEXT = re.compile(
 _NEXT_ARTICLE = re.compile(
     r"(next|older|newer)[\W_]*(post|article|story|entry|entries|episode|chapter|lesson|topic)"
     r"|nächste[rs]? (beitrag|artikel|meldung)|(article|billet) suivant|(artículo|entrada) siguiente"
-    r"|siguiente (artículo|entrada)|articolo successivo|volgende? (bericht|artikel)|下一篇|次の記事",
+    r"|siguiente (artículo|entrada)|articolo successivo|volgende? (bericht|artikel)"
+    r"|下一篇|次の記事",
     re.I,
 )
 _PAGER = re.compile(r"pagina|pager|paging|page[-_]?(link|nav|num)|seiten", re.I)
-_NOT_THE_ARTICLE = re.compile(r"comment|kommentar|review|related|sidebar|gallery|carousel", re.I)
-_PAGE_KEY = re.compile(rf"(\w*[-_]|cur(rent)?)?({_PAGE}|pg|pag|pn)[-_]?(d|no|nr|num|number)?", re.I)
+_NOT_THE_ARTICLE = re.compile(r"comment|kommentar|related|gallery|carousel|cpage", re.I)
+_PAGE_KEY = re.compile(rf"(cur|current|article_?)?({_PAGE}|pg|pag|pn)[-_]?(d|no|nr|num\w*)?", re.I)
 _PATH_NUMBER = re.compile(
     rf"(?P<stem>.*?)(?P<mark>[-_/,.~]+)(?:(?P<key>{_PAGE}|p)[-_/]?)?(?P<number>\d{{1,2}})", re.I
 )
 _EXTENSION = re.compile(r"(/index)?\.(s?html?|php|aspx?|jsp)$|/$")
 _SLUG = re.compile(r"[^\W\d]+[-_]\w+[-_]\w+[^/]*$")
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|ref|rss|source|wt_.*|at_.*", re.I)
-_LABEL_CHARACTERS = 120
+_SMALL_NUMBER = re.compile(r"(?<![\d%])\d\d?(?!\d)")
+_WORD = re.compile(r"%..|([A-Za-z\d-]*[A-Za-z][A-Za-z\d]*|\d{3,})")
+# Rules out nearly all of a page's links at the speed of C.
+_CANDIDATES = XPath(
+    """(//a | //link[contains(@rel, 'next')])[@href][
+        contains(@href, $word) or not(starts-with(@href, '/') or starts-with(@href, 'http'))
+        or contains(@rel, 'next') or contains(../@class, 'pag')]"""
+)
+_FRAMES = ("html", "body", "main", "article")
+_COUNT_CHARACTERS = 240
 
 
 class _Place(NamedTuple):
@@ -52,83 +64,87 @@ class _Place(NamedTuple):
     number: int | None = None
     # The address itself calls the number a page's.
     named: bool = False
+    # The number is joined to a word, as in the name of another article: piers-2.
+    in_name: bool = False
 
 
-def next_page(page: Page) -> str | None:
-    """A link that both its address and its wording or place show to be the next page."""
-    for link in page.tree.iter("a", "link"):
-        if not (href := link.get("href")) or href.startswith("#"):
+def next_page(page: Page, under_way: bool = False) -> str | None:
+    """A link whose address, wording and place show it to be the next page.
+
+    `under_way` says that an earlier page led to this one, so its address holds a page's number.
+    """
+    here = urlsplit(page.url)
+    if here.path in ("", "/") and not here.query:
+        return None  # A home page's further pages list older articles.
+    places = _places(page.url)
+    word = max(_WORD.findall(min(place.rest[0] for place in places)), key=len, default="")
+    for link in _CANDIDATES(page.tree, word=word):
+        href = link.get("href").partition("#")[0]
+        if not (href and (_SMALL_NUMBER.search(href) or _NEXT_PAGE.search(_wording(link)))):
             continue
-        if link.tag == "link" and "next" not in link.get("rel", "").lower():
+        url = absolute(href, page.base_url)
+        if url == page.url or urlsplit(url).hostname != here.hostname:
             continue
-        label = link.text_content().strip() if len(link) else (link.text or "").strip()
-        if _may_lead_on(link, label):
-            url = urldefrag(absolute(href, page.base_url)).url
-            if url and url != page.url and _leads_on(link, " ".join(label.split()), page.url, url):
-                return url
+        if _leads_on(link, _step(places, url), under_way) and not _leads_aside(link):
+            return url
     return None
 
 
-def _may_lead_on(link: HtmlElement, label: str) -> bool:
-    """A quick look, which rules out nearly all of a page's links."""
-    if "next" in f"{link.get('rel')} {link.get('class')}".lower():
-        return True
-    if not label:
-        label = link.get("aria-label") or link.get("title") or ""
-    if len(label) > _LABEL_CHARACTERS:
-        return False
-    return bool(label[-1:].isdigit() or _NEXT.fullmatch(label) or _NEXT_PAGE.search(label))
-
-
-def _leads_on(link: HtmlElement, label: str, here: str, there: str) -> bool:
-    if urlsplit(here).hostname != urlsplit(there).hostname:
-        return False
-    around = [
-        link,
-        *(parent for parent in link.iterancestors() if parent.tag not in ("body", "html")),
-    ]
-    names = [f"{element.get('class', '')} {element.get('id', '')}" for element in around]
-    wording = f"{label} {link.get('title', '')} {link.get('aria-label', '')}"
-    if _NEXT_ARTICLE.search(wording) or _NOT_THE_ARTICLE.search(" ".join(names[:3])):
-        return False
-    if re.search(r"comment|cpage", there.removeprefix(here.rstrip("/")).rpartition(here)[2], re.I):
-        if there.lower().count("comment") > here.lower().count("comment") or "cpage" in there:
-            return False
-    says_next_page = bool(_NEXT_PAGE.search(wording))
-    says_next = says_next_page or bool(
-        _NEXT.fullmatch(label) or "next" in f"{link.get('rel', '')} {names[0]}".lower()
-    )
-    counted = _counts_pages(around[1:3])
-    if not (step := _step(here, there)):
-        return says_next_page and counted
+def _leads_on(link: HtmlElement, step: tuple[_Place, _Place] | None, under_way: bool) -> bool:
+    says_next_page = bool(_NEXT_PAGE.search(_wording(link)))
+    if not step:
+        return says_next_page and _counts_pages(link)
     before, after = step
-    says_number = bool(re.fullmatch(rf"\W*(\w+\W+){{0,3}}{after.number}\W*", label))
-    if not (says_next or says_number):
-        return False
-    if after.named or says_next_page or counted:
+    label = link.text_content().strip()
+    says_next = _NEXT.fullmatch(label) or "next" in f"{link.get('rel')} {link.get('class')}".lower()
+    if before.number is None and after.number == 1:
+        # Only a site that counts from 0 means its second page by that.
+        return after.named and bool(says_next_page or says_next or label == "2")
+    if after.named or says_next_page or under_way:
         return True
     # A bare number may as well be another article's: /story/7 and /story/8, or ?p=7 and ?p=8.
-    in_pager = bool(_PAGER.search(" ".join(names[:4])))
+    if _counts_pages(link):
+        return bool(says_next) or label == str(after.number)
+    in_pager = bool(_PAGER.search(_names(link)))
     if before.number is None:
-        return in_pager or label == str(after.number)
-    return in_pager and says_number
+        fits = in_pager or _SLUG.search(before.rest[0])
+        return label == "2" or bool(says_next and fits and not after.in_name)
+    return in_pager and label == str(after.number) == "2"
 
 
-def _counts_pages(parents: list[HtmlElement]) -> bool:
+def _leads_aside(link: HtmlElement) -> bool:
+    return bool(_NEXT_ARTICLE.search(_wording(link)) or _NOT_THE_ARTICLE.search(_names(link)))
+
+
+def _wording(link: HtmlElement) -> str:
+    parts = (link.text_content(), link.get("title", ""), link.get("aria-label", ""))
+    return " ".join(" ".join(parts).split())
+
+
+def _names(link: HtmlElement) -> str:
+    """The classes and ids of the link and of what is close around it."""
+    wrappers = takewhile(lambda parent: parent.tag not in _FRAMES, link.iterancestors())
+    return " ".join(
+        element.get(name, "")
+        for element in (link, *islice(wrappers, 3))
+        for name in ("class", "id")
+    )
+
+
+def _counts_pages(link: HtmlElement) -> bool:
     """Whether the link stands beside a count such as "Page 1 of 3", with pages to come."""
-    for parent in parents:
-        text = " ".join(" ".join(parent.itertext()).split())
-        if len(text) <= 2 * _LABEL_CHARACTERS and (count := PAGE_OF_PAGES.search(text)):
+    for parent in islice(link.iterancestors(), 2):
+        text = " ".join(" ".join(islice(parent.itertext(), _COUNT_CHARACTERS)).split())
+        if len(text) < _COUNT_CHARACTERS and (count := PAGE_OF_PAGES.search(text)):
             return int(count[1]) < int(count[2])
     return False
 
 
-def _step(here: str, there: str) -> tuple[_Place, _Place] | None:
-    """The two addresses, if they differ by one page and nothing else."""
-    for after in _places(there)[1:]:
-        for before in _places(here):
-            # Some sites count from 0, so the second page may be number 1.
-            due = (2, 1 if after.named else 2) if before.number is None else (before.number + 1,)
+def _step(places: list[_Place], url: str) -> tuple[_Place, _Place] | None:
+    """This page's address and `url`, if they differ by one page and nothing else."""
+    for after in _places(url)[1:]:
+        for before in places:
+            due = (1, 2) if before.number is None else (before.number + 1,)
             if before.rest == after.rest and after.number in due:
                 return before, after
     return None
@@ -141,11 +157,10 @@ def _places(url: str) -> list[_Place]:
     query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
     places = [_Place((path, query))]
     for key, value in query:
-        if value.isdecimal() and len(value) <= 2:
+        if value.isdecimal() and len(value) <= 2 and not _NOT_THE_ARTICLE.search(key):
             others = [pair for pair in query if pair[0] != key]
             places.append(_Place((path, others), int(value), bool(_PAGE_KEY.fullmatch(key))))
     if found := _PATH_NUMBER.fullmatch(path):
-        under_slug = found["mark"] == "/" and _SLUG.search(found["stem"])
-        named = bool(found["key"] or under_slug)
-        places.append(_Place((found["stem"], query), int(found["number"]), named))
+        named, in_name = bool(found["key"]), found["mark"] == "-"
+        places.append(_Place((found["stem"], query), int(found["number"]), named, in_name))
     return places

@@ -58,7 +58,7 @@ def _run(job: bytes, seconds: float) -> tuple[Ending, bytes]:
         ending, value = Ending.REFUSED, refusal
     except MemoryError:
         ending, value = Ending.OUT_OF_MEMORY, None
-    except Exception as error:  # noqa: BLE001
+    except (Exception, SystemExit) as error:  # noqa: BLE001
         ending, value = Ending.RAISED, describe(error)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -14,11 +14,15 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.flaying.documents import kind_of
 from collective.feedfiller.flaying.flayer import Flayer, overrides
+from collective.feedfiller.flaying.joining import share_of_new
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.pipeline import reading
+from collective.feedfiller.pipeline.feedtext import may_be_better
 from collective.feedfiller.pipeline.processes import Processes
-from collective.feedfiller.pipeline.reading import Reading
+from collective.feedfiller.pipeline.reading import Purpose, Reading
 from collective.feedfiller.pipeline.results import Outcome
+
+_LEAST_NEW_SHARE = 0.05
 
 
 class Flayers(Protocol):
@@ -40,7 +44,7 @@ class Filling:
         url = str(visit.address(link))
         page = None
         if not (better := await self._rewritten(url)):
-            page, first = await self._arrive(url, visit, rewriting=True)
+            page, first = await self._arrive(url, visit, Purpose.REWRITE)
             if not (better := first.rewritten):
                 return await self._whole(page, first, visit)
         try:
@@ -50,7 +54,7 @@ class Filling:
         except Refusal as refusal:
             note = f"The address that a flayer prefers failed, so the original was used: {refusal}"
         if page:
-            first = await self._read(page)
+            first = await self._read(page, Purpose.STORED)
         else:
             page, first = await self._arrive(url, visit)
         return await self._whole(page, first, visit, notes=[note])
@@ -58,10 +62,11 @@ class Filling:
     async def from_pages(self, pages: Sequence[Response]) -> Outcome:
         if not pages:
             raise Refusal("There is no stored page to fill from.")
-        readings = [await self._read(page) for page in pages]
+        readings = [await self._read(pages[0], Purpose.STORED)]
+        readings += [await self._read(page, Purpose.SEQUEL) for page in pages[1:]]
         notes = []
-        if _unread(readings[-1].next_page, pages):
-            notes.append(f"The article may go on after page {len(pages)}, the last one stored.")
+        if _unread(pages, readings):
+            notes.append(f"The article may be incomplete: page {len(pages) + 1} was not stored.")
         return await self._outcome(pages, readings, notes)
 
     async def _rewritten(self, url: str) -> str:
@@ -79,14 +84,14 @@ class Filling:
         return outcome
 
     async def _arrive(
-        self, url: str, visit: Visit, rewriting: bool = False
+        self, url: str, visit: Visit, purpose: Purpose = Purpose.REFRESH
     ) -> tuple[Response, Reading]:
         """The page at the end of all redirects and refreshes, and what it holds."""
         read = partial(read_all, limit=self.fetcher.limits.page_bytes, screen=kind_of)
         while True:
             page = await self.fetcher.follow(url, visit, read)
             await self._check_status(page)
-            found = await self._read(page, refreshing=True, rewriting=rewriting)
+            found = await self._read(page, purpose | Purpose.REFRESH)
             if not (url := found.refresh):
                 return page, found
             visit.count_redirect()
@@ -105,15 +110,11 @@ class Filling:
                     raise blocked from None
             raise
 
-    async def _read(
-        self, page: Response, refreshing: bool = False, rewriting: bool = False
-    ) -> Reading:
+    async def _read(self, page: Response, purpose: Purpose) -> Reading:
         """A page that came whole is kept even if it is refused, so refusals are returned."""
         try:
             flayers = self.flayers.chain(page.url)
-            return await self.processes.run(
-                reading.read, page, flayers, self.teaser, refreshing, rewriting
-            )
+            return await self.processes.run(reading.read, page, flayers, self.teaser, purpose)
         except Refusal as refusal:
             return Reading(refusal=refusal.detached())
 
@@ -123,7 +124,7 @@ class Filling:
         """The article that starts on `page`. Where it stops short of its end, a note says why."""
         pages, readings, ending = [page], [first], []
         limit = self.fetcher.limits.pages_per_article
-        while url := _unread(readings[-1].next_page, pages):
+        while url := _unread(pages, readings):
             number = len(pages) + 1
             if number > limit:
                 ending = [
@@ -131,8 +132,7 @@ class Filling:
                 ]
                 break
             try:
-                page, later = await self._arrive(url, visit.sequel())
-                later.require_text()
+                page, later = await self._sequel(url, visit.sequel(), first)
             except PassingFault as fault:
                 # Not Postponed, whatever the fault: the earlier pages were asked for.
                 again = PassingFault(f"Page {number} of the article failed: {fault}", fault.wait)
@@ -141,11 +141,17 @@ class Filling:
             except Refusal as refusal:
                 ending = [f"The article is incomplete, because page {number} failed: {refusal}"]
                 break
-            if any(later.article.text == earlier.article.text for earlier in readings):
-                break  # The site ignores the page number, or leads back to an earlier page.
             pages.append(page)
             readings.append(later)
         return await self._outcome(pages, readings, [*notes, *ending])
+
+    async def _sequel(self, url: str, visit: Visit, first: Reading) -> tuple[Response, Reading]:
+        page, later = await self._arrive(url, visit, Purpose.SEQUEL)
+        later.require_text()
+        redirected = page.url.rstrip("/") != str(visit.address(url)).rstrip("/")
+        if redirected and first.article.title not in later.article.title:
+            raise Refusal("It redirects to a page that is no part of the article.")
+        return page, later
 
     async def _outcome(
         self, pages: Sequence[Response], readings: Sequence[Reading], notes: Sequence[str]
@@ -155,8 +161,10 @@ class Filling:
                 if found.refusal:
                     raise found.refusal
             articles = [found.article for found in readings]
+            if _ends_in_a_repeat(readings):
+                articles.pop()
             article = articles[0]
-            if len(articles) > 1 or notes or reading.may_beat(self.feed_body, article):
+            if len(articles) > 1 or notes or may_be_better(self.feed_body, article):
                 urls = [page.url for page in pages]
                 article = await self.processes.run(
                     reading.finish, articles, urls, self.feed_body, notes
@@ -167,5 +175,15 @@ class Filling:
         return Outcome(article, pages=tuple(pages))
 
 
-def _unread(url: str, pages: Sequence[Response]) -> str:
-    return "" if any(url.partition("#")[0] == page.url for page in pages) else url
+def _unread(pages: Sequence[Response], readings: Sequence[Reading]) -> str:
+    """The address at which the article goes on, if it does."""
+    url = readings[-1].next_page.partition("#")[0]
+    return "" if any(url == page.url for page in pages) or _ends_in_a_repeat(readings) else url
+
+
+def _ends_in_a_repeat(readings: Sequence[Reading]) -> bool:
+    """Whether the site ignored the last page's number, or led back to an earlier page."""
+    *earlier, last = (found.article for found in readings)
+    if not (earlier and last.text):
+        return any(last.body == article.body for article in earlier)
+    return share_of_new(last.text, [article.text for article in earlier]) < _LEAST_NEW_SHARE

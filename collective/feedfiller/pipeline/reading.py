@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 
 from collective.feedfiller.errors import Blocked, Refusal, Skipped
 from collective.feedfiller.fetching.response import Response
@@ -11,13 +12,20 @@ from collective.feedfiller.flaying.documents import document
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
+from collective.feedfiller.flaying.pagination import next_page
 from collective.feedfiller.flaying.refreshes import refresh_target
-from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.flaying.walls import find_wall
-from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
+from collective.feedfiller.pipeline.feedtext import is_better
 
-# A feed's text that is shorter than this is taken for a teaser.
-_FULL_TEXT_CHARACTERS = 400
+
+class Purpose(Flag):
+    """What to look for in a page, besides its article."""
+
+    STORED = 0
+    REFRESH = auto()
+    REWRITE = auto()
+    # The page is not the article's first.
+    SEQUEL = auto()
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,9 @@ class Reading:
         if self.refusal:
             raise self.refusal
         if not self.article.body:
-            raise Skipped("The page holds no text. It may need JavaScript to show any.")
+            reason = "The page holds no text. It may need JavaScript to show any."
+            faults = (note for note in self.article.notes if not note.endswith("found no article."))
+            raise Skipped(" ".join([reason, *faults]))
 
 
 def rewritten(url: str, flayers: Sequence[Flayer], teaser: Teaser) -> str:
@@ -43,32 +53,27 @@ def rewritten(url: str, flayers: Sequence[Flayer], teaser: Teaser) -> str:
 
 
 def read(
-    response: Response, flayers: Sequence[Flayer], teaser: Teaser, refreshing: bool, rewriting: bool
+    response: Response, flayers: Sequence[Flayer], teaser: Teaser, purpose: Purpose
 ) -> Reading:
     page = _page(response, teaser)
     if article := document(page):
         return Reading(_with_text(article))
     chain = Chain(flayers, page)
-    if refreshing and (target := refresh_target(page)):
+    if Purpose.REFRESH in purpose and (target := refresh_target(page)):
         return Reading(refresh=target)
-    if rewriting and (target := chain.other_address("rewrite_url")):
+    if Purpose.REWRITE in purpose and (target := chain.other_address("rewrite_url")):
         return Reading(rewritten=target)
-    next_page = chain.other_address("next_page")
+    following = chain.address("next_page")
+    if not following and Purpose.SEQUEL in purpose:
+        following = next_page(page, under_way=True) or ""
     article = _with_text(chain.article())
-    # A new page, since flayers take theirs apart. It is parsed only if the article is in doubt.
-    if wall := find_wall(replace(page), article.text):
+    if wall := find_wall(page, article.text):
         raise Blocked(wall)
-    return Reading(article, next_page)
+    return Reading(article, following)
 
 
 def wall_of_error_page(response: Response) -> str:
     return find_wall(_page(response, Teaser()), "")
-
-
-def may_beat(feed_body: str, article: Article) -> bool:
-    """A test that costs nothing, and that the feed's text must pass to be clearly better."""
-    needed = 0 if article.flayer == WholeBodyFlayer.name else 1.5 * len(article.text)
-    return len(feed_body) >= max(_FULL_TEXT_CHARACTERS, needed)
 
 
 def finish(
@@ -76,18 +81,10 @@ def finish(
 ) -> Article:
     """The pages as one article, with the feed's text for its body if that is clearly better."""
     article = join(articles, urls)
-    if may_beat(feed_body, article) and _beats(plain_text(feed_body), article):
-        note = "The feed gives more of the article than the page does, so its text was used."
-        article, notes = replace(article, body=feed_body, flayer="feed"), [note]
+    if is_better(feed_body, article):
+        # The notes on missing pages go with the page's text.
+        article, notes = replace(article, body=feed_body, flayer="feed"), []
     return _with_text(replace(article, notes=(*article.notes, *notes)))
-
-
-def _beats(feed_text: str, article: Article) -> bool:
-    if len(feed_text) < _FULL_TEXT_CHARACTERS:
-        return False
-    # The whole body comes with its menus, so a feed that has half as much has the article.
-    factor = 0.5 if article.flayer == WholeBodyFlayer.name else 1.5
-    return len(feed_text) >= factor * len(article.text)
 
 
 def _page(response: Response, teaser: Teaser) -> Page:

@@ -1,0 +1,114 @@
+from io import BytesIO
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from publisher import rss, story
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from collective.feedfiller import flay
+from collective.feedfiller.errors import Blocked, Refusal, Skipped
+from collective.feedfiller.limits import LIMITS
+
+URL = "https://post.example/report.php"
+LINES = [
+    "The harbour board met on Tuesday and heard from the ferry crews, who",
+    "want the piers <mended> before the winter storms arrive at the north-",
+    "west quay.",
+    "Work starts in May.",
+]
+
+
+def names(**entries):
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+
+def pdf(lines=LINES, password=None):
+    writer = PdfWriter()
+    sheet = writer.add_blank_page(600, 800)
+    font = names(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    sheet[NameObject("/Resources")] = names(Font=names(F=font))
+    drawing = ContentStream(None, writer)
+    shown = "".join(f"({line}) Tj T* " for line in lines)
+    drawing.set_data(f"BT /F 10 Tf 14 TL 40 700 Td {shown}ET".encode())
+    sheet.replace_contents(drawing)
+    writer.add_metadata(
+        {"/Title": "Piers", "/Author": "Harbour Desk", "/CreationDate": "D:20260304"}
+    )
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-128")
+    writer.write(content := BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["application/pdf", "application/octet-stream", "text/html", "text/plain", "image/x", ""],
+)
+def test_a_pdf_becomes_paragraphs_whatever_its_label(label):
+    article = flay(pdf(), URL, content_type=label)
+    assert article.text.splitlines() == [f"{LINES[0]} {LINES[1]}{LINES[2]}", LINES[3]]
+    assert (article.title, article.author, article.flayer) == ("Piers", "Harbour Desk", "pdf")
+    assert article.published.isoformat() == "2026-03-04T00:00:00+00:00"
+
+
+def test_a_pdf_is_filled_and_refilled(fill, publisher):
+    outcome = fill(publisher.serve("/report.php", b"\n" + pdf(password="")))
+    assert "Work starts in May." in outcome.article.text
+    assert fill(outcome.pages) == outcome
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "reason"),
+    [
+        (lambda: pdf([]), Skipped, "scan"),
+        (lambda: pdf(password="secret"), Blocked, "password"),
+        (lambda: pdf()[:200], Refusal, "damaged"),
+    ],
+)
+def test_a_pdf_without_text_to_read_says_why(content, kind, reason):
+    with pytest.raises(kind, match=reason):
+        flay(content(), URL)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "label"), [("utf-8", ""), ("utf-16", ""), ("cp1252", "; charset=ISO-8859-1")]
+)
+def test_plain_text_stays_text(ending, encoding, label):
+    content = "The café’s <b> sign\n\n\n- one\n- two\n".replace("\n", ending).encode(encoding)
+    article = flay(content, URL, content_type=f"Text/Plain{label}")
+    assert article.body == "<p>The café’s &lt;b&gt; sign</p><p>- one</p><p>- two</p>"
+
+
+@given(st.lists(st.text("ab<&.", min_size=1, max_size=30)), st.sampled_from([" ", "\n", "\n\n"]))
+def test_plain_text_loses_no_word(words, gap):
+    assert flay(gap.join(words).encode(), URL, content_type="text/plain").text.split() == words
+
+
+@pytest.mark.parametrize("label", ["text/plain", "application/pdf", "text/xml", ""])
+def test_a_page_is_a_page_whatever_its_label(label):
+    assert flay(story().encode(), URL, content_type=label).flayer == "automatic"
+
+
+@pytest.mark.parametrize(
+    ("content", "label", "what"),
+    [
+        (b"\x89PNG\r\n", "text/html", "a picture"),
+        (b"<svg></svg>", "image/svg+xml", "a picture"),
+        (b"ID3\x04", "application/octet-stream", "sound"),
+        (b"PK\x03\x04", "", "archive"),
+        (b"\x01\x02\x03", "", "unknown type"),
+        (b"{}", "application/json", "application/json"),
+        (rss().encode(), "text/xml", "a feed"),
+    ],
+)
+def test_what_is_no_article_is_skipped(content, label, what):
+    with pytest.raises(Skipped, match=what):
+        flay(content, URL, content_type=label)
+
+
+def test_content_past_the_limit_is_refused():
+    with pytest.raises(Refusal, match="limit of 15 MB"):
+        flay(b" " * (LIMITS.page_bytes + 1), URL)
