@@ -1,0 +1,55 @@
+"""For scripts and other add-ons.
+
+These calls do their work before they return, waiting for the network if they must, and leave the
+commit to you. A view should use `collective.feedfiller.filling.requests`, which only queues work.
+"""
+
+from typing import Any
+
+from plone.api.exc import InvalidParameterError
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.filling.network import run_now
+from collective.feedfiller.filling.queue import Kind
+from collective.feedfiller.filling.tasks.jobs import task_for
+from collective.feedfiller.filling.tasks.polls import PollTask
+from collective.feedfiller.interfaces import IFeedsContainer
+
+
+def update(folder: Any) -> None:
+    """Poll the folder's feeds. New entries become items, which are queued to be filled."""
+    _require(folder, IFeedsContainer, "a feed folder")
+    requests.update(folder)
+    subscriptions = current_desk().subscriptions.of(path_of(folder))
+    run_now([PollTask(subscription) for subscription in subscriptions])
+
+
+def fill(item: Any) -> None:
+    """Fetch and store the item's article and enclosures. `item.fill_status` says how it went."""
+    _require(item, IFillable, "an item with the behavior collective.feedfiller.fillable")
+    requests.fill(item)
+    run_now([task_for(job) for job in current_desk().queue.on(path_of(item))])
+
+
+def refill(item: Any) -> None:
+    """Flay the item's stored page again, without the network."""
+    _require(item, IFillable, "an item with the behavior collective.feedfiller.fillable")
+    if not rawpages.has_pages(item):
+        raise InvalidParameterError(f"{item!r} has no stored page. Call fill() to fetch it.")
+    requests.refill(item)
+    jobs = current_desk().queue.on(path_of(item))
+    run_now([task_for(job) for job in jobs if job.kind == Kind.REFILL])
+
+
+def raw_page(item: Any) -> Response | None:
+    """The stored page, with its `content` (the exact bytes), `url`, `headers` and `fetched`."""
+    return next(rawpages.read(item), None)
+
+
+def _require(content: Any, interface: Any, what: str) -> None:
+    if not interface.providedBy(content):
+        raise InvalidParameterError(f"{content!r} is not {what}.")

@@ -1,0 +1,54 @@
+"""The base of views that change something when their address is called."""
+
+from typing import Any
+
+from plone import api
+from plone.protect import CheckAuthenticator
+from plone.protect.interfaces import IDisableCSRFProtection
+from Products.Five import BrowserView
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+from zExceptions import BadRequest, Forbidden
+from zope.i18n import translate
+from zope.interface import alsoProvides
+
+# A browser sends one of these at least, and a page cannot make it leave them out.
+BROWSER_HEADERS = ("Origin", "Referer", "Sec-Fetch-Site")
+
+
+class Command(BrowserView):
+    """Runs for a request with Plone's form token, or for a script that gives its credentials."""
+
+    label: str
+    confirmation = ViewPageTemplateFile("templates/confirm.pt")
+
+    def __call__(self) -> Any:
+        if self._is_from_a_script():
+            alsoProvides(self.request, IDisableCSRFProtection)
+            self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
+            return translate(self._outcome(), context=self.request) + "\n"
+        try:
+            CheckAuthenticator(self.request)
+        except Forbidden:
+            self.request.response.setStatus(403)
+            return self.confirmation()
+        message = self._outcome()
+        kind = "info" if self.request.response.getStatus() == 200 else "error"
+        api.portal.show_message(message, self.request, kind)
+        return self.request.response.redirect(f"{self.context.absolute_url()}/view")
+
+    def run(self) -> str:
+        """Do it, and say what was done."""
+        raise NotImplementedError
+
+    def _outcome(self) -> str:
+        try:
+            return self.run()
+        except BadRequest as error:  # Plone's error page would hide its text.
+            self.request.response.setStatus(400)
+            return error.args[0]
+
+    def _is_from_a_script(self) -> bool:
+        """Another site can make a browser send its saved credentials. It cannot make curl."""
+        header = self.request.getHeader
+        is_browser = any(map(header, BROWSER_HEADERS)) or "Mozilla" in header("User-Agent", "")
+        return bool(self.request._auth) and not is_browser

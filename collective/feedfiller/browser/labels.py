@@ -1,0 +1,20 @@
+"""How each fill status is shown."""
+
+from typing import NamedTuple
+
+from collective.feedfiller.errors import Status
+from collective.feedfiller.i18n import _
+
+
+class Label(NamedTuple):
+    text: str
+    colour: str
+
+
+STATUS_LABELS = {
+    Status.PENDING: Label(_("Pending"), "info"),
+    Status.FILLED: Label(_("Filled"), "success"),
+    Status.FAILED: Label(_("Failed"), "danger"),
+    Status.BLOCKED: Label(_("Blocked"), "warning"),
+    Status.SKIPPED: Label(_("Skipped"), "secondary"),
+}

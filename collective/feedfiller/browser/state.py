@@ -1,0 +1,18 @@
+"""Which of the toolbar's actions apply."""
+
+from Products.Five import BrowserView
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.interfaces import IFeedsContainer
+
+
+class State(BrowserView):
+    def is_folder(self) -> bool:
+        return IFeedsContainer.providedBy(self.context)
+
+    def can_be_filled(self) -> bool:
+        return self.is_folder() or IFillable.providedBy(self.context)
+
+    def has_stored_pages(self) -> bool:
+        return self.is_folder() or (self.can_be_filled() and rawpages.has_pages(self.context))

@@ -1,0 +1,1 @@
+"""The folder, the item, the behavior, and what they store."""

@@ -1,0 +1,77 @@
+"""Writing an item's fields without overwriting an editor.
+
+An item remembers a fingerprint of each value that we wrote. A field that differs from it is an
+editor's, however it was changed.
+"""
+
+import re
+from hashlib import blake2b
+from html import unescape
+from typing import Any
+
+from Acquisition import aq_base
+from plone.app.textfield.value import RichTextValue
+from zope.annotation.interfaces import IAnnotations
+
+KEY = "collective.feedfiller.written"
+
+_TAG = re.compile(r"""<(/?)(\w+)((?:"[^"]*"|[^">])*)>""")
+_CHOSEN_ATTRIBUTES = re.compile(r'\b(?:alt|class|href|src|style)="[^"]+"')
+_GAPS = re.compile(r" ?(?:¶ ?)+")
+# Saving the edit form has the visual editor rewrite these, even in a text that nobody touched.
+_AS_SAVED = {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
+_AS_SAVED |= dict.fromkeys(["p", "div", "br"], "¶")
+
+
+def safe_html(html: str) -> RichTextValue | None:
+    """Sanitized HTML as a field's value. Plone's own filter is skipped: it destroys MathML."""
+    return RichTextValue(html, "text/html", "text/html") if html else None
+
+
+def write(item: Any, **values: Any) -> list[str]:
+    """Set each field that no editor has changed. Gives the names of those that now differ."""
+    annotations = IAnnotations(item)
+    written = dict(annotations.get(KEY, {}))
+    changed = []
+    for name, value in values.items():
+        current = getattr(aq_base(item), name, None)
+        if _plain(current) != _plain(value) and _fingerprint(current) == written.get(name, ""):
+            setattr(item, name, value)
+            written[name] = _fingerprint(value)
+            changed.append(name)
+    if changed:
+        annotations[KEY] = written
+    return changed
+
+
+def edited(item: Any, *names: str) -> list[str]:
+    written = IAnnotations(item).get(KEY, {})
+    own = aq_base(item)
+    return [name for name in names if _fingerprint(getattr(own, name)) != written.get(name, "")]
+
+
+def release(item: Any, *names: str) -> None:
+    """Let the next write replace these fields, whoever changed them."""
+    annotations = IAnnotations(item)
+    current = {name: _fingerprint(getattr(aq_base(item), name)) for name in names}
+    annotations[KEY] = {**annotations.get(KEY, {}), **current}
+
+
+def _plain(value: Any) -> Any:
+    return (value.raw if isinstance(value, RichTextValue) else value) or None
+
+
+def _fingerprint(value: Any) -> str:
+    if isinstance(value, RichTextValue):
+        text = unescape(_TAG.sub(_as_saved, value.raw or ""))
+    elif isinstance(value, list | tuple):
+        text = "¶".join(sorted(value))
+    else:
+        text = str(value or "")
+    text = _GAPS.sub("¶", " ".join(text.split())).strip("¶")
+    return text and blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
+
+
+def _as_saved(tag: re.Match[str]) -> str:
+    name = _AS_SAVED.get(tag[2], f"<{tag[2]}>")
+    return name + "".join(sorted(_CHOSEN_ATTRIBUTES.findall(tag[3]))) if tag[3] else name

@@ -1,0 +1,39 @@
+"""Kinds of field that several schemas share."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from zope import schema
+
+
+class Unusable(schema.ValidationError):
+    """Forms and REST both show its text."""
+
+    def doc(self) -> str:
+        return self.args[0]
+
+
+def reported(title: str, default: str | None = None) -> schema.TextLine:
+    """A line that only the add-on writes."""
+    return schema.TextLine(title=title, default=default, required=False, readonly=True)
+
+
+def lines(title: str, description: str, read: Callable[[Iterable[str]], Any]) -> schema.List:
+    """Lines that `read` takes without a ValueError."""
+
+    def is_readable(value: list[str]) -> bool:
+        try:
+            read(value)
+        except ValueError as error:
+            raise Unusable(str(error)) from None
+        return True
+
+    return schema.List(
+        title=title,
+        description=description,
+        value_type=schema.TextLine(required=False, missing_value=""),
+        constraint=is_readable,
+        defaultFactory=list,
+        missing_value=[],
+        required=False,
+    )

@@ -1,0 +1,65 @@
+"""The behavior that has an item filled from its link."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from Acquisition import aq_base
+from plone.app.textfield import RichText
+from plone.autoform.interfaces import IFormFieldProvider
+from plone.supermodel import model
+from zope import schema
+from zope.interface import provider
+
+from collective.feedfiller.content.fields import Unusable, reported
+from collective.feedfiller.errors import Status
+from collective.feedfiller.i18n import _
+from collective.feedfiller.urls import absolute
+
+
+def is_link(value: str) -> bool:
+    if value and not absolute(value, ""):
+        raise Unusable(_("The link must start with http:// or https://."))
+    if "@" in urlsplit(value).netloc:
+        raise Unusable(_("Readers see the link, so it may not hold a user name or password."))
+    return True
+
+
+@provider(IFormFieldProvider)
+class IFillable(model.Schema):
+    link = schema.TextLine(
+        title=_("Link"),
+        description=_("The page from which the article is fetched."),
+        constraint=is_link,
+        required=False,
+    )
+    text = RichText(
+        title=_("Article"),
+        description=_("Filled from the link. What you write or change here is never overwritten."),
+        required=False,
+    )
+    author = schema.TextLine(title=_("Author"), required=False)
+    copyright = schema.TextLine(title=_("Copyright"), required=False)
+    license = schema.TextLine(title=_("Licence"), required=False)
+
+    fill_status = reported(_("Fill status"), default=Status.PENDING.value)
+    fill_reason = reported(_("Reason"))
+    next_try = schema.Datetime(title=_("Next try"), required=False, readonly=True)
+    flayer = reported(_("Flayer"))
+    final_url = reported(_("Final address"))
+    canonical_url = reported(_("Canonical address"))
+    image_url = reported(_("Address of the lead image"))
+    article_language = reported(_("Language of the article"))
+    mining_reservation = reported(_("Text and data mining reservation"))
+    published = schema.Datetime(title=_("Date on the page"), required=False, readonly=True)
+
+
+def link_of(item: Any) -> str:
+    """The http or https address to fill from, or "". Plone's Link type has its own name for it."""
+    own = aq_base(item)
+    return absolute(own.link or getattr(own, "remoteUrl", None) or "", "")
+
+
+def source_of(item: Any) -> str:
+    """The host that published the article."""
+    host = urlsplit(item.final_url or link_of(item)).hostname or ""
+    return host.removeprefix("www.")

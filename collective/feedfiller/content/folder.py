@@ -1,0 +1,100 @@
+"""The folder that lists feeds."""
+
+from typing import Any
+
+from plone import api
+from plone.autoform import directives
+from plone.base import PloneMessageFactory
+from plone.dexterity.content import Container
+from plone.supermodel import model
+from zope import schema
+from zope.interface import implementer, provider
+from zope.schema.interfaces import IVocabularyFactory
+from zope.schema.vocabulary import SimpleTerm, SimpleVocabulary
+
+from collective.feedfiller.content.fields import lines
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.i18n import _
+from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.sources.filters import Filter
+from collective.feedfiller.sources.lines import read_lines
+
+FOLDER_TYPE = "FeedfeederFolder"
+
+
+class IFeedFolderFields(model.Schema):
+    # An address may hold a password or a token.
+    directives.read_permission(feeds="cmf.ModifyPortalContent")
+    feeds = lines(
+        _("Feeds"),
+        _(
+            "One address on each line: a feed, or the home page of a site that has one. "
+            'Write "News: |https://..." to start each title with "News:".'
+        ),
+        read_lines,
+    )
+
+    # The worker may publish anything, so only someone who may publish can tell it to.
+    directives.write_permission(default_transition="cmf.ReviewPortalContent")
+    default_transition = schema.Choice(
+        title=_("Transition for new items"),
+        description=_(
+            "Items hold other people's writing, so they stay in the workflow's initial state "
+            "unless you choose a transition here."
+        ),
+        vocabulary="collective.feedfiller.transitions",
+        required=False,
+    )
+
+    redirect = schema.Bool(
+        title=_("Send readers to the source"),
+        description=_("People who may not edit an item are redirected to its link."),
+        default=False,
+        required=False,
+    )
+
+    model.fieldset(
+        "polling", label=_("Polling"), fields=["interval", "keep", "skip", "retention_days"]
+    )
+    interval = schema.Int(
+        title=_("Minutes between polls"),
+        description=_("Quiet and failing feeds are polled less often."),
+        default=30,
+        min=1,
+        max=365 * 24 * 60,
+    )
+    keep = lines(
+        _("Keep only entries with"),
+        _("A word, a phrase or a /pattern/ on each line. Leave empty to keep all."),
+        Filter,
+    )
+    skip = lines(
+        _("Skip entries with"), _("A word, a phrase or a /pattern/ on each line."), Filter
+    )
+    retention_days = schema.Int(
+        title=_("Delete items after this many days"),
+        description=_("Counted from the entry's date. Leave empty to keep items for ever."),
+        min=1,
+        max=36500,
+        required=False,
+    )
+
+
+@implementer(IFeedsContainer)
+class FeedFolder(Container):
+    # Items are listed by date. A manual order would be rewritten whole for each new one.
+    _ordering = "unordered"
+
+
+@provider(IVocabularyFactory)
+def transitions(context: Any) -> SimpleVocabulary:
+    """The transitions that lead out of an item's initial state."""
+    tool = api.portal.get_tool("portal_workflow")
+    titles = {
+        name: workflow.transitions[name].actbox_name or name
+        for workflow in map(tool.getWorkflowById, tool.getChainForPortalType(ITEM_TYPE))
+        for name in workflow.states[workflow.initial_state].transitions
+    }
+    return SimpleVocabulary(
+        [SimpleTerm(name, name, PloneMessageFactory(title)) for name, title in titles.items()]
+    )

@@ -1,0 +1,42 @@
+"""Which stories a folder has had."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from BTrees.OOBTree import OOBTree
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.interfaces import IFeedItem
+
+KEY = "collective.feedfiller.ledger"
+
+
+class Ledger:
+    """Maps identity keys to item ids. Keys outlive their item, so that it does not come back."""
+
+    def __init__(self, folder: Any) -> None:
+        self.folder = folder
+        self.annotations = IAnnotations(folder)
+
+    def has_had(self, keys: Iterable[str]) -> bool:
+        ids = self.annotations.get(KEY, {})
+        return any(key in ids for key in keys)
+
+    def item(self, keys: Iterable[str]) -> Any:
+        """The item that has the first of these keys, or None."""
+        ids = self.annotations.get(KEY, {})
+        for key in keys:
+            item = self.folder._getOb(ids[key], None) if key in ids else None
+            # Something else may have taken a deleted item's id.
+            if IFeedItem.providedBy(item) and key in origin_of(item).keys:
+                return item
+        return None
+
+    def enter(self, item: Any, keys: Iterable[str]) -> None:
+        """A key that another item has stays with that one."""
+        if KEY not in self.annotations:
+            self.annotations[KEY] = OOBTree()
+        for key in keys:
+            if self.item([key]) is None:
+                self.annotations[KEY][key] = item.getId()

@@ -1,0 +1,14 @@
+from zope.interface import implementer
+from zope.interface.interfaces import ObjectEvent
+
+from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
+
+
+@implementer(IFeedItemConsumedEvent)
+class FeedItemConsumedEvent(ObjectEvent):
+    pass
+
+
+@implementer(IItemFilledEvent)
+class ItemFilledEvent(ObjectEvent):
+    pass

@@ -1,0 +1,1 @@
+"""From feeds to items to filled items, in the background."""

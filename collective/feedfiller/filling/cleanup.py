@@ -1,0 +1,33 @@
+"""Deleting old items. The folder's ledger keeps them from coming back."""
+
+from typing import Any
+
+from Acquisition import aq_parent
+from DateTime import DateTime
+from plone import api
+
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.filling.desk import content_at
+
+
+def old_items(container: Any, days: float) -> list[str]:
+    """The paths of the items below `container` whose entry came out more than `days` ago."""
+    brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(
+        portal_type=ITEM_TYPE,
+        path="/".join(container.getPhysicalPath()),
+        article_date={"query": DateTime() - days, "range": "max"},
+    )
+    root = "/".join(api.portal.get().getPhysicalPath())
+    return [brain.getPath().removeprefix(root) for brain in brains]
+
+
+def delete_if_old(path: str, days: float) -> bool:
+    """An item that its feed has updated since then stays, and so does one that is being edited."""
+    item = content_at(path)
+    if item is None or item.wl_isLocked():
+        return False
+    now = DateTime()
+    if item.entry_updated and (now - days).timeTime() < item.entry_updated.timestamp() < float(now):
+        return False
+    aq_parent(item)._delObject(item.getId())
+    return True

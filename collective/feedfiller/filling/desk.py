@@ -1,0 +1,73 @@
+"""Where a site keeps its pending work. A site has a desk while the add-on is installed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from Acquisition import aq_base
+from OFS.interfaces import IFolder, IObjectManager
+from persistent import Persistent
+from plone import api
+from plone.api.exc import PloneApiError
+from plone.base.interfaces import IPloneSiteRoot
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.filling.lease import Lease
+from collective.feedfiller.filling.queue import Queue
+from collective.feedfiller.filling.subscriptions import Subscriptions
+
+KEY = "collective.feedfiller.desk"
+
+
+class NotInstalled(PloneApiError):
+    def __str__(self) -> str:
+        return "Install collective.feedfiller in this site's add-ons control panel first."
+
+
+class Desk(Persistent):
+    def __init__(self) -> None:
+        self.queue = Queue()
+        self.subscriptions = Subscriptions()
+        self.lease = Lease()
+
+
+def desk_of(site: Any) -> Desk | None:
+    return IAnnotations(site).get(KEY)
+
+
+def current_desk() -> Desk:
+    if desk := desk_of(api.portal.get()):
+        return desk
+    raise NotInstalled
+
+
+def open_desk() -> None:
+    IAnnotations(api.portal.get()).setdefault(KEY, Desk())
+
+
+def close_desk() -> None:
+    IAnnotations(api.portal.get()).pop(KEY, None)
+
+
+def sites_with_a_desk(container: Any) -> Iterator[Any]:
+    for child in container.objectValues():
+        if IPloneSiteRoot.providedBy(child):
+            if desk_of(child):
+                yield child
+        elif IFolder.providedBy(child):
+            yield from sites_with_a_desk(child)
+
+
+def path_of(content: Any) -> str:
+    """From the site's root, so that the site may be renamed. It starts with a slash."""
+    depth = len(api.portal.get().getPhysicalPath())
+    return "/" + "/".join(content.getPhysicalPath()[depth:])
+
+
+def content_at(path: str) -> Any:
+    """Or None. Unlike traversal, this acquires nothing."""
+    content = api.portal.get()
+    for name in filter(None, path.split("/")):
+        if not IObjectManager.providedBy(content) or name not in aq_base(content):
+            return None
+        content = content._getOb(name)
+    return content

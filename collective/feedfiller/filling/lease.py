@@ -1,0 +1,53 @@
+"""Which one of several Zope processes works for a site. Two writers are slower than one."""
+
+import os
+import socket
+import time
+from typing import NamedTuple
+from uuid import uuid4
+
+from persistent import Persistent
+
+SECONDS = 40
+
+
+class Holder(NamedTuple):
+    machine: str
+    pid: int
+    token: str
+
+    @classmethod
+    def here(cls) -> "Holder":
+        return cls(socket.gethostname(), os.getpid(), uuid4().hex)
+
+    def has_died(self) -> bool:
+        """Known only on its own machine, where it spares a restarted site the wait."""
+        if self.machine != socket.gethostname():
+            return False
+        try:
+            os.kill(self.pid, 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+        return False
+
+
+class Lease(Persistent):
+    """Taken and renewed only while there is work, so that an idle site writes nothing."""
+
+    holder: tuple = ()
+    expires = 0.0
+
+    def claim(self, holder: Holder) -> bool:
+        """Take or renew the lease in this transaction, unless another has it."""
+        now = time.time()
+        if self.holder != holder and now < self.expires and not Holder(*self.holder).has_died():
+            return False
+        if self.holder != holder or self.expires - now < SECONDS / 2:
+            self.holder, self.expires = tuple(holder), now + SECONDS
+        # A holder that was paused past its time fails here, at its commit.
+        self._p_jar.readCurrent(self)
+        return True
+
+    def give_up(self, holder: Holder) -> None:
+        if self.holder == holder and time.time() < self.expires:
+            self.expires = 0.0

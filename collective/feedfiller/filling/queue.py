@@ -1,0 +1,92 @@
+"""The only record of pending work. It is in the database, so a job commits with its item."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import takewhile
+from typing import NamedTuple
+
+from BTrees.OOBTree import OOBTree, OOTreeSet
+from persistent import Persistent
+
+# Each folder's jobs form a lane. These two names are no folder's path.
+URGENT = "!"
+_WAITING = ""
+_LAST = "\U0010ffff"
+
+
+class Kind(StrEnum):
+    FILL = "fill"
+    REFILL = "refill"
+    ENCLOSURES = "enclosures"
+    FILL_ALL = "fill all"
+    REFILL_ALL = "refill all"
+
+
+class Job(NamedTuple):
+    path: str
+    kind: str
+    lane: str
+    host: str
+    due: float
+    tries: int = 0
+    waiting: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.path, self.kind
+
+    @property
+    def place(self) -> tuple:
+        line = (_WAITING, "") if self.waiting else (self.lane, self.host)
+        return *line, self.due, *self.key
+
+
+class Queue(Persistent):
+    """Holds plain tuples, so that a storage server without our code can resolve conflicts."""
+
+    def __init__(self) -> None:
+        self._jobs = OOBTree()
+        self._order = OOTreeSet()
+
+    def __iter__(self) -> Iterator[Job]:
+        return map(Job._make, self._jobs.values())
+
+    def __contains__(self, job: Job) -> bool:
+        """False once the job is done, or has been replaced by a later request."""
+        return self._jobs.get(job.key) == job
+
+    def on(self, path: str) -> list[Job]:
+        return [Job._make(row) for row in self._jobs.values((path,), (path, _LAST))]
+
+    def add(self, job: Job) -> None:
+        job = job._replace(kind=str(job.kind))
+        self.remove(job)
+        self._jobs[job.key] = tuple(job)
+        self._order.add(job.place)
+
+    def remove(self, job: Job) -> None:
+        if row := self._jobs.pop(job.key, None):
+            self._order.remove(Job._make(row).place)
+
+    def lanes(self) -> Iterator[str]:
+        return self._branches((), after=_WAITING)
+
+    def hosts(self, lane: str) -> Iterator[str]:
+        return self._branches((lane,))
+
+    def line(self, lane: str, host: str) -> Iterator[Job]:
+        """The jobs that are ready, oldest first."""
+        places = self._order.keys((lane, host), (lane, host, float("inf")))
+        return (Job._make(self._jobs[place[-2:]]) for place in places)
+
+    def done_waiting(self, now: float) -> Iterator[Job]:
+        return takewhile(lambda job: job.due <= now, self.line(_WAITING, ""))
+
+    def _branches(self, stem: tuple[str, ...], after: str | None = None) -> Iterator[str]:
+        """Each name that follows `stem` in a place, skipping over the jobs that share it."""
+        while True:
+            start = stem if after is None else (*stem, after + "\0")
+            place = next(iter(self._order.keys(start, (*stem, _LAST))), None)
+            if place is None:
+                return
+            yield (after := place[len(stem)])

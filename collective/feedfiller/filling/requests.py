@@ -1,0 +1,69 @@
+"""Asking the worker for something. These calls only take a note, and return at once."""
+
+import time
+from posixpath import dirname
+from typing import Any
+from urllib.parse import urlsplit
+
+from collective.feedfiller.content.fillable import link_of
+from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.errors import Status
+from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.filling.queue import URGENT, Job, Kind
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.sources.lines import read_lines
+
+
+def update(folder: Any, *, afresh: bool = False) -> None:
+    """Poll each of the folder's feeds. With `afresh`, read even those that have not changed."""
+    subscriptions, path = current_desk().subscriptions, path_of(folder)
+    subscriptions.follow(path, read_lines(folder.feeds or ()))
+    for subscription in subscriptions.of(path):
+        subscription.next_poll = time.time()
+        if afresh:
+            subscription.validators = ()
+
+
+def fill(item: Any, *, urgent: bool = False) -> None:
+    """Fetch the item's page, and any enclosures that are still to be saved."""
+    link = link_of(item)
+    remember(item, link=link)
+    _queue(item, Kind.FILL, link, urgent)
+    fetch_enclosures(item)
+
+
+def refill(item: Any, *, urgent: bool = False) -> None:
+    """Flay the item's stored page again."""
+    _queue(item, Kind.REFILL, "", urgent)
+
+
+def fill_all(folder: Any) -> None:
+    _queue(folder, Kind.FILL_ALL, "", urgent=True)
+
+
+def refill_all(folder: Any) -> None:
+    _queue(folder, Kind.REFILL_ALL, "", urgent=True)
+
+
+def resume(item: Any) -> None:
+    """Queue what the item still needs, as when it is a copy of one that was waiting."""
+    if item.fill_status == Status.PENDING or item.next_try:
+        fill(item)
+    else:
+        fetch_enclosures(item)
+
+
+def missing_enclosures(item: Any) -> list[str]:
+    dealt_with = dict(origin_of(item).enclosures)
+    return [url for url in item.enclosures if url not in dealt_with]
+
+
+def fetch_enclosures(item: Any) -> None:
+    if IFeedItem.providedBy(item) and (missing := missing_enclosures(item)):
+        _queue(item, Kind.ENCLOSURES, missing[0], urgent=False)
+
+
+def _queue(content: Any, kind: Kind, url: str, urgent: bool) -> None:
+    path = path_of(content)
+    lane = URGENT if urgent else dirname(path)
+    current_desk().queue.add(Job(path, kind, lane, urlsplit(url).hostname or "", time.time()))

@@ -1,0 +1,26 @@
+"""Starting the worker with Zope."""
+
+import atexit
+import os
+import traceback
+from typing import Any
+
+import Zope2
+
+from collective.feedfiller.filling.worker import Worker
+
+
+def start_worker(event: Any) -> None:
+    choice = os.environ.get("FEEDFILLER_WORKER", "").strip().lower()
+    if choice not in ("", "on", "off"):
+        raise ValueError(f"FEEDFILLER_WORKER must be on or off, not {choice!r}.")
+    if choice == "on" or (not choice and _is_a_server()):
+        worker = Worker(Zope2.DB)
+        worker.start()
+        atexit.register(worker.stop)
+
+
+def _is_a_server() -> bool:
+    """Scripts start Zope with the same events. Only servers load it through their .ini file."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+    return any(module.startswith("paste.deploy") for module in modules)

@@ -1,0 +1,74 @@
+"""Writing the outcome of a fill on its item."""
+
+from datetime import datetime
+from textwrap import shorten
+from typing import Any
+
+from z3c.caching.purge import Purge
+from zope.event import notify
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.errors import Refusal, Status
+from collective.feedfiller.events import ItemFilledEvent
+from collective.feedfiller.filling.consuming import titled
+from collective.feedfiller.filling.duplicates import mark_duplicate, sketch
+from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
+from collective.feedfiller.interfaces import IFeedItem
+
+ARTICLE_FIELDS = ("text", "author", "copyright", "license")
+INDEXES = ["SearchableText", "fill_status", "article_date", "modified"]
+FIELD_INDEXES = {"title": ["Title", "sortable_title"], "description": ["Description"]}
+TEASER_LENGTH = 250
+
+
+def is_worse(article: Article, item: Any) -> bool:
+    """The page once had an article, and now no flayer finds one: it is probably an error page."""
+    had_article = item.fill_status == Status.FILLED and item.flayer != WholeBodyFlayer.name
+    return had_article and article.flayer == WholeBodyFlayer.name and bool(article.notes)
+
+
+def store_article(item: Any, article: Article, final_url: str) -> None:
+    values = {"text": edits.safe_html(article.body), "author": article.author or None}
+    values |= {"copyright": article.copyright or None, "license": article.license or None}
+    if IFeedItem.providedBy(item):
+        origin = origin_of(item)
+        values["author"] = values["author"] or item.feed_author or None
+        if article.title and not origin.headline:
+            values["title"] = titled(origin.prefix, article.title)
+        if not item.description:
+            opening = article.text[: 2 * TEASER_LENGTH]
+            values["description"] = shorten(opening, TEASER_LENGTH, placeholder="…")
+    changed = edits.write(item, **values)
+
+    item.flayer = article.flayer
+    item.final_url = final_url or None
+    item.canonical_url = article.canonical_url or None
+    item.image_url = article.image or None
+    item.article_language = article.language or None
+    item.mining_reservation = article.mining_reservation or None
+    item.published = article.published
+    mark_duplicate(item, sketch(article.text))
+    _set_status(item, Status.FILLED, " ".join(article.notes))
+    item.notifyModified()
+    more = [index for name in changed for index in FIELD_INDEXES.get(name, ())]
+    item.reindexObject(idxs=INDEXES + more)
+    notify(ItemFilledEvent(item))
+
+
+def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> None:
+    if item.fill_status == Status.FILLED:
+        reason = f"The last refill failed, so the earlier article stays. {refusal}"
+        _set_status(item, Status.FILLED, reason, next_try)
+    else:
+        hint = " The feed's link hides its target." if getattr(item, "wrapped", False) else ""
+        _set_status(item, refusal.status, f"{refusal}{hint}", next_try)
+        item.reindexObject(idxs=["fill_status"])
+
+
+def _set_status(item: Any, status: Status, reason: str, next_try: datetime | None = None) -> None:
+    item.fill_status = status.value
+    item.fill_reason = " ".join(reason.split()) or None
+    item.next_try = next_try
+    notify(Purge(item))

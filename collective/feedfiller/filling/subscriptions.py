@@ -1,0 +1,102 @@
+"""The feeds that a site polls, and how each is doing."""
+
+import time
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from BTrees.OOBTree import OOBTree
+from persistent import Persistent
+
+from collective.feedfiller.errors import PassingFault
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline.results import Poll, Validators
+from collective.feedfiller.sources.lines import FeedLine
+
+DAY = 24 * 3600
+NEVER = float("inf")
+# A feed with nothing new is polled this much more rarely each time, up to so many intervals.
+QUIET_FACTOR = 1.25
+QUIETEST = 8
+
+
+class Subscription(Persistent):
+    """One line of a folder's feeds. A poll that finds nothing new writes only this."""
+
+    prefix = ""
+    title = ""
+    moved_to = ""
+    validators: tuple[str, ...] = ()
+    polled = 0.0
+    next_poll = 0.0
+    # Why the last poll failed, if it did.
+    problem = ""
+    new_items = 0
+    # How many polls in a row have failed, and have brought nothing new.
+    failures = 0
+    quiet_polls = 0
+
+    def __init__(self, path: str, address: str) -> None:
+        self.path = path
+        self.address = address
+
+    @property
+    def source(self) -> str:
+        """A name for the feed that gives away no secret in its address."""
+        return blake2b(self.address.encode(), digest_size=8).hexdigest()
+
+    def record(self, poll: Poll, new_items: int, interval: float) -> None:
+        self.polled, self.new_items = time.time(), new_items
+        self.problem = str(poll.refusal or "")
+        if poll.refusal:
+            self.failures += 1
+            self.next_poll = NEVER if poll.gone else self.polled + self._back_off(poll, interval)
+            return
+        self.failures = 0
+        self.quiet_polls = 0 if new_items else min(self.quiet_polls + 1, 100)
+        slowdown = min(QUIET_FACTOR ** max(self.quiet_polls - 1, 0), QUIETEST)
+        self.next_poll = self.polled + min(interval * slowdown, max(interval, DAY))
+        self.validators = tuple(vars(poll.validators).values())
+        self.moved_to = poll.moved_to or self.moved_to
+        self.title = poll.feed.title if poll.feed else self.title
+
+    def last_seen(self) -> Validators:
+        return Validators(*self.validators)
+
+    def _back_off(self, poll: Poll, interval: float) -> float:
+        longer = min(interval * 2 ** min(self.failures - 1, 20), max(interval, DAY))
+        if not isinstance(poll.refusal, PassingFault):
+            return longer
+        soon = LIMITS.retry_seconds[self.failures - 1 : self.failures]
+        return max(min([longer, *soon]), poll.refusal.wait)
+
+
+class Subscriptions(Persistent):
+    def __init__(self) -> None:
+        self._by_folder = OOBTree()
+
+    def __iter__(self) -> Iterator[Subscription]:
+        for subscriptions in self._by_folder.values():
+            yield from subscriptions
+
+    def folders(self) -> list[str]:
+        return list(self._by_folder)
+
+    def of(self, path: str) -> tuple[Subscription, ...]:
+        return self._by_folder.get(path, ())
+
+    def follow(self, path: str, lines: list[FeedLine]) -> None:
+        """Make these the folder's feeds. One that it had already keeps its history."""
+        known = {subscription.address: subscription for subscription in self.of(path)}
+        prefixes = {line.address: line.prefix for line in lines}
+        wanted = tuple(known.get(address) or Subscription(path, address) for address in prefixes)
+        for subscription in wanted:
+            subscription.prefix = prefixes[subscription.address]
+        if wanted != self._by_folder.get(path):
+            self._by_folder[path] = wanted
+
+    def move(self, path: str, new_path: str | None) -> None:
+        subscriptions = self._by_folder.pop(path, ())
+        if new_path:
+            self._by_folder[new_path] = subscriptions
+            for subscription in subscriptions:
+                subscription.path = new_path

@@ -1,0 +1,37 @@
+"""The shape of all background work: read a little, wait for the network, then write."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from collective.feedfiller.pipeline import Pipeline
+
+
+@dataclass
+class Write:
+    """One step in the database. It is applied again if its transaction does not commit."""
+
+    apply: Callable[[], object]
+    # Takes the place of `apply` if that raises, and records why.
+    give_up: Callable[[Exception], object]
+
+
+class Task(ABC):
+    # No two tasks with one key are under way at once.
+    key: Hashable
+    lane = ""
+    host = ""
+    # Set by `run`, for how long the host asks to be left alone. The task is then started anew.
+    postponed = 0.0
+
+    @abstractmethod
+    def read(self) -> None:
+        """Take from the site all that `run` needs."""
+
+    @abstractmethod
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        """Runs in another thread, so it touches nothing persistent."""
+
+    @abstractmethod
+    def give_up(self, error: Exception) -> None:
+        """Record an error that nobody foresaw."""

@@ -1,0 +1,96 @@
+"""Polling one feed."""
+
+import asyncio
+import logging
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from zope.container.contained import notifyContainerModified
+
+from collective.feedfiller.errors import PassingFault, Postponed
+from collective.feedfiller.filling.consuming import BeingEdited, Consumer, digests
+from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.subscriptions import Subscription
+from collective.feedfiller.filling.tasks.base import Task, Write
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.polling import poll
+from collective.feedfiller.pipeline.results import Poll
+from collective.feedfiller.sources.entry import Entry, Feed
+from collective.feedfiller.sources.filters import Filter, wanted
+
+logger = logging.getLogger(__name__)
+
+
+class PollTask(Task):
+    def __init__(self, subscription: Subscription) -> None:
+        self.key = self.subscription = subscription
+        self.asked_at = subscription.next_poll
+        self.address = subscription.moved_to or subscription.address
+        self.host = urlsplit(self.address).hostname or ""
+        self.validators = subscription.last_seen()
+        self.source = subscription.source
+        self.new_entries: set[str] = set()
+        self.problem = ""
+        self.prefix = subscription.prefix
+
+    def read(self) -> None:
+        folder = content_at(self.subscription.path)
+        self.keep, self.skip = list(folder.keep or ()), list(folder.skip or ())
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        result = await poll(pipeline, self.address, self.validators)
+        if isinstance(result.refusal, Postponed):
+            self.postponed = result.refusal.wait
+            return []
+        writes = await asyncio.to_thread(self._writes_for, result.feed) if result.feed else []
+        # Last, so that a poll that is cut short is repeated in full.
+        return [*writes, Write(partial(self._record, result), self.give_up)]
+
+    def give_up(self, error: Exception) -> None:
+        refusal = PassingFault(f"The feed could not be taken in: {error!r}.")
+        self._record(Poll(refusal=refusal))
+
+    def _writes_for(self, feed: Feed) -> list[Write]:
+        consumer = Consumer(self.source, self.prefix, feed.title)
+        keep, skip = Filter(self.keep), Filter(self.skip)
+        return [
+            Write(partial(self._consume, consumer, entry, digest), partial(self._leave, entry))
+            for entry, digest in zip(feed.entries, digests(feed.entries), strict=True)
+            if wanted(entry, keep, skip)
+        ]
+
+    def _consume(self, consumer: Consumer, entry: Entry, digest: str) -> None:
+        if (folder := self._folder()) is None:
+            return
+        try:
+            if consumer.consume(folder, entry, digest):
+                self.new_entries.add(entry.id)
+        except BeingEdited as error:
+            self._leave(entry, error)
+
+    def _leave(self, entry: Entry, error: Exception) -> None:
+        self.new_entries.discard(entry.id)
+        self.problem = f"The entry “{entry.title}” is left for the next poll: {error}"
+
+    def _record(self, result: Poll) -> None:
+        if (folder := self._folder()) is None:
+            return
+        if self.problem:
+            result = Poll(refusal=PassingFault(self.problem))
+        subscription = self.subscription
+        asked_again = subscription.next_poll != self.asked_at
+        request = subscription.next_poll, subscription.validators
+        subscription.record(result, len(self.new_entries), 60 * folder.interval)
+        if asked_again:
+            subscription.next_poll, subscription.validators = request
+        if self.new_entries:
+            notifyContainerModified(folder)
+        if result.refusal:
+            logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)
+
+    def _folder(self) -> Any:
+        """None if the feed or its folder has been removed."""
+        path = self.subscription.path
+        followed = self.subscription in current_desk().subscriptions.of(path)
+        return content_at(path) if followed else None

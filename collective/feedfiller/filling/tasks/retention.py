@@ -1,0 +1,33 @@
+"""Deleting a folder's items that are past its retention period."""
+
+from functools import partial
+
+from collective.feedfiller.filling.cleanup import delete_if_old, old_items
+from collective.feedfiller.filling.desk import content_at
+from collective.feedfiller.filling.tasks.base import Task, Write
+from collective.feedfiller.pipeline import Pipeline
+
+
+def expired_items(folder_path: str) -> list[str]:
+    folder = content_at(folder_path)
+    days = getattr(folder, "retention_days", None)
+    return old_items(folder, days) if days else []
+
+
+class RetentionTask(Task):
+    def __init__(self, folder_path: str) -> None:
+        self.key = self.path = folder_path
+
+    def read(self) -> None:
+        self.expired = expired_items(self.path)
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        return [Write(partial(self._delete, path), self.give_up) for path in self.expired]
+
+    def give_up(self, error: Exception) -> None:
+        """The error has been logged, and the next sweep tries again."""
+
+    def _delete(self, path: str) -> None:
+        # A manager may just have lengthened the period.
+        if days := getattr(content_at(self.path), "retention_days", None):
+            delete_if_old(path, days)

@@ -1,0 +1,60 @@
+"""The interfaces that integrators use."""
+
+from typing import Any
+
+from zope.interface import Attribute, Interface, classImplements
+from zope.interface.interfaces import IObjectEvent
+from zope.publisher.interfaces.browser import IDefaultBrowserLayer
+
+from collective.feedfiller.flaying.flayer import Flayer
+
+
+class IFeedfillerLayer(IDefaultBrowserLayer):
+    """Marks requests to a site that has the add-on installed."""
+
+
+class IFlayer(Interface):
+    """Finds the article in a page. `collective.feedfiller.Flayer` describes each method."""
+
+    name = Attribute("What items record as their flayer.")
+
+    def body(page: Any) -> Any:
+        """The article, or None."""
+
+    def author(page: Any) -> Any:
+        """Who wrote it, or None."""
+
+    def copyright(page: Any) -> Any:
+        """Its copyright notice, or None."""
+
+
+classImplements(Flayer, IFlayer)
+
+
+class IFlayerRegistry(Interface):
+    """The utility that knows which flayer serves which address."""
+
+    def register(url: str, flayer: Any) -> None:
+        """Serve a URL pattern with a subclass of Flayer, or an instance of one."""
+
+    def unregister(url: str) -> None:
+        """Undo `register`."""
+
+    def lookup(url: str) -> Any:
+        """The most specific flayer for an address in the current site."""
+
+
+class IFeedsContainer(Interface):
+    """A folder that turns the entries of its feeds into items."""
+
+
+class IFeedItem(Interface):
+    """One entry of a feed."""
+
+
+class IFeedItemConsumedEvent(IObjectEvent):
+    """A feed's entry has become this item, or has updated it."""
+
+
+class IItemFilledEvent(IObjectEvent):
+    """This item has been filled with its article."""

@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="utf-8"?>
+<registry>
+  <records interface="collective.feedfiller.settings.ISettings" prefix="collective.feedfiller"
+           remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_date" remove="True" />
+</registry>

@@ -1,0 +1,1 @@
+"""What plone.restapi needs to know of folders and items."""

@@ -1,0 +1,93 @@
+"""Moving in from Products.feedfeeder. collective.exportimport imports through these adapters."""
+
+import logging
+import time
+from typing import Any
+
+from Acquisition import aq_parent
+from plone.restapi.deserializer import json_body
+from plone.restapi.deserializer.dxcontent import DeserializeFromJson
+from zope.component import adapter
+from zope.event import notify
+from zope.interface import Interface
+from zope.lifecycleevent import ObjectModifiedEvent
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.folder import transitions
+from collective.feedfiller.content.origin import remember
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.sources.lines import FeedLine
+from collective.feedfiller.urls import absolute
+
+logger = logging.getLogger(__name__)
+
+# A poll in the middle of an import would add the stories that have yet to be imported.
+QUIET_SECONDS = 600
+
+
+class Importer(DeserializeFromJson):
+    """Acts only on data that has one of `old_fields`."""
+
+    old_fields: set[str]
+
+    def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
+        data = json_body(self.request) if data is None else data
+        if self.old_fields.isdisjoint(data):
+            return super().__call__(validate_all, data, **options)
+        content = super().__call__(validate_all, self.convert(data), **options)
+        if not options.get("create"):
+            notify(ObjectModifiedEvent(content))
+            folder = content if IFeedsContainer.providedBy(content) else aq_parent(content)
+            for subscription in current_desk().subscriptions.of(path_of(folder)):
+                subscription.next_poll = time.time() + QUIET_SECONDS
+        return content
+
+    def convert(self, data: dict) -> dict:
+        raise NotImplementedError
+
+
+@adapter(IFeedsContainer, Interface)
+class FolderImporter(Importer):
+    old_fields = {"defaultTransition"}
+
+    def convert(self, data: dict) -> dict:
+        transition = data["defaultTransition"] or None
+        if transition and transition not in transitions(self.context):
+            logger.warning("%s: this site has no transition %r", data.get("id"), transition)
+            transition = None
+        feeds = []
+        for number, text in enumerate(data.get("feeds") or (), 1):
+            try:
+                feeds += [str(FeedLine.parse(text))] if text.strip() else []
+            except ValueError as error:
+                logger.warning("%s: feed %d is left out. %s", data.get("id"), number, error)
+        return {**data, "feeds": feeds, "default_transition": transition}
+
+
+@adapter(IFeedItem, Interface)
+class ItemImporter(Importer):
+    old_fields = {"feedTitle", "feedItemAuthor", "feedItemUpdated"}
+
+    def convert(self, data: dict) -> dict:
+        item = self.context
+        link = absolute(data.get("link") or "", "")
+        text = data.get("text") or ""
+        html = (text.get("data") or "") if isinstance(text, dict) else text
+        item.feed_text = edits.safe_html(sanitize(html, link))
+        item.feed_title = data.get("feedTitle") or ""
+        item.feed_author = data.get("feedItemAuthor") or ""
+        item.entry_updated = read_date(data.get("feedItemUpdated") or "")
+        item.entry_date = read_date(data.get("effective") or "") or item.entry_updated
+        title = " ".join((data.get("title") or "").split())
+        remember(item, headline=title)
+        # FeedFeeder kept the feed's HTML in the description.
+        summary = " ".join(plain_text(sanitize(data.get("description") or "", link)).split())
+        # Written as the feed's, not as an editor's, so that the article may replace them.
+        edits.write(item, title=title or link, description=summary, link=link or None)
+        edits.write(item, text=item.feed_text, author=item.feed_author or None)
+        taken = ("title", "description", "link", "text")
+        return {name: value for name, value in data.items() if name not in taken}

@@ -1,0 +1,46 @@
+"""A folder's feeds over REST, where no password or token may go."""
+
+from typing import Any
+
+from plone.rest.interfaces import IAPIRequest
+from plone.restapi.deserializer.dxfields import CollectionFieldDeserializer
+from plone.restapi.serializer.dxfields import CollectionFieldSerializer
+from zope.component import adapter
+from zope.interface import Interface
+from zope.schema.interfaces import IList
+
+from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.sources.lines import FeedLine, read_lines
+from collective.feedfiller.urls import HIDDEN, masked
+
+
+def shown(line: FeedLine) -> str:
+    return str(FeedLine(line.prefix, masked(line.address)))
+
+
+@adapter(IList, IFeedsContainer, IAPIRequest)
+class FeedsSerializer(CollectionFieldSerializer):
+    def __call__(self) -> Any:
+        if self.field.__name__ != "feeds":
+            return super().__call__()
+        return [shown(line) for line in read_lines(self.context.feeds or ())]
+
+
+@adapter(IList, IFeedsContainer, Interface)
+class FeedsDeserializer(CollectionFieldDeserializer):
+    """A line that comes back as it was shown stands for the address that it hides."""
+
+    def __call__(self, value: Any) -> Any:
+        if self.field.__name__ == "feeds" and isinstance(value, list):
+            stored = read_lines(self.context.feeds or ())
+            value = [self._unmasked(text, stored) for text in value]
+        return super().__call__(value)
+
+    def _unmasked(self, text: Any, stored: list[FeedLine]) -> Any:
+        if not isinstance(text, str) or HIDDEN not in text:
+            return text
+        for line in stored:
+            if shown(line) == text:
+                stored.remove(line)
+                return str(line)
+        raise ValueError(f"A changed line must give its whole address, with no {HIDDEN} in it.")

@@ -1,0 +1,49 @@
+"""Installing and uninstalling."""
+
+from typing import Any
+
+from plone import api
+from plone.base.interfaces import INonInstallable
+from zope.interface import implementer
+
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.folder import FOLDER_TYPE
+from collective.feedfiller.content.indexers import COLUMNS, INDEXES
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.filling import desk, requests
+
+
+@implementer(INonInstallable)
+class HiddenProfiles:
+    def getNonInstallableProfiles(self) -> list[str]:
+        return ["collective.feedfiller:uninstall"]
+
+
+def install(setup_tool: Any) -> None:
+    """Also takes up the work that an uninstall left."""
+    desk.open_desk()
+    catalog = api.portal.get_tool("portal_catalog")
+    for brain in catalog.unrestrictedSearchResults(portal_type=FOLDER_TYPE):
+        requests.update(brain._unrestrictedGetObject())
+    for brain in catalog.unrestrictedSearchResults(
+        object_provides=IFillable.__identifier__, fill_status=["pending", "failed"]
+    ):
+        requests.resume(brain._unrestrictedGetObject())
+
+
+def uninstall(setup_tool: Any) -> None:
+    """Content that remains keeps what it needs to be read: its type and its indexes."""
+    desk.close_desk()
+    shown = api.portal.get_registry_record("plone.displayed_types")
+    others = tuple(name for name in shown if name != FOLDER_TYPE)
+    api.portal.set_registry_record("plone.displayed_types", others)
+
+    catalog = api.portal.get_tool("portal_catalog")
+    if catalog.unrestrictedSearchResults(portal_type=[FOLDER_TYPE, ITEM_TYPE]):
+        return
+    api.portal.get_tool("portal_types").manage_delObjects([FOLDER_TYPE, ITEM_TYPE])
+    if not catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
+        for index in INDEXES:
+            catalog.delIndex(index)
+        for column in COLUMNS:
+            catalog.delColumn(column)

@@ -1,0 +1,138 @@
+"""What `make start` runs: a Plone site on localhost, with the add-on and a feed folder.
+
+It takes PORT, DATA, FEED and ADMIN_PASSWORD from the environment.
+"""
+
+import logging
+import os
+import secrets
+import shutil
+import signal
+import socket
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import transaction
+import waitress
+import Zope2
+from AccessControl.SecurityManagement import newSecurityManager
+from paste.deploy import loadapp
+from plone import api
+from Products.CMFPlone.factory import addPloneSite
+from zc.lockfile import LockError, LockFile
+from zope.lifecycleevent import modified
+
+from collective.feedfiller.filling.session import inside
+from collective.feedfiller.sources.lines import read_lines
+
+HERE = Path(__file__).resolve().parent
+ALLOWED = "FEEDFILLER_ALLOW_NETWORKS"
+
+
+class DemoPages(SimpleHTTPRequestHandler):
+    def log_message(self, *args: Any) -> None:
+        pass
+
+
+def serve_demo(port_file: Path) -> str:
+    """Gives the demo's feed. Its port is kept, since the folder holds the address."""
+    port = int(port_file.read_text()) if port_file.exists() else 0
+    server = ThreadingHTTPServer(("127.0.0.1", port), partial(DemoPages, directory=HERE / "post"))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    port_file.write_text(str(server.server_port))
+    host = f"127.0.0.1:{server.server_port}"
+    os.environ[ALLOWED] = ",".join(filter(None, [os.environ.get(ALLOWED), host]))
+    return f"http://{host}/feed.xml"
+
+
+def admin_password(kept: Path) -> str:
+    kept.touch(mode=0o600)
+    password = os.environ.get("ADMIN_PASSWORD") or kept.read_text() or secrets.token_urlsafe(12)
+    kept.write_text(password)
+    return password
+
+
+def load_zope(data: Path) -> Any:
+    for folder in ("var/cache", "etc"):
+        (data / folder).mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", data / "etc")
+    os.environ["DATA"] = str(data)
+    return loadapp("config:zope.ini", relative_to=str(HERE))
+
+
+def make_site(app: Any, password: str) -> None:
+    if "Plone" in app:
+        app.acl_users.users.updateUserPassword("admin", password)
+        return
+    app.acl_users.userFolderAddUser("admin", password, ["Manager"], [])
+    log_in(app)
+    site = addPloneSite(app, "Plone", title="Feed filler", distribution_name="classic")
+    site.portal_setup.runAllImportStepsFromProfile("profile-collective.feedfiller:default")
+
+
+def log_in(app: Any) -> None:
+    newSecurityManager(None, app.acl_users.getUserById("admin").__of__(app.acl_users))
+
+
+def follow(site: Any, name: str, title: str, feeds: list[str], public: bool) -> None:
+    log_in(site.getPhysicalRoot())
+    if name not in site:
+        folder = api.content.create(site, "FeedfeederFolder", name, title)
+        if public:
+            folder.default_transition = "publish"
+            api.content.transition(folder, "publish")
+    if new := [feed for feed in feeds if feed not in site[name].feeds]:
+        site[name].feeds = [*site[name].feeds, *new]
+        modified(site[name])
+
+
+def main() -> None:
+    data = Path(os.environ.get("DATA") or "var").resolve()
+    data.mkdir(parents=True, exist_ok=True)
+    try:
+        feeds = [str(line) for line in read_lines(os.environ.get("FEED", "").split())]
+        listener = socket.create_server(("127.0.0.1", int(os.environ.get("PORT") or 8080)))
+        lock = LockFile(data / "start.lock")
+    except (ValueError, OverflowError) as error:
+        sys.exit(f"FEED or PORT is wrong. {error}")
+    except OSError as error:
+        sys.exit(f"Choose another PORT. {error}")
+    except LockError:
+        sys.exit(f"A site is running on {data} already. Stop it, or choose another DATA.")
+
+    port_file = data / "demo-port"
+    is_new = not (data / "etc").exists()
+    demo = serve_demo(port_file) if port_file.exists() or (is_new and not feeds) else None
+    password = admin_password(data / "admin-password")
+    application = load_zope(data)
+    root = Zope2.app()
+    with inside(root, ("",)) as app:
+        make_site(app, password)
+        transaction.commit()
+    with inside(root, ("", "Plone")) as site:
+        for attempt in transaction.manager.attempts(10):  # The worker may be writing already.
+            with attempt:
+                if feeds:
+                    follow(site, "feeds", "Feeds", feeds, public=False)
+                elif demo:
+                    follow(site, "demo", "The Harbour Post", [demo], public=True)
+    root._p_jar.close()
+
+    address = f"http://localhost:{listener.getsockname()[1]}/Plone"
+    folder = "/feeds" if feeds else "/demo" if demo else ""
+    print(f"\nThe site is at {address}{folder}")
+    print(f"Log in as admin, with the password {password}\nStop it with Ctrl-C.\n", flush=True)
+    signal.signal(signal.SIGTERM, lambda *args: sys.exit())
+    waitress.serve(application, sockets=[listener])
+    lock.close()
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("collective.feedfiller").setLevel(logging.INFO)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    main()

@@ -1,0 +1,147 @@
+import time
+
+import pytest
+import requests
+import transaction
+from layer import LAYER
+from plone import api
+from plone.app.testing import (
+    SITE_OWNER_NAME,
+    SITE_OWNER_PASSWORD,
+)
+from plone.testing.zope import login
+from publisher import rss, story
+from pytest_plone import fixtures_factory
+from waiting import wait_until
+from zope.component import getGlobalSiteManager, getUtility
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.filling.worker import Worker
+from collective.feedfiller.interfaces import IFlayerRegistry
+
+globals().update(fixtures_factory([(LAYER, "functional")]))
+
+
+@pytest.fixture
+def portal(functional):
+    """A Plone site with the add-on, served on loopback. The test acts as a manager."""
+    login(functional["app"].acl_users, SITE_OWNER_NAME)
+    return functional["portal"]
+
+
+@pytest.fixture
+def add_folder(portal):
+    def add(*feeds, id="news", container=portal, **fields):
+        fields = {"title": id.title(), "feeds": list(feeds), **fields}
+        return api.content.create(container, "FeedfeederFolder", id, **fields)
+
+    return add
+
+
+@pytest.fixture
+def post(publisher):
+    """Publishes a feed with a page on each subject, and gives the feed's address."""
+
+    def publish(*subjects, path="/feed.xml"):
+        entries = [
+            {
+                "title": f"All about {subject}",
+                "link": publisher.serve(f"/{subject}", story(subject)),
+                "description": f"A teaser on {subject}.",
+            }
+            for subject in subjects
+        ]
+        return publisher.serve(path, rss(*entries))
+
+    return publish
+
+
+@pytest.fixture
+def item(add_folder, post):
+    """A filled item, in a folder of its own."""
+    folder = add_folder(post("piers"))
+    filler.update(folder)
+    [item] = folder.objectValues()
+    filler.fill(item)
+    return item
+
+
+@pytest.fixture
+def work(functional, portal, publisher):
+    """Commits, then has a real worker run until `done()` or until nothing is due."""
+
+    def run(done=None):
+        transaction.commit()
+        worker = Worker(functional["zodbDB"])
+        worker.start()
+        try:
+            wait_until(lambda: transaction.begin() and (done or nothing_is_due)())
+        finally:
+            worker.stop()
+        transaction.begin()
+
+    return run
+
+
+def nothing_is_due():
+    desk, now = current_desk(), time.time()
+    polls = [feed.next_poll for feed in desk.subscriptions]
+    return all(due > now for due in [*polls, *(job.due for job in desk.queue)])
+
+
+@pytest.fixture
+def visit(portal):
+    """Commits, then makes a real request as a manager, or as a user with the given role."""
+
+    def request(content, view="", *, role="Manager", method="GET", rest=False, **options):
+        auth = {"Manager": (SITE_OWNER_NAME, SITE_OWNER_PASSWORD), "Anonymous": None}.get(role, ())
+        if auth == ():
+            auth = (role.replace(" ", ""), "a long password")
+            if portal.acl_users.getUserById(auth[0]) is None:
+                portal.acl_users.userFolderAddUser(*auth, ["Member", role], [])
+        transaction.commit()
+        headers = {"Accept": "application/json"} if rest else {}
+        headers |= options.pop("headers", {})
+        url = f"{content.absolute_url()}/{view}".rstrip("/")
+        response = requests.request(
+            method, url, auth=auth, headers=headers, allow_redirects=False, timeout=60, **options
+        )
+        transaction.begin()
+        return response
+
+    return request
+
+
+@pytest.fixture
+def subscribe(portal):
+    """Registers an event handler until the test ends."""
+    registry, handlers = getGlobalSiteManager(), []
+
+    def register(handler, event):
+        registry.registerHandler(handler, [event])
+        handlers.append((handler, [event]))
+
+    yield register
+    for handler in handlers:
+        registry.unregisterHandler(*handler)
+
+
+@pytest.fixture
+def heard(subscribe):
+    """Gives a list that collects the events of one kind."""
+
+    def listen(event):
+        events = []
+        subscribe(lambda event: events.append(event), event)
+        return events
+
+    return listen
+
+
+@pytest.fixture
+def flayers(portal):
+    """The registry utility. What a test registers for loopback is gone after it."""
+    registry = getUtility(IFlayerRegistry)
+    yield registry
+    registry.unregister("127.0.0.1")

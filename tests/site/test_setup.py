@@ -1,0 +1,56 @@
+import pytest
+from plone import api
+from plone.base.utils import get_installer
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content.indexers import COLUMNS, INDEXES
+from collective.feedfiller.filling.desk import NotInstalled
+
+NAME = "collective.feedfiller"
+
+
+@pytest.fixture
+def installer(portal):
+    return get_installer(portal, portal.REQUEST)
+
+
+def test_uninstalling_an_unused_add_on_leaves_nothing(portal, installer, visit):
+    assert "FeedfeederFolder" in api.portal.get_registry_record("plone.displayed_types")
+    assert installer.uninstall_product(NAME)
+    assert not installer.is_product_installed(NAME)
+    assert "FeedfeederFolder" not in api.portal.get_registry_record("plone.displayed_types")
+    assert not [name for name in portal.portal_types if "feed" in name.lower()]
+    assert not [name for name in portal.portal_registry.records if "feedfiller" in name]
+    assert not [name for name in portal.__annotations__ if "feedfiller" in name]
+    assert not set(INDEXES) & set(portal.portal_catalog.indexes())
+    assert not set(COLUMNS) & set(portal.portal_catalog.schema())
+    assert "feedfiller" not in visit(portal, "@@overview-controlpanel").text
+
+
+def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
+    portal, item, post, installer, visit, work
+):
+    folder = item.aq_parent
+    post("piers", "seals")
+    filler.update(folder)
+    installer.uninstall_product(NAME)
+
+    assert "All about seals" in visit(folder).text
+    assert "piers number 6" in visit(item).text
+    assert "FeedfeederFolder" not in [fti.id for fti in portal.allowedContentTypes()]
+    with pytest.raises(NotInstalled):
+        filler.update(folder)
+
+    post("piers", "seals", "tides")
+    installer.install_product(NAME)
+    work()
+    assert (
+        len(
+            api.content.find(
+                fill_status="filled", article_date={"query": "2000/01/01", "range": "min"}
+            )
+        )
+        == 3
+    )
+    assert "FeedfeederFolder" in [fti.id for fti in portal.allowedContentTypes()]
+    assert folder.getTypeInfo().allowed_content_types == ("FeedFeederItem",)
