@@ -1,7 +1,11 @@
 from zope.interface import implementer
 from zope.interface.interfaces import ObjectEvent
 
-from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
+from collective.feedfiller.interfaces import (
+    IFeedItemConsumedEvent,
+    IItemFilledEvent,
+    IItemNotFilledEvent,
+)
 
 
 @implementer(IFeedItemConsumedEvent)
@@ -11,4 +15,9 @@ class FeedItemConsumedEvent(ObjectEvent):
 
 @implementer(IItemFilledEvent)
 class ItemFilledEvent(ObjectEvent):
+    pass
+
+
+@implementer(IItemNotFilledEvent)
+class ItemNotFilledEvent(ObjectEvent):
     pass

@@ -58,3 +58,7 @@ class IFeedItemConsumedEvent(IObjectEvent):
 
 class IItemFilledEvent(IObjectEvent):
     """This item has been filled with its article."""
+
+
+class IItemNotFilledEvent(IObjectEvent):
+    """A try at filling this item has ended without an article. Its `fill_reason` says why."""

@@ -13,7 +13,7 @@ from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.desk import current_desk
-from collective.feedfiller.filling.tasks import jobs
+from collective.feedfiller.filling.tasks import fills, jobs
 from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.limits import Limits
 
@@ -155,7 +155,7 @@ def test_an_editor_can_discard_the_changes(item, visit, work):
 def test_a_fill_waits_while_an_editor_has_the_form_open(
     add_folder, post, publisher, work, monkeypatch
 ):
-    monkeypatch.setattr(jobs, "LOCKED_SECONDS", 0.2)
+    monkeypatch.setattr(fills, "LOCKED_SECONDS", 0.2)
     folder = add_folder(post("piers"))
     filler.update(folder)
     [item] = folder.objectValues()

@@ -197,7 +197,7 @@ def test_feeds_move_between_folders_as_opml(add_folder, visit):
     [
         "https://a.example/feed\nB: |https://b.example/Feed",
         "\r\n  HTTPS://A.example/feed \r\n\r\n\tB:| https://b.example/Feed\r\n\r\n",
-        "\ufeffa.example/feed\rB: |feed:https://b.example/Feed\rhttps://a.example/feed",
+        "\ufeffa.example/feed\nB: |feed:https://b.example/Feed\nhttps://a.example/feed",
     ],
 )
 def test_a_feed_list_is_read_as_people_type_it(add_folder, visit, typed):

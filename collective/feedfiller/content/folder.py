@@ -68,9 +68,7 @@ class IFeedFolderFields(model.Schema):
         _("A word, a phrase or a /pattern/ on each line. Leave empty to keep all."),
         Filter,
     )
-    skip = lines(
-        _("Skip entries with"), _("A word, a phrase or a /pattern/ on each line."), Filter
-    )
+    skip = lines(_("Skip entries with"), _("A word, a phrase or a /pattern/ on each line."), Filter)
     retention_days = schema.Int(
         title=_("Delete items after this many days"),
         description=_("Counted from the entry's date. Leave empty to keep items for ever."),

@@ -28,21 +28,21 @@ def fill(item: Any, *, urgent: bool = False) -> None:
     """Fetch the item's page, and any enclosures that are still to be saved."""
     link = link_of(item)
     remember(item, link=link)
-    _queue(item, Kind.FILL, link, urgent)
+    queue(item, Kind.FILL, link, urgent)
     fetch_enclosures(item)
 
 
 def refill(item: Any, *, urgent: bool = False) -> None:
     """Flay the item's stored page again."""
-    _queue(item, Kind.REFILL, "", urgent)
+    queue(item, Kind.REFILL, "", urgent)
 
 
 def fill_all(folder: Any) -> None:
-    _queue(folder, Kind.FILL_ALL, "", urgent=True)
+    queue(folder, Kind.FILL_ALL, "", urgent=True)
 
 
 def refill_all(folder: Any) -> None:
-    _queue(folder, Kind.REFILL_ALL, "", urgent=True)
+    queue(folder, Kind.REFILL_ALL, "", urgent=True)
 
 
 def resume(item: Any) -> None:
@@ -60,10 +60,11 @@ def missing_enclosures(item: Any) -> list[str]:
 
 def fetch_enclosures(item: Any) -> None:
     if IFeedItem.providedBy(item) and (missing := missing_enclosures(item)):
-        _queue(item, Kind.ENCLOSURES, missing[0], urgent=False)
+        queue(item, Kind.ENCLOSURES, missing[0])
 
 
-def _queue(content: Any, kind: Kind, url: str, urgent: bool) -> None:
+def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
+    """`kind` names an IJobKind utility, and `url` is what its task will fetch."""
     path = path_of(content)
     lane = URGENT if urgent else dirname(path)
     current_desk().queue.add(Job(path, kind, lane, urlsplit(url).hostname or "", time.time()))

@@ -5,12 +5,14 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from zope.component import getAllUtilitiesRegisteredFor
+
 from collective.feedfiller.filling.desk import Desk
 from collective.feedfiller.filling.queue import Job, Queue
 from collective.feedfiller.filling.tasks.base import Task
+from collective.feedfiller.filling.tasks.interfaces import IChore
 from collective.feedfiller.filling.tasks.jobs import task_for
 from collective.feedfiller.filling.tasks.polls import PollTask
-from collective.feedfiller.filling.tasks.retention import RetentionTask, expired_items
 
 # How many tasks may wait for the network at once. A host gets more than it may be sent, so that
 # it has its next request while the writer is busy.
@@ -20,12 +22,12 @@ RUNNING_ON_A_HOST = 6
 # With those that wait for the writer. This bounds memory.
 POLLS_IN_HAND = 50
 JOBS_IN_HAND = 300
-SWEEP_SECONDS = 3600
+CHORE_SECONDS = 60
 
 
 class Scheduler:
     def __init__(self) -> None:
-        self.next_sweep = 0.0
+        self.next_chores = 0.0
         self.resting: dict[str, float] = {}
 
     def rest(self, host: str, seconds: float) -> None:
@@ -47,15 +49,15 @@ class Scheduler:
         return [
             *islice(_polls(desk, keys, hosts), max(poll_room, 0)),
             *map(task_for, islice(_jobs(desk.queue, keys, lanes, hosts), max(job_room, 0))),
-            *self._sweep(desk, keys),
+            *self._chores(keys),
         ]
 
-    def _sweep(self, desk: Desk, keys: set) -> list[Task]:
-        if time.time() < self.next_sweep:
+    def _chores(self, keys: set) -> list[Task]:
+        if time.time() < self.next_chores:
             return []
-        self.next_sweep = time.time() + SWEEP_SECONDS
-        paths = desk.subscriptions.folders()
-        return [RetentionTask(path) for path in paths if path not in keys and expired_items(path)]
+        self.next_chores = time.time() + CHORE_SECONDS
+        chores = getAllUtilitiesRegisteredFor(IChore)
+        return [task for due in chores for task in due() if task.key not in keys]
 
 
 def _polls(desk: Desk, keys: set, hosts: Counter[str]) -> Iterator[Task]:

@@ -10,7 +10,7 @@ from zope.event import notify
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.errors import Refusal, Status
-from collective.feedfiller.events import ItemFilledEvent
+from collective.feedfiller.events import ItemFilledEvent, ItemNotFilledEvent
 from collective.feedfiller.filling.consuming import titled
 from collective.feedfiller.filling.duplicates import mark_duplicate, sketch
 from collective.feedfiller.flaying.article import Article
@@ -65,6 +65,7 @@ def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> Non
         hint = " The feed's link hides its target." if getattr(item, "wrapped", False) else ""
         _set_status(item, refusal.status, f"{refusal}{hint}", next_try)
         item.reindexObject(idxs=["fill_status"])
+    notify(ItemNotFilledEvent(item))
 
 
 def _set_status(item: Any, status: Status, reason: str, next_try: datetime | None = None) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from collective.feedfiller.filling.cleanup import delete_if_old, old_items
-from collective.feedfiller.filling.desk import content_at
+from collective.feedfiller.filling.desk import content_at, current_desk
 from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
 
@@ -14,9 +14,17 @@ def expired_items(folder_path: str) -> list[str]:
     return old_items(folder, days) if days else []
 
 
+def due() -> list[Task]:
+    return [
+        RetentionTask(path)
+        for path in current_desk().subscriptions.folders()
+        if expired_items(path)
+    ]
+
+
 class RetentionTask(Task):
     def __init__(self, folder_path: str) -> None:
-        self.key = self.path = folder_path
+        self.key, self.path = (folder_path, "retention"), folder_path
 
     def read(self) -> None:
         self.expired = expired_items(self.path)
@@ -25,7 +33,7 @@ class RetentionTask(Task):
         return [Write(partial(self._delete, path), self.give_up) for path in self.expired]
 
     def give_up(self, error: Exception) -> None:
-        """The error has been logged, and the next sweep tries again."""
+        """The error has been logged, and the next round tries again."""
 
     def _delete(self, path: str) -> None:
         # A manager may just have lengthened the period.

@@ -1,0 +1,1 @@
+"""Connectors in a site: their table, builder and health."""

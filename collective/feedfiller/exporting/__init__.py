@@ -1,0 +1,1 @@
+"""Taking items out of a site."""

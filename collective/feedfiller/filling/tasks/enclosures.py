@@ -1,0 +1,70 @@
+"""Saving an entry's enclosures as files inside its item."""
+
+import mimetypes
+import re
+from functools import partial
+from posixpath import basename
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from plone.dexterity.utils import createContentInContainer
+from plone.namedfile.file import NamedBlobFile
+
+from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import content_at
+from collective.feedfiller.filling.tasks.base import Write
+from collective.feedfiller.filling.tasks.jobs import JobTask
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+
+# Anything else might run scripts in the site's name, if a browser were to display it.
+_HARMLESS = re.compile(r"(audio|video)/[\w.-]+|image/(avif|gif|jpeg|png|webp)|application/pdf")
+_OPAQUE = "application/octet-stream"
+
+
+class EnclosureTask(JobTask):
+    """Saves one enclosure, and queues the next."""
+
+    url = ""
+
+    def read(self) -> None:
+        item = content_at(self.job.path)
+        self.url = next(iter(requests.missing_enclosures(item)), "")
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        try:
+            download = await pipeline.fetcher.get(self.url, limit=LIMITS.enclosure_bytes)
+        except Postponed as refusal:
+            self.postponed = refusal.wait
+            return []
+        except Refusal as refusal:
+            return [self.finish(partial(self.refuse, refusal))]
+        return [self.finish(partial(self.store, download))]
+
+    def store(self, download: Response, item: Any) -> None:
+        save_enclosure(item, download)
+        self._go_on(item, problem="")
+
+    def refuse(self, refusal: Refusal, item: Any) -> None:
+        if not self.retry(refusal):
+            self._go_on(item, problem=str(refusal))
+
+    def _go_on(self, item: Any, problem: str) -> None:
+        remember(item, enclosures=(*origin_of(item).enclosures, (self.url, problem)))
+        requests.fetch_enclosures(item)
+
+
+def save_enclosure(item: Any, download: Response) -> None:
+    name = " ".join(basename(unquote(urlsplit(download.url).path)).split())[-200:] or "enclosure"
+    claims = (download.header("Content-Type").partition(";")[0], mimetypes.guess_type(name)[0])
+    types = (claim.strip().lower() for claim in claims if claim)
+    file = NamedBlobFile(download.content, filename=name)
+    # Set afterwards, or Plone would go by the file's name.
+    file.contentType = next(filter(_HARMLESS.fullmatch, types), _OPAQUE)
+    saved = createContentInContainer(item, "File", checkConstraints=False, title=name, file=file)
+    # Even where files have a workflow, this one is seen by just those who see the item.
+    for permission in ("View", "Access contents information"):
+        saved.manage_permission(permission, roles=[], acquire=True)

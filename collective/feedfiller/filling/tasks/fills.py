@@ -1,0 +1,72 @@
+"""Filling one item, from the network or from its stored page."""
+
+import asyncio
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable, link_of
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
+from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.flayers import site_flayers
+from collective.feedfiller.filling.queue import Kind
+from collective.feedfiller.filling.storing import is_worse, store_article, store_refusal
+from collective.feedfiller.filling.tasks.base import Write
+from collective.feedfiller.filling.tasks.jobs import JobTask
+from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.results import Outcome
+
+# How long a finished fill waits for an editor to leave the item's form.
+LOCKED_SECONDS = 10
+
+
+class FillTask(JobTask):
+    def read(self) -> None:
+        item = content_at(self.job.path)
+        self.link = link_of(item)
+        self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
+        self.flayers = site_flayers()
+        self.teaser = Teaser(origin_of(item).headline, item.description or "")
+        self.feed_body = item.feed_text.raw if IFeedItem.providedBy(item) and item.feed_text else ""
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        given: dict = {"flayers": self.flayers, "teaser": self.teaser, "feed_body": self.feed_body}
+        if self.stored:
+            outcome = await pipeline.refill(self.stored, **given)
+        elif self.link:
+            outcome = await pipeline.fill(self.link, **given)
+        else:
+            outcome = Outcome(refusal=Skipped("The item has no link."))
+        if isinstance(outcome.refusal, Postponed):
+            self.postponed = outcome.refusal.wait
+            return []
+        fetched = () if self.stored else outcome.pages
+        pages = [await asyncio.to_thread(rawpages.zipped, page) for page in fetched]
+        self.stored = []
+        store = partial(self.store, replace(outcome, pages=tuple(pages)), outcome.final_url)
+        return [self.finish(store)]
+
+    def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
+        article, refusal = outcome.article, outcome.refusal
+        if article and is_worse(article, item):
+            article, refusal = None, Refusal("No flayer finds an article in the page.")
+        if outcome.pages and (article or item.fill_status != Status.FILLED):
+            rawpages.keep(item, outcome.pages)
+        if refusal:
+            self.refuse(refusal, item)
+        elif item.wl_isLocked():
+            # The open form holds the old text, and saving it would put that back.
+            due = time.time() + LOCKED_SECONDS
+            current_desk().queue.add(self.job._replace(kind=Kind.REFILL, due=due, waiting=True))
+        elif article:
+            store_article(item, article, final_url)
+
+    def refuse(self, refusal: Refusal, item: Any) -> None:
+        # Its type may have lost the behavior.
+        if IFillable.providedBy(item):
+            store_refusal(item, refusal, self.retry(refusal))

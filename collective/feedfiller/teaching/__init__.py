@@ -1,0 +1,1 @@
+"""Site rules in a site: their table, editor, health and sharing."""
