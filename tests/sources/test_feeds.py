@@ -114,6 +114,17 @@ def test_the_size_limit():
         read_feed(rss().encode(), URL, limits=replace(LIMITS, feed_bytes=50))
 
 
+def test_entities_count_towards_the_size_limit():
+    text = f'<!DOCTYPE rss [<!ENTITY e "{"x" * 500}">]>' + ITEM.format("&e;" * 4)
+    with pytest.raises(Refusal, match="size limit"):
+        read_feed(text.encode(), URL, limits=replace(LIMITS, feed_bytes=1000))
+
+
+def test_an_endless_link_costs_only_the_link():
+    [entry] = read({"title": "Piers", "link": f"https://{'a.' * 100_000}example/"})
+    assert (entry.title, entry.link) == ("Piers", "")
+
+
 def test_an_external_entity_is_not_loaded(tmp_path):
     (secret := tmp_path / "secret").write_text("private words")
     text = f'<!DOCTYPE rss [<!ENTITY e SYSTEM "{secret.as_uri()}">]>' + ITEM.format("A &e;")

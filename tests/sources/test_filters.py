@@ -25,6 +25,7 @@ from collective.feedfiller.sources.filters import Filter, wanted
         ("서울", "서울에서", True),
         (r"/pier \d+/", "PIER 7", True),
         ("/^ad:/i", "Bad: news", False),
+        (r"/\d{30}-\d{30}-\d{30}/", "1-2-3", False),
         ("24/7", "Open 24/7", True),
     ],
 )

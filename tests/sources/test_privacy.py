@@ -62,12 +62,26 @@ def test_the_secret_of_an_address_that_redirected_is_hidden_too():
 
 @pytest.mark.parametrize(
     "query",
-    ["lang=en&id=7", "author=annabel", "key=sport", "q=H5N1a2b3", "section=world-news-2026"],
+    [
+        "lang=en&id=7",
+        "author=annabel",
+        "key=sport",
+        "session=2025-26",
+        "passengers=ferries",
+        "q=H5N1a2b3",
+        "section=world-news-2026",
+    ],
 )
 def test_harmless_parameters_stay(query):
     content = rss({"link": f"/a?{query}&token={TOKEN}", "title": query}).encode()
     [entry] = read_feed(content, f"https://post.example/feed?{query}&token={TOKEN}").entries
     assert (entry.link, entry.title) == (f"https://post.example/a?{query}", query)
+
+
+def test_a_section_in_the_path_stays():
+    content = rss({"link": "1"}).encode()
+    [entry] = read_feed(content, "https://post.example/covid19-h1n1/feed").entries
+    assert entry.link == "https://post.example/covid19-h1n1/1"
 
 
 def test_a_password_that_is_a_word_breaks_no_link():

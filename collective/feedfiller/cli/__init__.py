@@ -37,6 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         complain(str(refusal))
         return 1
+    except MemoryError:
+        complain("There is not enough memory.")
+        return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:

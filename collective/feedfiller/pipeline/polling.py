@@ -56,7 +56,7 @@ async def _get(pipeline: "Pipeline", address: str, validators: Validators) -> Re
     return await pipeline.fetcher.get(
         address,
         limit=pipeline.limits.feed_bytes,
-        headers={name: value for name, value in headers.items() if value},
+        headers={name: value for name, value in headers.items() if value and value.isprintable()},
         robots=False,
     )
 

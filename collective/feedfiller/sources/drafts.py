@@ -16,6 +16,8 @@ from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.sources.xmltree import unescaped
 from collective.feedfiller.urls import absolute
 
+# Servers refuse a longer address anyway.
+_LINK_LENGTH = 8192
 _SUMMARY_LENGTH = 500
 _TITLE_LENGTH = 1000
 _MADE_TITLE_LENGTH = 80
@@ -112,7 +114,7 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
 
 
 def _address(link: str, base: str, secrets: Secrets) -> str:
-    if not link:
+    if not link or len(link) > _LINK_LENGTH:
         return ""
     # Escaped twice, or inside CDATA.
     link = unescaped(link).replace(" ", "%20")

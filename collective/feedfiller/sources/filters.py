@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from math import prod
 
 import regex
 
@@ -13,7 +14,7 @@ from collective.feedfiller.sources.entry import Entry
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\w--[{_UNSPACED}]]"
 _PLAIN_MARKS = str.maketrans("‘’‐‑", "''--", "\u00ad\u200b\ufeff")
-_REPEAT = regex.compile(r"(?<!\\)\{(\d+)(?:,\d*)?\}")
+_REPEAT = regex.compile(r"(\)?)\{(\d+)(?:,\d*)?\}")
 
 
 class Filter:
@@ -64,9 +65,9 @@ def _compile(line: str, limits: Limits) -> regex.Pattern:
     if not given[1]:
         raise ValueError(f"The pattern {line} is empty.")
     # Counted repeats are unrolled when compiled, where no timeout applies.
-    copies = 1
-    for count in _REPEAT.findall(given[1]):
-        copies *= max(1, int(count))
+    repeats = [(group, int(count) or 1) for group, count in _REPEAT.findall(given[1])]
+    copies = prod(count for group, count in repeats if group)
+    copies *= max((count for group, count in repeats if not group), default=1)
     if copies > limits.filter_repeats:
         raise ValueError(f"The pattern {line} repeats more than {limits.filter_repeats:,} times.")
     try:

@@ -8,7 +8,7 @@ from collective.feedfiller.urls import absolute
 
 # These carry their target in the query. Any other link with a `url` may be a page about it.
 _CARRIER = re.compile(
-    r"""https?://(?:[\w-]+\.)*(?:
+    r"""https?://(?:[\w-]++\.){0,4}(?:
         google\.[a-z.]+/(?:news/)?url | bing\.com/news/apiclick\.aspx | facebook\.com/l\.php
         | l\.instagram\.com/ | out\.reddit\.com/[^?]*
         | safelinks\.protection\.outlook\.com/ | duckduckgo\.com/l/
@@ -69,7 +69,7 @@ def comparable(link: str) -> str:
     """The same text for all spellings of one address. It is no address itself."""
     host, path, query, fragment = _PARTS.findall(without_tracking(link))[0]
     host = _DEFAULT_PORT.sub("", host.rpartition("@")[2].lower())
-    if not host.isascii():
+    if not host.isascii() and len(host) < 256:
         host = ".".join(
             label if label.isascii() else f"xn--{label.encode('punycode').decode()}"
             for label in host.split(".")

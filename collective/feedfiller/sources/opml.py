@@ -15,7 +15,7 @@ from collective.feedfiller.sources.xmltree import ILLEGAL, attribute, local_name
 
 def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
     """Each feed once, from folders of any depth."""
-    root = xmltree.parse(text_of(content, "", limits))
+    root = xmltree.parse(text_of(content, "", limits), limits)
     outlines = [element for element in root.iter("*") if local_name(element) == "outline"]
     if not outlines and not any(local_name(element) == "opml" for element in root.iter("*")):
         raise Refusal("This is not an OPML file.")

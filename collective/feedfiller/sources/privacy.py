@@ -8,14 +8,17 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 from collective.feedfiller.urls import HIDDEN, is_token, path_tokens
 
 _SECRET_NAME = re.compile(
-    r"token|secret|pass|pwd|auth(?!or(?!i[sz]))|key(?!word)|signature|session|credential|jwt|hash"
-    r"|(?<![a-z])(?:sig|pw|pin|sid|access|code)(?![a-z])",
+    r"token|secret|pass(?:w|code|phrase)|pwd|auth(?!or(?!i[sz]))|key(?!word)|signature|credential"
+    r"|(?<![a-z])(?:pass|pw|pin|sig|jwt)(?![a-z])",
     re.IGNORECASE,
 )
+# These may also say what the feed is about, as in session=2026 or key=sport.
+_VAGUE_NAME = re.compile(r"^key$|session|hash|code|access|sid$", re.IGNORECASE)
+_SUBJECT = re.compile(r"[a-z]{1,6}|[A-Z]{1,3}|[a-z]{2}[-_][A-Za-z]{2}|\d{1,5}|\d{4}[-/]?\d{2,4}")
 # A value under these names is no secret, however odd it looks.
-_PUBLIC_NAME = re.compile(r"q|query|search|keywords?|tags?|category|(?:channel|playlist)_id")
-# Under these, a plain word or number is a subject, and is no secret either.
-_VAGUE_NAME = re.compile(r"key|code|(?:country|lang|language|post|zip)[-_]?code|hashtag", re.I)
+_PUBLIC_NAME = re.compile(
+    r"q|query|search|keywords?|(?:hash)?tags?|category|(?:channel|playlist)_id"
+)
 _LOGIN = re.compile(r"(?<=://)[^/?#\s]*@")
 _ADDRESS = re.compile(r'(?<= href=")[^"]*|(?<= src=")[^"]*')
 # A shorter secret also occurs by chance. It is hidden only where it stands as in the address.
@@ -77,8 +80,8 @@ def _secret_in(pair: str) -> str:
         return name if is_token(unquote(name)) else ""
     if _PUBLIC_NAME.fullmatch(name):
         return ""
-    if _VAGUE_NAME.fullmatch(name) and re.fullmatch(r"[a-z]{1,5}|[A-Z]{1,3}|\d{1,5}", value):
-        return ""
+    if _VAGUE_NAME.search(name) and not _SECRET_NAME.search(name.removeprefix("key")):
+        return "" if _SUBJECT.fullmatch(value) else value
     if _SECRET_NAME.search(name):
         return value
     return value if is_token(unquote(value)) and "://" not in unquote(value) else ""

@@ -44,7 +44,7 @@ def read_xml(text: str, url: str, limits: Limits) -> Listing:
     # Counted before there is a tree, so that the refusal is quick.
     tags = islice(_ENTRY_TAG.finditer(text), limits.entries_per_feed + 1)
     check_count(sum(1 for _ in tags), limits)
-    root = xmltree.parse(text)
+    root = xmltree.parse(text, limits)
     channel = next(_outermost(root, ("channel", "feed")), root)
     items = list(_outermost(root, ("item", "entry")))
     check_count(len(items), limits)

@@ -7,7 +7,8 @@ from html.entities import html5
 from lxml import etree
 from lxml.etree import ErrorTypes, _Element
 
-from collective.feedfiller.errors import Refusal
+from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.limits import Limits
 
 XML = "http://www.w3.org/XML/1998/namespace"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -38,19 +39,24 @@ _NEVER_OPEN = {"br", "hr", "img", "input", "meta", "enclosure"}
 _ENTRIES = {"item", "entry"}
 _FIELDS = {"title", "link", "guid", "id", "pubdate", "description", "summary", "updated"}
 _DEEPEST = 200
+_MOST_ATTRIBUTES = 100
 
 
-def parse(text: str) -> _Element:
+def parse(text: str, limits: Limits) -> _Element:
     """The root. Nothing that the document names is ever loaded."""
     parser = etree.XMLParser(
         resolve_entities="internal", huge_tree=True, remove_comments=True, remove_pis=True
     )
     try:
-        return etree.fromstring(_DECLARATION.sub("", text, count=1).encode(), parser)
+        root = etree.fromstring(_DECLARATION.sub("", text, count=1).encode(), parser)
     except etree.XMLSyntaxError:
         spent = parser.error_log.filter_types(
             [ErrorTypes.ERR_RESOURCE_LIMIT, ErrorTypes.ERR_ENTITY_LOOP]
         )
+    else:
+        if "<!ENTITY" in text and len(etree.tostring(root, encoding="utf-8")) > limits.feed_bytes:
+            raise too_large(limits.feed_bytes)
+        return root
     if spent and "entit" in spent[0].message.lower():
         raise Refusal("The file's XML entities expand past the limit of five times its size.")
     if spent:
@@ -64,7 +70,8 @@ def local_name(element: _Element) -> str:
 
 def attribute(element: _Element, name: str) -> str:
     """The value of the attribute `name`, in any letter case."""
-    return next((value.strip() for key, value in element.items() if key.lower() == name), "")
+    # Not `items()`, whose time grows with the square of the number of attributes.
+    return next((element.get(key).strip() for key in element.attrib if key.lower() == name), "")
 
 
 def unescaped(text: str) -> str:
@@ -129,7 +136,7 @@ class _Mender:
 
     def _attributes(self, source: str) -> dict[str, str]:
         attributes = {}
-        for prefix, name, _, quoted, bare in _ATTRIBUTE.findall(source):
+        for prefix, name, _, quoted, bare in _ATTRIBUTE.findall(source)[:_MOST_ATTRIBUTES]:
             if prefix == "xmlns":
                 if re.fullmatch(r"[-\w:/.]+#?", quoted, re.ASCII):
                     self.namespaces[name] = quoted
