@@ -25,7 +25,7 @@ from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.processes import Processes
-from collective.feedfiller.pipeline.reading import read
+from collective.feedfiller.pipeline.reading import Purpose, read
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.privacy import Secrets
 
@@ -101,7 +101,7 @@ async def _from_file(processes: Processes, name: str, url: str) -> Outcome:
     content = read_file(name, LIMITS.page_bytes)
     headers = (("Content-Type", _TYPES.get(Path(name).suffix.lower(), "text/html")),)
     page = Response(Secrets().out_of_link(url), 200, headers, content, datetime.now(UTC))
-    found = await processes.run(read, page, registry.chain(url), Teaser(), False, False)
+    found = await processes.run(read, page, registry.chain(url), Teaser(), Purpose.STORED)
     found.require_text()
     return Outcome(found.article, pages=(page,))
 
