@@ -27,7 +27,9 @@ setup(
     include_package_data=True,
     install_requires=[
         "aiohttp[speedups]>=3.13",
+        "backports.zstd; python_version < '3.14'",
         "beautifulsoup4",
+        "Brotli>=1.2",
         "cloudpickle",
         "cssselect",
         "idna",

@@ -1,5 +1,7 @@
 import gzip
 import pickle
+import ssl
+import subprocess
 import time
 import tracemalloc
 import zlib
@@ -7,24 +9,17 @@ from contextlib import suppress
 
 import brotli
 import pytest
+from publisher import Publisher, story
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
+from collective.feedfiller.fetching.bodies import zstd
 from collective.feedfiller.limits import MB
-
-
-def zstd(content):
-    try:
-        from compression.zstd import compress
-    except ImportError:
-        from backports.zstd import compress
-    return compress(content)
-
 
 ZIPPERS = {
     "gzip": gzip.compress,
     "deflate": zlib.compress,
     "br": lambda content: brotli.compress(content, quality=1),
-    "zstd": zstd,
+    "zstd": zstd.compress,
 }
 
 
@@ -166,7 +161,15 @@ def test_the_size_limit_counts_unzipped_bytes(client, publisher, encoding):
     assert "size limit of 499,999 bytes" in str(fetcher.get(url, limit=len(content) - 1))
 
 
-@pytest.mark.parametrize("encoding", ["gzip", "br", "zstd"])
+@pytest.mark.parametrize("encoding", ZIPPERS)
+def test_a_zipped_stream_that_breaks_off_is_no_answer(client, publisher, encoding):
+    half = ZIPPERS[encoding](story().encode())[:-20]
+    refusal = client().get(publisher.serve("/a", half, headers={"Content-Encoding": encoding}))
+    assert isinstance(refusal, PassingFault)
+    assert "incomplete" in str(refusal)
+
+
+@pytest.mark.parametrize("encoding", ZIPPERS)
 def test_a_bomb_is_not_unzipped(client, publisher, encoding):
     bomb = ZIPPERS[encoding](bytes(60 * MB))
     url = publisher.serve("/a", bomb, headers={"Content-Encoding": encoding})
@@ -220,6 +223,21 @@ def test_half_an_answer_is_no_answer(client, publisher):
     refusal = client().get(publisher.serve("/a", announcing(100, lambda out: out.write(b"half"))))
     assert isinstance(refusal, PassingFault)
     assert "dropped" in str(refusal)
+
+
+def test_an_untrusted_certificate_is_refused(client, tmp_path, monkeypatch):
+    pem = tmp_path / "self-signed.pem"
+    request = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=127.0.0.1 -keyout - -out -"
+    pem.write_bytes(subprocess.run(request.split(), check=True, capture_output=True).stdout)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    server = Publisher()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", server.host)
+    with server:
+        refusal = client().get(f"https://{server.host}/")
+    assert "certificate of 127.0.0.1 is not valid" in str(refusal)
+    assert not server.requests
 
 
 def test_a_very_long_header_is_read(client, publisher):

@@ -123,6 +123,12 @@ def test_the_target_is_checked_behind_a_proxy(client, proxy, names, host):
     assert not proxy.requests
 
 
+def test_https_asks_the_proxy_for_a_tunnel(client, intranet, names, monkeypatch):
+    monkeypatch.setenv("https_proxy", f"gate:secret@{intranet.host}")
+    refusal = client().get("https://post.example/a", robots=False)  # This proxy makes none.
+    assert str(refusal) == "The proxy refused to connect to post.example."
+
+
 def test_no_proxy_goes_direct_and_is_guarded(client, publisher, proxy, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     assert client().get(publisher.serve("/a", "direct")).content == b"direct"

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import pickle
 import threading
 import time
@@ -47,6 +48,12 @@ def test_robots_txt_decides(client, publisher, rules, allowed):
     assert publisher.hits("/news/a") == allowed
 
 
+def test_a_zipped_robots_txt_is_read(client, publisher):
+    zipped = gzip.compress(b"User-agent: *\nDisallow: /")
+    robots(publisher, zipped, headers={"Content-Encoding": "gzip"})
+    assert isinstance(client().get(publisher.serve("/a")), Blocked)
+
+
 def test_robots_txt_holds_after_a_redirect(client, publisher, neighbour):
     robots(neighbour, "User-agent: *\nDisallow: /")
     url = publisher.serve("/a", status=302, headers={"Location": neighbour.serve("/b")})
@@ -93,7 +100,7 @@ def test_two_requests_at_once_and_waiting_is_off_the_clock(client, publisher):
 
 def test_a_stuck_host_holds_up_no_other(client, publisher, neighbour):
     released = threading.Event()
-    stuck = publisher.serve("/a", lambda handler: (released.wait(30), handler.answer()))
+    stuck = publisher.serve("/a", lambda handler: released.wait(30))
     fetcher = client()
 
     async def race():

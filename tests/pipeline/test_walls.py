@@ -83,6 +83,14 @@ def test_a_paywall_stub(notice, inside):
     assert "paywall" in wall(article(TEASER + box) if inside else article(TEASER, box))
 
 
+def test_a_cookie_wall_in_the_place_of_the_story():
+    assert "cookie wall" in wall(article(BANNER.replace("cookie-banner", "text")))
+
+
+def test_a_bot_check_without_words():
+    assert "bot check" in wall("<div></div><script>window._cf_chl_opt = {}</script>")
+
+
 def test_a_stub_that_is_marked_as_paid_and_breaks_off():
     assert "paywall" in wall(article(TEASER.replace("thought.", "…"), LOCKED))
 
@@ -107,13 +115,17 @@ ABOUT_BOTS = (
         article('<img src="pier.jpg" alt="The pier">', BANNER),
         article(ABOUT_COOKIES, BANNER),
         article(ABOUT_BOTS),
+        article(ABOUT_BOTS.replace('"', "")),
+        f"<h1>Pier</h1><p>The pier is closed today.</p>{BANNER}",
+        article("<p>We use brown butter in these cookies, which makes them chewy.</p>", BANNER),
+        article(f"{BRIEF}<p>Most papers now ask readers to subscribe to continue reading.</p>"),
         article(BRIEF, "<form><p>Please prove that you are human.</p><textarea></textarea></form>"),
         article(TEASER, "<p>Subscribe to our newsletter. Already a subscriber? Log in.</p>"),
         article(TEASER, LOCKED),
         article(TEASER, "<div hidden><p>Subscribe to continue reading.</p></div>"),
         story(tail=TEASER * 10 + "<p>Subscribe to continue reading stories like this one.</p>"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_real_article_is_no_wall(html):
     assert wall(html) == ""

@@ -13,6 +13,7 @@ import aiohttp
 from yarl import URL
 
 from collective.feedfiller.errors import PassingFault
+from collective.feedfiller.fetching.bodies import ACCEPTED_ENCODINGS
 from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
 
 USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
@@ -49,7 +50,8 @@ class Connections:
         return aiohttp.ClientSession(
             # No shared limit on connections, which slow hosts could use up.
             connector=aiohttp.TCPConnector(limit=0, resolver=self._resolver, **connecting),
-            headers={"User-Agent": USER_AGENT},
+            headers={"User-Agent": USER_AGENT, "Accept-Encoding": ACCEPTED_ENCODINGS},
+            auto_decompress=False,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_HEADER_BYTES,

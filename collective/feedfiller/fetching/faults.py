@@ -7,7 +7,6 @@ from http.client import responses
 from urllib.parse import urlsplit
 
 import aiohttp
-from aiohttp.http_exceptions import ContentEncodingError
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
 from collective.feedfiller.fetching.guard import SETTING, ForbiddenAddress
@@ -86,8 +85,6 @@ def network_refusal(error: Exception, host: str, limits: Limits) -> Refusal:
         )
     if isinstance(error, aiohttp.InvalidURL | UnicodeError):
         return Refusal("The address is not a valid web address.")
-    if isinstance(error.__cause__, ContentEncodingError):
-        return PassingFault(f"{host} sent a compressed answer that cannot be unzipped.")
     reason = next(text for kind, text in _NETWORK_FAULTS.items() if isinstance(error, kind))
     return PassingFault(reason.format(host))
 

@@ -1,11 +1,11 @@
 """Finding the link to an article's next page, as opposed to the next article."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page
@@ -46,14 +46,9 @@ _SLUG = re.compile(r"[^\W\d]+[-_]\w+[-_]\w+[^/]*$")
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|ref|rss|source|wt_.*|at_.*", re.I)
 _SMALL_NUMBER = re.compile(r"(?<![\d%])\d\d?(?!\d)")
 _WORD = re.compile(r"%..|([A-Za-z\d-]*[A-Za-z][A-Za-z\d]*|\d{3,})")
-# Rules out nearly all of a page's links at the speed of C.
-_CANDIDATES = XPath(
-    """(//a | //link[contains(@rel, 'next')])[@href][
-        contains(@href, $word) or not(starts-with(@href, '/') or starts-with(@href, 'http'))
-        or contains(@rel, 'next') or contains(../@class, 'pag')]"""
-)
 _FRAMES = ("html", "body", "main", "article")
 _COUNT_CHARACTERS = 240
+_MOST_CANDIDATES = 1000
 
 
 class _Place(NamedTuple):
@@ -78,16 +73,24 @@ def next_page(page: Page, under_way: bool = False) -> str | None:
         return None  # A home page's further pages list older articles.
     places = _places(page.url)
     word = max(_WORD.findall(min(place.rest[0] for place in places)), key=len, default="")
-    for link in _CANDIDATES(page.tree, word=word):
-        href = link.get("href").partition("#")[0]
-        if not (href and (_SMALL_NUMBER.search(href) or _NEXT_PAGE.search(_wording(link)))):
-            continue
+    for link, href in islice(_candidates(page.tree, word), _MOST_CANDIDATES):
         url = absolute(href, page.base_url)
         if url == page.url or urlsplit(url).hostname != here.hostname:
             continue
         if _leads_on(link, _step(places, url), under_way) and not _leads_aside(link):
             return url
     return None
+
+
+def _candidates(tree: HtmlElement, word: str) -> Iterator[tuple[HtmlElement, str]]:
+    """Few of a page's links: those to a number under its own `word`, and those marked as next."""
+    for link in tree.iter("a", "link"):
+        if not (href := link.get("href", "").partition("#")[0]):
+            continue
+        marked = "next" in link.get("rel", "") or "next" in link.get("class", "")
+        related = word in href or not href.startswith(("/", "http"))
+        if marked or (related and link.tag == "a" and _SMALL_NUMBER.search(href)):
+            yield link, href
 
 
 def _leads_on(link: HtmlElement, step: tuple[_Place, _Place] | None, under_way: bool) -> bool:

@@ -14,6 +14,8 @@ from collective.feedfiller.flaying.page import Page
 _CONSENT_CHARACTERS = 8000
 _STUB_CHARACTERS = 2000
 _BOT_CHECK_CHARACTERS = 1200
+_BOT_CHECK_SOURCE = 50_000
+_LEAD_CHARACTERS = 300
 # A line that is shorter is a label or a heading. Phrases are sought in the start of a long one.
 _PROSE_BYTES = 50
 _LINE_CHARACTERS = 600
@@ -27,7 +29,12 @@ _BUTTONS = etree.XPath("//input[@type='submit' or @type='button']/@value")
 _HIDDEN = etree.XPath(
     "//body//*[@hidden or self::dialog or contains(translate(@style, ' ', ''), 'display:none')]"
 )
-_QUOTATION = re.compile(r"""["“„«「‘][^"“”«»「」]{4,200}["”“»」’]""")
+_SENTENCE = re.compile(r"(\w+,? ){4,}\w+\.$")
+# What an article quotes or reports, it does not say itself.
+_REPORTED = re.compile(
+    r"""["“„«「‘][^"“”«»「」]{4,200}["”“»」’]"""
+    r"|\b(readers|users|visitors|people|them) (to|must|who|have to) .{0,80}"
+)
 _FOR_SUBSCRIBERS = re.compile(r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)""")
 _BREAKS_OFF = re.compile(r"(\.\.\.|…)[\])]?$")
 
@@ -53,11 +60,12 @@ class _Suspect:
         self._prose = _prose(self._lines)
 
     def is_bot_check(self) -> bool:
-        if not _is_all_about(wallwords.BOT_TOPIC, self._prose):
-            return False
+        if wallwords.BOT_CHECK_CODE.search(self._page.source, endpos=_BOT_CHECK_SOURCE):
+            return not self._has_a_story
         # A bot check has a page to itself. A comment form's "prove you are human" does not.
         return (
-            sum(map(len, self._shown)) <= 2 * _BOT_CHECK_CHARACTERS
+            _is_all_about(wallwords.BOT_TOPIC, self._prose)
+            and sum(map(len, self._shown)) <= 2 * _BOT_CHECK_CHARACTERS
             and _is_all_about(wallwords.BOT_TOPIC, _prose(self._shown))
             and _says(wallwords.CHECKS_FOR_BOTS, self._shown)
             and not self._has_a_story
@@ -66,23 +74,26 @@ class _Suspect:
     def is_cookie_wall(self) -> bool:
         if not _is_all_about(wallwords.CONSENT_TOPIC, self._prose):
             return False
-        if self._prose:
-            asks = _says(wallwords.ASKS_CONSENT, self._prose[:3])
-        else:
-            asks = _says(wallwords.ASKS_CONSENT, self._shown) and not self._has_a_story
-        labels = (line for line in self._shown if len(line) < 60)
-        return asks and any(map(wallwords.ACCEPTS.search, labels))
+        if not _says(wallwords.ASKS_CONSENT, self._prose[:3] or self._shown):
+            return False
+        buttons = self._shown
+        if self._has_a_story:
+            # Either a wall has taken the story's place, or the story is about cookies.
+            buttons = [*self._lines, *self._after_the_text()] if self._prose else []
+            if _says(wallwords.ASKS_CONSENT, [line for line in buttons if line not in self._lines]):
+                return False
+        return any(len(line) < _PROSE_BYTES and wallwords.ACCEPTS.search(line) for line in buttons)
 
     def is_paywall_stub(self) -> bool:
-        if _says(wallwords.WITHHOLDS, self._lines[-_NOTICE_LINES:]):
-            return True
         # A notice elsewhere may be a dialogue that the site holds ready on every page.
-        if _says(wallwords.WITHHOLDS, self._after_the_text()):
+        ending = [*self._lines[-_NOTICE_LINES:], *self._after_the_text()]
+        if _says(wallwords.WITHHOLDS, ending):
             return True
         if not _FOR_SUBSCRIBERS.search(self._page.source):
             return False
-        last = self._prose[-1] if self._prose else "…"
-        return bool(_BREAKS_OFF.search(last)) or _says(wallwords.WITHHOLDS, self._shown)
+        bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
+        breaks_off = not self._prose or bool(_BREAKS_OFF.search(self._prose[-1]))
+        return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
 
     def _after_the_text(self) -> list[str]:
         visible = self._page_lines[1]
@@ -95,9 +106,13 @@ class _Suspect:
 
     @cached_property
     def _has_a_story(self) -> bool:
-        """Whether the page is about something, though it has few words: a picture or a video."""
-        headline = _plain(self._page.teaser.title)
-        return bool(replace(self._page).metadata.published) or headline in self._shown
+        """Whether the page is laid out as an article, however few its words."""
+        page = replace(self._page)
+        return (
+            _plain(page.teaser.title) in self._shown
+            or page.tree.find(".//article//h1") is not None
+            or page.metadata.published is not None
+        )
 
     @property
     def _shown(self) -> list[str]:
@@ -127,11 +142,11 @@ def _plain(text: str) -> str:
 
 def _prose(lines: list[str]) -> list[str]:
     # By bytes, since scripts that take more of them a character say more with each.
-    return [line for line in lines if len(line.encode()) >= _PROSE_BYTES]
+    return [line for line in lines if len(line.encode()) >= _PROSE_BYTES or _SENTENCE.match(line)]
 
 
 def _says(phrases: re.Pattern[str], lines: list[str]) -> bool:
-    return any(phrases.search(_QUOTATION.sub("", line[:_LINE_CHARACTERS])) for line in lines)
+    return any(phrases.search(_REPORTED.sub("", line[:_LINE_CHARACTERS])) for line in lines)
 
 
 def _is_all_about(topic: re.Pattern[str], prose: list[str]) -> bool:

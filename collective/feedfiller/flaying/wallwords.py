@@ -11,30 +11,37 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 ASKS_CONSENT = _any_of(
     r"\b(we|our partners|this (web)?site)\b.{0,60}\b(uses?|stores?|sets?|places?|need)\b.{0,60}"
     r"(cookies|on (your|a) device|personal data|your consent)",
+    r"\bwe (value|care about|respect) your privacy|\bplease.{0,30}accept.{0,20}cookies",
     r"(accept|allow|enable|consent to).{0,30}cookies.{0,20} to (continue|read|access|view)",
     r"to (continue|read|access|view).{0,60}(accept|allow|enable|consent to).{0,30}cookies",
     r"\b(wir|unsere partner|diese (web)?s(ei|i)te)\b.{0,60}(verwende|nutz|setz|speicher|benötig)"
     r".{0,80}(cookies|gerät|einwilligung|zustimmung)|mit werbung und tracking",
-    r"\b(nous|nos partenaires|ce site)\b.{0,60}(utilis|stock|dépos).{0,60}(cookies|traceurs|appareil)",
-    r"(usamos|utilizamos|nuestros .{0,9}socios|nossos .{0,9}parceiros|este siti?[oe]).{0,80}cookies",
+    r"\b(nous|nos partenaires|ce site)\b.{0,60}(utilis|stock|dépos).{0,60}"
+    r"(cookies|traceurs|appareil)",
+    r"(usamos|utilizamos|nuestros .{0,9}socios|nossos .{0,9}parceiros|este siti?[oe])"
+    r".{0,80}cookies",
     r"(usiamo|utilizziamo|nostri .{0,9}partner|questo sito).{0,80}cookie",
     r"\b(wij?|we|deze (web)?site)\b.{0,60}(gebruik|plaats).{0,60}cookies",
     r"\bvi\b.{0,50}(använder|bruger|bruker).{0,60}(cookies|kakor|informasjonskapsler)",
     r"käytämme.{0,40}eväste|(używamy|wykorzystujemy|korzystamy|používáme).{0,60}cookie",
-    r"çerez.{0,60}kullanıyoruz|(мы используем|ми використовуємо|сайт использует).{0,60}(cookie|куки)",
+    r"çerez.{0,60}kullanıyoruz",
+    r"(мы используем|ми використовуємо|сайт использует).{0,60}(cookie|куки)",
     r"(我们|我們|本网站|本網站).{0,30}使用.{0,10}cookie|当(ウェブ)?サイト.{0,60}(cookie|クッキー)",
     r"쿠키를 사용합니다|نستخدم.{0,30}ملفات تعريف الارتباط",
 )
 CONSENT_TOPIC = _any_of(
-    r"cookie|partner|parten|parceir|priva|track|consent|accept|acept|aceit|accett|a[kc]zept|personal",
+    r"cookie|partner|parten|parceir|priva|track|consent",
+    r"accept|acept|aceit|accett|a[kc]zept|personal",
     r"advert|\bads?\b|agree|reject|settings|preferenc|choice|your (data|device)|subscri|vendor",
+    r"measur|our (sites|services)|abuse",
     r"werb|einwillig|zustimm|datenschutz|daten\b|widerruf|\babo|traceur|publici|pubblici|données",
     r"datos|dados|consenso|toestemming|akkoord|gegevens|kakor|samtyck|samtykke|informasjonskaps",
     r"eväste|zgod|souhlas|çerez|куки|соглас|згод|同意|隐私|隱私|クッキー|쿠키|동의|الارتباط",
 )
 ACCEPTS = _any_of(
-    r"accept|agree|allow|consent|got it|\bok\b|a[kc]zept|zustimm|einverstanden|einwillig|erlauben",
-    r"d.accord|acept|aceit|concord|accett|akkoord|toestaan|godkänn|godta|tillad|hyväksy|akcept|zgadzam",
+    r"accept|agree|allow (all|cookies)|consent|a[kc]zept|zustimm|einverstanden|einwillig|erlauben",
+    r"d.accord|acept|aceit|concord|accett|akkoord|toestaan",
+    r"godkänn|godta|tillad|hyväksy|akcept|zgadzam",
     r"souhlas|přijm|kabul|приня|приним|соглас|прийн|погодж|同意|接受|동의|수락|قبول|موافق",
 )
 
@@ -48,13 +55,21 @@ CHECKS_FOR_BOTS = _any_of(
     r"don.t have permission to access .* on this server|performing security verification",
     r"dass (sie|du) (ein mensch|kein (ro)?bot(er)?)|ob sie ein mensch|browser wird (über|ge)prüft",
     r"(über)?prüfen ihren browser|vous (êtes (un )?(être )?humain|n.êtes pas un robot)",
-    r"vérifi\w+ (de )?votre navigateur|(eres|es|é) (un |um )?(ser )?humano|n(o eres|o es|ão é) u[nm] rob",
+    r"vérifi\w+ (de )?votre navigateur",
+    r"(eres|es|é) (un |um )?(ser )?humano|n(o eres|o es|ão é) u[nm] rob",
     r"(comprobando|verificando) (tu|su|o seu|seu) navegador|(sei|essere) un (essere )?umano",
     r"non sei un robot|(u|je) (een mens|geen robot) bent|du (inte är|ikke er) en robot",
-    r"du (är|er) e[nt] (människa|menneske)|et ole robotti|jesteś (człowiekiem|robotem)|nejste robot",
-    r"(robot olmadığınızı|insan olduğunuzu)|(вы|ви) не робот|что вы человек|проверка (вашего )?браузера",
+    r"du (är|er) e[nt] (människa|menneske)|et ole robotti",
+    r"jesteś (człowiekiem|robotem)|nejste robot",
+    r"(robot olmadığınızı|insan olduğunuzu)|(вы|ви) не робот",
+    r"что вы человек|проверка (вашего )?браузера",
     r"[您你]是(否是)?(真人|人类|人類)|人机验证|请完成.{0,4}验证|(人間である|ロボットではない)こと",
     r"사람인지 확인|로봇이 아닙니다|أنك (إنسان|لست روبوت)",
+)
+# In the code of the services that sell bot checks, but not in the pages that they let through.
+BOT_CHECK_CODE = _any_of(
+    r"_cf_chl_opt|challenge-platform/h/\w/orchestrate|captcha-delivery\.com/captcha",
+    r"id=.px-captcha|id=.anubis_challenge",
 )
 BOT_TOPIC = _any_of(
     CHECKS_FOR_BOTS.pattern,
@@ -69,26 +84,37 @@ WITHHOLDS = _any_of(
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,60}"
     r"\bto (continue|keep|finish) reading",
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,40}"
-    r"\bto (read|unlock|access|view) (th(is|e full|e rest of th(is|e)|e entire) (article|story|post)"
+    r"\bto (read|unlock|access|view) "
+    r"(th(is|e full|e rest of th(is|e)|e entire) (article|story|post)"
     r"|the rest|on\b)",
     r"(continue|keep) reading.{0,60}\b(subscri|free trial|log ?in|sign (in|up)|register)",
-    r"to (read|unlock) th(is|e full|e rest of th(is|e)) (article|story).{0,40}(subscri|log ?in|sign)",
+    r"to (read|unlock) th(is|e full|e rest of th(is|e)) (article|story).{0,40}"
+    r"(subscri|log ?in|sign)",
     r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
-    r"(\w+ ){0,2}(subscribers|members)|you.{0,5} reached your (free |monthly )*(article limit|limit of)",
+    r"(\w+ ){0,2}(subscribers|members)",
+    r"you.{0,5} reached your (free |monthly )*(article limit|limit of)",
+    r"^subscribers only\b|\bsubscribe (now )?to continue\W*$",
+    r"want to (read more|keep reading)\?.{0,60}(access|subscription|subscriber)",
+    r"(sie möchten|möchten sie) (gerne )?weiterlesen",
     r"weiterlesen mit \S+ ?(\+|plus)|mit \S+ ?(\+|plus) weiterlesen|um (\w+ ){0,3}weiterzulesen",
-    r"(abonnier|registrier|anmelden|\babo\b).{0,40}weiter ?lesen|sie können den artikel leider nicht",
+    r"(abonnier|registrier|anmelden|\babo\b).{0,40}weiter ?lesen",
+    r"sie können den artikel leider nicht",
     r"diese[rn] (artikel|inhalt|beitrag) (ist|steht|(zu |weiter)?lesen).{0,50}\b(digital-?)?abo",
-    r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés|il vous reste .{0,12} à lire",
+    r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés",
+    r"il vous reste .{0,12} à lire",
     r"abonnez-vous.{0,40}(lire la suite|continuer)|pour (lire la suite|continuer).{0,40}abonn",
-    r"(suscr[ií]b|reg[ií]str).{0,50}(seguir|continuar) leyendo|(seguir|continuar) leyendo.{0,50}suscr",
+    r"(suscr[ií]b|reg[ií]str).{0,50}(seguir|continuar) leyendo",
+    r"(seguir|continuar) leyendo.{0,50}suscr",
     r"est[ea] (artículo|contenido|noticia|artigo|conteúdo|matéria).{0,40}(suscriptores|assinantes)",
     r"assine.{0,40}continu\w+ (lendo|a ler)|continuar (lendo|a ler).{0,40}assin",
     r"abbonati.{0,30}continua\w* a leggere|continua\w* a leggere.{0,40}abbona",
     r"(questo )?(articolo|contenuto) è riservato (agli|ai nostri) abbonati",
     r"dit artikel is.{0,40}abonnees|(abonne|log in).{0,40}verder (te )?lezen|verder lezen\?",
-    r"(prenumer|logga in).{0,40}läsa (vidare|hela)|(abonne|logg? inn?d?).{0,40}l[eæ]se (videre|hele)",
+    r"(prenumer|logga in).{0,40}läsa (vidare|hela)",
+    r"(abonne|logg? inn?d?).{0,40}l[eæ]se (videre|hele)",
     r"(artikkeli|juttu) on (vain )?tilaajille|(artykuł|treść).{0,40}(prenumeratorów|subskrybentów)",
     r"okumaya devam.{0,40}abone|(статья|материал) доступ\w+ (только )?(для )?подписчик",
-    r"подпи\w+.{0,20}чтобы (продолжить чтение|дочитать)|(订阅|訂閱|登录|登入).{0,12}(继续阅读|繼續閱讀|阅读全文)",
+    r"подпи\w+.{0,20}чтобы (продолжить чтение|дочитать)",
+    r"(订阅|訂閱|登录|登入).{0,12}(继续阅读|繼續閱讀|阅读全文)",
     r"この記事は.{0,8}(会員限定|有料記事)|유료 ?회원 전용|اشترك.{0,30}(لمتابعة|لمواصلة) القراءة",
 )
