@@ -4,12 +4,14 @@ import pytest
 import requests
 import transaction
 from layer import LAYER
+from playwright.sync_api import sync_playwright
 from plone import api
 from plone.app.testing import (
     SITE_OWNER_NAME,
     SITE_OWNER_PASSWORD,
 )
 from plone.testing.zope import login
+from programs import program
 from publisher import rss, story
 from pytest_plone import fixtures_factory
 from waiting import wait_until
@@ -145,3 +147,47 @@ def flayers(portal):
     registry = getUtility(IFlayerRegistry)
     yield registry
     registry.unregister("127.0.0.1")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For one module only: while Playwright is open, no other event loop can run in this thread."""
+    path = program("chromium", "chromium-browser", "google-chrome")
+    # No name but localhost resolves, so nothing leaves the machine, whatever a page names.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[offline])
+
+
+@pytest.fixture
+def page(chromium, portal):
+    """A browser tab. Commit before you use it. A script error or a console error fails the test."""
+    with chromium.new_context(viewport={"width": 1280, "height": 900}, locale="en") as context:
+        tab, errors = context.new_page(), []
+        tab.on("pageerror", errors.append)
+        tab.on("console", lambda message: message.type == "error" and errors.append(message))
+        yield tab
+    assert not errors
+
+
+@pytest.fixture
+def log_in(page, portal):
+    def log_in():
+        transaction.commit()
+        page.goto(f"{portal.absolute_url()}/login")
+        page.get_by_label("Login Name").fill(SITE_OWNER_NAME)
+        page.get_by_label("Password", exact=True).fill(SITE_OWNER_PASSWORD)
+        page.get_by_role("button", name="Log in").click()
+        page.wait_for_selector("#edit-zone")
+
+    return log_in
+
+
+@pytest.fixture
+def worker(functional, portal, publisher):
+    """A real worker, running beside the test."""
+    transaction.commit()
+    worker = Worker(functional["zodbDB"])
+    worker.start()
+    yield worker
+    worker.stop()

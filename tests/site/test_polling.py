@@ -247,3 +247,31 @@ def test_old_items_are_kept_unless_the_folder_has_a_retention_period(add_folder,
     modified(folder)
     work()
     assert titles(folder) == ["3 days"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "items"),
+    [
+        ({"guid"}, 1),
+        ({"guid", "title"}, 1),
+        ({"title", "pubDate"}, 1),
+        ({"guid", "title", "pubDate"}, 3),
+    ],
+)
+def test_notices_that_share_a_page_are_told_from_one_that_is_edited(
+    add_folder, publisher, changed, items
+):
+    def notice(day):
+        return {
+            "guid": f"urn:notice:{day}",
+            "title": f"Day {day}",
+            "pubDate": f"2026-03-0{day}T09:30Z",
+        }
+
+    folder = add_folder(publisher.url("/feed"))
+    for day in (1, 2, 3, 3):
+        entry = notice(1) | {name: notice(day)[name] for name in changed}
+        publisher.serve("/feed", rss({**entry, "link": "/board"}))
+        only_feed().validators = ()
+        filler.update(folder)
+    assert len(folder) == items

@@ -1,6 +1,7 @@
 """Which stories a folder has had."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 from BTrees.OOBTree import OOBTree
@@ -24,14 +25,14 @@ class Ledger:
         return any(key in ids for key in keys)
 
     def item(self, keys: Iterable[str]) -> Any:
-        """The item that has the first of these keys, or None."""
-        ids = self.annotations.get(KEY, {})
-        for key in keys:
-            item = self.folder._getOb(ids[key], None) if key in ids else None
-            # Something else may have taken a deleted item's id.
-            if IFeedItem.providedBy(item) and key in origin_of(item).keys:
-                return item
-        return None
+        """The item that has the most of these keys, or None."""
+        ids, wanted = self.annotations.get(KEY, {}), set(keys)
+        names = sorted({ids[key] for key in wanted if key in ids})
+        items = filter(IFeedItem.providedBy, (self.folder._getOb(name, None) for name in names))
+        # Something else may have taken a deleted item's id, and then it has none of them.
+        shares = [(len(wanted.intersection(origin_of(item).keys)), item) for item in items]
+        count, item = max(shares, key=itemgetter(0), default=(0, None))
+        return item if count else None
 
     def enter(self, item: Any, keys: Iterable[str]) -> None:
         """A key that another item has stays with that one."""

@@ -18,6 +18,8 @@ class Origin:
     feed: str = ""
     # Of the entry, to see that it has been updated.
     digest: str = ""
+    # A hash of the entry's GUID.
+    guid: str = ""
     prefix: str = ""
     headline: str = ""
     # Of the article's text, to see that another item is the same story.

@@ -4,6 +4,7 @@ import re
 from datetime import UTC
 from hashlib import blake2b
 from itertools import count
+from operator import ne
 from textwrap import shorten
 from typing import Any
 
@@ -48,13 +49,22 @@ class Consumer:
         item = ledger.item(entry.keys)
         if item is None and not ledger.has_had(entry.keys):
             item = _imported_item(folder, entry)
-            if item is None:
-                self._add(folder, entry, digest)
-                return True
-        if item is not None:
-            self._update(item, entry, digest)
-            ledger.enter(item, entry.keys)
+        elif item is None:
+            return False
+        if item is None or self._shares_only_a_page(item, entry):
+            self._add(folder, entry, digest)
+            return True
+        self._update(item, entry, digest)
+        ledger.enter(item, entry.keys)
         return False
+
+    def _shares_only_a_page(self, item: Any, entry: Entry) -> bool:
+        """As in a feed that lists one notice at a time, and links each to the notice board."""
+        origin = origin_of(item)
+        then = (origin.guid, origin.headline, item.entry_date)
+        now = (entry.feedfeeder_id, entry.title, entry.published)
+        shared = set(origin.keys) & set(entry.keys)
+        return origin.feed == self.source and len(shared) == 1 and all(map(ne, then, now))
 
     def _add(self, folder: Any, entry: Entry, digest: str) -> None:
         name = _free_id(folder, entry)
@@ -77,7 +87,7 @@ class Consumer:
         origin = origin_of(item)
         remember(item, keys=tuple(dict.fromkeys(origin.keys + entry.keys)))
         if not origin.feed:
-            remember(item, feed=self.source, digest=digest)
+            remember(item, feed=self.source, digest=digest, guid=entry.feedfeeder_id)
         # Two feeds that tell one story in their own words must not take turns rewriting it.
         elif origin.feed == self.source and origin.digest != digest:
             if item.wl_isLocked():
@@ -88,18 +98,22 @@ class Consumer:
             notify(FeedItemConsumedEvent(item))
 
     def _write(self, item: Any, entry: Entry) -> None:
-        remember(item, prefix=self.prefix, headline=entry.title)
+        remember(item, guid=entry.feedfeeder_id, prefix=self.prefix, headline=entry.title)
         item.feed_title = self.feed_title
         item.feed_author = entry.author
         item.feed_text = edits.safe_html(entry.body)
-        item.entry_date = entry.published or item.entry_date or entry.updated
+        item.entry_date = entry.published or item.entry_date
         item.entry_updated = entry.updated
         item.wrapped = entry.wrapped
         item.enclosures = tuple(dict.fromkeys(enclosure.url for enclosure in entry.enclosures))
         stand_in = shorten(entry.summary, 80, placeholder="…") or entry.link
-        values = {"title": titled(self.prefix, entry.title or stand_in), "subject": entry.tags}
-        values |= {"description": entry.summary, "link": entry.link or None}
-        values["effective_date"] = article_date_of(item)
+        values: dict[str, Any] = {
+            "title": titled(self.prefix, entry.title or stand_in),
+            "description": entry.summary,
+            "link": entry.link or None,
+            "subject": entry.tags,
+            "effective_date": article_date_of(item),
+        }
         if not item.flayer:
             values |= {"text": item.feed_text, "author": entry.author or None}
         edits.write(item, **values)

@@ -48,13 +48,14 @@ def close_desk() -> None:
     IAnnotations(api.portal.get()).pop(KEY, None)
 
 
-def sites_with_a_desk(container: Any) -> Iterator[Any]:
+def desks_in(container: Any) -> Iterator[tuple[Desk, tuple[str, ...]]]:
+    """Each with the path of its site."""
     for child in container.objectValues():
         if IPloneSiteRoot.providedBy(child):
-            if desk_of(child):
-                yield child
+            if desk := desk_of(child):
+                yield desk, child.getPhysicalPath()
         elif IFolder.providedBy(child):
-            yield from sites_with_a_desk(child)
+            yield from desks_in(child)
 
 
 def path_of(content: Any) -> str:

@@ -13,7 +13,7 @@ from Acquisition import aq_base
 from transaction.interfaces import TransientError
 from ZODB.POSException import ConflictError
 
-from collective.feedfiller.filling.desk import Desk, desk_of, sites_with_a_desk
+from collective.feedfiller.filling.desk import Desk, desks_in
 from collective.feedfiller.filling.lease import Holder
 from collective.feedfiller.filling.network import Network
 from collective.feedfiller.filling.scheduler import Scheduler
@@ -127,7 +127,7 @@ class Worker(threading.Thread):
 
     def _round(self, connection: Any, network: Network) -> float:
         app = connection.root()["Application"]
-        paths = {desk_of(site): site.getPhysicalPath() for site in sites_with_a_desk(app)}
+        paths = dict(desks_in(app))
         for desk in self.sites.keys() - paths.keys():
             self.sites.pop(desk).drop_all()
         pauses = [IDLE_SECONDS]

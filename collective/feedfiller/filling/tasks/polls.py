@@ -54,11 +54,14 @@ class PollTask(Task):
     def _writes_for(self, feed: Feed) -> list[Write]:
         consumer = Consumer(self.source, self.prefix, feed.title)
         keep, skip = Filter(self.keep), Filter(self.skip)
-        return [
+        writes = [
             Write(partial(self._consume, consumer, entry, digest), partial(self._leave, entry))
             for entry, digest in zip(feed.entries, digests(feed.entries), strict=True)
             if wanted(entry, keep, skip)
         ]
+        for pattern in (*keep.runaways, *skip.runaways):
+            self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
+        return writes
 
     def _consume(self, consumer: Consumer, entry: Entry, digest: str) -> None:
         if (folder := self._folder()) is None:
