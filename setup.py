@@ -38,6 +38,7 @@ setup(
         "markdownify",
         "numpy",
         "plone.api",
+        "plone.app.layout",
         "plone.restapi",
         "Products.CMFPlone>=6.2",
         "protego",
@@ -48,6 +49,8 @@ setup(
         "zope.component",
     ],
     extras_require={
+        "demo": ["plone.classicui"],
+        "lint": ["i18ndude", "mypy", "ruff", "sphinx"],
         "test": [
             "hypothesis",
             "playwright",
@@ -57,6 +60,7 @@ setup(
             "psutil",
             "pytest",
             "pytest-plone",
+            "requests",
         ],
         "training": ["lightgbm", "scikit-learn"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],

@@ -1,0 +1,47 @@
+# make start [PORT=8080] [DATA=var] [FEED=https://...] [ADMIN_PASSWORD=...]
+# make test
+# make lint
+# make docs
+# make bench CORPUS=folder
+# make locales
+
+PYTHON ?= python3
+BIN := .venv/bin
+LOCALES := collective/feedfiller/locales
+
+# As typed: make would take a $ in an address or a password for one of its own variables.
+override FEED := $(value FEED)
+override ADMIN_PASSWORD := $(value ADMIN_PASSWORD)
+export PORT DATA FEED ADMIN_PASSWORD
+
+.PHONY: start test lint docs bench locales
+
+start: .venv/has-demo
+	@exec $(BIN)/python demo/start.py
+
+test: .venv/has-test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/has-lint .venv/has-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+docs: .venv/has-lint
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build
+
+bench: .venv/has-benchmarks .venv/has-training
+	$(BIN)/python benchmarks/extraction.py --corpus "$(or $(CORPUS),../shared/corpus)"
+
+locales: .venv/has-lint
+	$(BIN)/i18ndude rebuild-pot --pot $(LOCALES)/collective.feedfiller.pot \
+		--create collective.feedfiller --no-line-numbers collective/feedfiller
+
+$(BIN)/pip:
+	$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+
+# Installs one extra of setup.py.
+.venv/has-%: setup.py constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@

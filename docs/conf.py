@@ -1,0 +1,2 @@
+project = "collective.feedfiller"
+exclude_patterns = ["_build"]
