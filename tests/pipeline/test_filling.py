@@ -203,8 +203,9 @@ def test_the_feed_wins_only_when_clearly_better(fill, publisher, feed_body, flay
     assert fill(outcome.pages, feed_body=feed_body) == outcome
 
 
-def test_the_feed_fills_an_empty_page_but_not_a_blocked_one(fill, publisher):
-    empty = publisher.serve("/a", "<title>Piers</title><div id=app></div>")
+@pytest.mark.parametrize("notice", ["", "<p>You need to enable JavaScript to run this app.</p>"])
+def test_the_feed_fills_an_empty_page_but_not_a_blocked_one(fill, publisher, notice):
+    empty = publisher.serve("/a", f"<title>Piers</title><div id=app>{notice}</div>")
     assert fill(empty).status == "skipped"
     assert fill(empty, feed_body=paragraphs(6)).article.flayer == "feed"
     assert fill(publisher.serve("/b", BOT_CHECK), feed_body=paragraphs(6)).status == "blocked"

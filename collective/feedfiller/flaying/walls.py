@@ -53,6 +53,16 @@ def find_wall(page: Page, text: str) -> str:
     return ""
 
 
+def only_asks_for_scripts(text: str) -> bool:
+    """Whether `text` is no more than the notice of a page that JavaScript would have filled."""
+    if len(text) > _LEAD_CHARACTERS:
+        return False
+    lines = _lines(text.splitlines())
+    return _says(wallwords.ASKS_FOR_SCRIPTS, lines) and all(
+        "javascript" in line or "browser" in line for line in _prose(lines)
+    )
+
+
 class _Suspect:
     def __init__(self, page: Page, text: str) -> None:
         self._page = page

@@ -79,6 +79,11 @@ BOT_TOPIC = _any_of(
     r"секунд|запрос|безопас|安全|验证|セキュリティ|보안",
 )
 
+ASKS_FOR_SCRIPTS = _any_of(
+    r"(enable|turn on|requires?|without|a[ck]tiv|attiv|abilit|habilit|включ).{0,20}javascript",
+    r"javascript.{0,30}(required|disabled|enabled|a[ck]tiv|有効)|启用 ?javascript",
+)
+
 # These say that the article at hand goes on, which an advert for subscriptions does not.
 WITHHOLDS = _any_of(
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,60}"

@@ -14,7 +14,7 @@ from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.pagination import next_page
 from collective.feedfiller.flaying.refreshes import refresh_target
-from collective.feedfiller.flaying.walls import find_wall
+from collective.feedfiller.flaying.walls import find_wall, only_asks_for_scripts
 from collective.feedfiller.pipeline.feedtext import is_better
 
 
@@ -43,8 +43,7 @@ class Reading:
             raise self.refusal
         if not self.article.body:
             reason = "The page holds no text. It may need JavaScript to show any."
-            faults = (note for note in self.article.notes if not note.endswith("found no article."))
-            raise Skipped(" ".join([reason, *faults]))
+            raise Skipped(" ".join([reason, *self.article.notes]))
 
 
 def rewritten(url: str, flayers: Sequence[Flayer], teaser: Teaser) -> str:
@@ -69,6 +68,8 @@ def read(
     article = _with_text(chain.article())
     if wall := find_wall(page, article.text):
         raise Blocked(wall)
+    if only_asks_for_scripts(article.text):
+        article = replace(article, body="")
     return Reading(article, following)
 
 
