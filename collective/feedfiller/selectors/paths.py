@@ -1,0 +1,91 @@
+"""CSS and XPath selectors."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import cssselect
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.selectors.errors import SelectorError
+from collective.feedfiller.selectors.values import tree_of
+
+_FUNCTIONS = """boolean ceiling comment concat contains count false floor id lang last local-name
+name namespace-uri node normalize-space not number position processing-instruction round
+starts-with string string-length substring substring-after substring-before sum text translate
+true and or div mod"""
+_KNOWN = frozenset(_FUNCTIONS.split())
+_LITERAL = re.compile(r""""[^"]*"|'[^']*'""")
+_CALL = re.compile(r"(?<![\w.-])([A-Za-z_][\w.-]*+)\s*\(")
+
+
+class _Html(cssselect.HTMLTranslator):
+    def xpath_pseudo_element(self, xpath: Any, pseudo_element: Any) -> str:
+        if pseudo_element == "text":
+            return f"{xpath}/text()"
+        if getattr(pseudo_element, "name", "") == "attr" and pseudo_element.arguments:
+            return f"{xpath}/@{''.join(token.value for token in pseudo_element.arguments)}"
+        raise cssselect.ExpressionError("the only pseudo-elements are ::text and ::attr(name)")
+
+
+class _Xml(_Html):
+    def __init__(self) -> None:
+        super().__init__(xhtml=True)  # Letter case counts.
+
+    def xpath_element(self, selector: Any) -> Any:
+        # In CSS, a name without a prefix matches in every namespace.
+        anywhere = cssselect.parser.Element(selector.namespace or "*", selector.element)
+        return super().xpath_element(anywhere if selector.element else selector)
+
+
+def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
+    source = f"css:{expression}"
+    try:
+        html, xml = (kind().css_to_xpath(expression) for kind in (_Html, _Xml))
+    except cssselect.SelectorError as error:
+        raise SelectorError(source, error) from None
+    return _path(source, html, xml, namespaces)
+
+
+def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
+    source = f"xpath:{expression}"
+    # libxml2 would only notice when it meets a node to call the function on.
+    if unknown := set(_CALL.findall(_LITERAL.sub("''", expression))) - _KNOWN:
+        raise SelectorError(source, f"XPath 1.0 has no function {min(unknown)}()")
+    return _path(source, expression, expression, namespaces)
+
+
+def _path(
+    source: str, for_html: str, for_xml: str, namespaces: dict[str, str]
+) -> Callable[[Any], list[Any]]:
+    try:
+        in_html = _compiled(for_html, tuple(namespaces.items()))
+    except (etree.XPathError, ValueError) as error:
+        raise SelectorError(source, error) from None
+
+    def select(scope: Any) -> list[Any]:
+        element = tree_of(scope)
+        try:
+            if isinstance(element, HtmlElement):
+                return _values(in_html(element))
+            own = {prefix: uri for prefix, uri in element.nsmap.items() if prefix}
+            return _values(_compiled(for_xml, tuple((own | namespaces).items()))(element))
+        except etree.XPathError as error:
+            raise SelectorError(source, error) from None
+
+    return select
+
+
+@lru_cache(maxsize=1024)
+def _compiled(expression: str, namespaces: tuple[tuple[str, str], ...]) -> etree.XPath:
+    return etree.XPath(expression, namespaces=dict(namespaces), regexp=False)
+
+
+def _values(result: Any) -> list[Any]:
+    if isinstance(result, list):
+        return result
+    if isinstance(result, float) and result.is_integer():
+        return [int(result)]
+    return [result] if result else []

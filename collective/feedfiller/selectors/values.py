@@ -1,0 +1,112 @@
+"""What selectors work on, and each such value as another kind of selector needs it."""
+
+import json
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import BLOCKS
+from collective.feedfiller.flaying.page import parse
+from collective.feedfiller.limits import LIMITS
+
+_XML = re.compile(r"\s*<(?:\?xml|(?:[\w.-]+:)?(?:rss|feed|RDF|urlset|sitemapindex)\b)")
+_HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
+# What may stand before JSON in a script: `window.state =`, or `callback(`.
+_ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.\[\]"']{1,200}\s*[=(]\s*(?=[{\[])""")
+_SILENT = {"script", "style", "template"}
+_APART = BLOCKS | {"br"}
+
+
+class Document:
+    """A whole page or file. It is parsed when a selector first needs that."""
+
+    def __init__(self, source: str, content_type: str = "", tree: Any = None) -> None:
+        self.source, self.content_type = source, content_type
+        if tree is not None:
+            self.tree = tree
+
+    @cached_property
+    def tree(self) -> etree._Element:
+        start = self.source[:1000]
+        if _HTML.search(start) or not ("xml" in self.content_type or _XML.match(start)):
+            return parse(self.source)
+        from collective.feedfiller.sources import xmltree  # Rules never need it.
+
+        return xmltree.parse(self.source, LIMITS)
+
+    @cached_property
+    def data(self) -> list[Any]:
+        """The document as JSON, or else the JSON in each of its scripts."""
+        return _decoded(self.source) or _embedded(self.tree)
+
+
+def is_element(value: Any) -> bool:
+    return isinstance(value, etree._Element)
+
+
+def text_of(value: Any) -> str:
+    """What a reader would see of `value`, on one line."""
+    if isinstance(value, HtmlElement) and len(value):
+        text = _visible_text(value)
+    elif is_element(value):
+        text = "".join(value.itertext())
+    elif isinstance(value, list):
+        text = " ".join(map(text_of, value))
+    else:
+        text = source_of(value)
+    return " ".join(text.split())
+
+
+def source_of(value: Any) -> str:
+    """`value` as it is written, with its markup."""
+    if isinstance(value, Document):
+        return value.source
+    if is_element(value):
+        method = "html" if isinstance(value, HtmlElement) else "xml"
+        return etree.tostring(value, encoding="unicode", method=method, with_tail=False)
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def tree_of(value: Any) -> etree._Element:
+    if isinstance(value, Document):
+        return value.tree
+    return value if is_element(value) else parse(source_of(value))
+
+
+def data_of(value: Any) -> list[Any]:
+    """The JSON values that `value` is, or holds."""
+    if isinstance(value, Document):
+        return value.data
+    if is_element(value):
+        return _decoded(value.text or "") or _embedded(value)
+    return (_decoded(value) or [value]) if isinstance(value, str) else [value]
+
+
+def _embedded(element: etree._Element) -> list[Any]:
+    return [data for script in element.iter("script") for data in _decoded(script.text or "")]
+
+
+def _decoded(text: str) -> list[Any]:
+    text = text[lead.end() :] if (lead := _ASSIGNMENT.match(text)) else text.lstrip("\ufeff \t\r\n")
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return [json.JSONDecoder(strict=False).raw_decode(text)[0]]
+    return []
+
+
+def _visible_text(element: HtmlElement) -> str:
+    parts = []
+    for event, node in etree.iterwalk(element, events=("start", "end")):
+        if node.tag in _APART:
+            parts.append(" ")
+        if event == "start" and node.tag not in _SILENT:
+            parts.append(node.text or "")
+        elif event == "end" and node is not element:
+            parts.append(node.tail or "")
+    return "".join(parts)

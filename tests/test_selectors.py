@@ -1,0 +1,88 @@
+import pickle
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from collective.feedfiller.selectors import Document, SelectorError, selector
+
+HTML = """<ul><li class="story new"><a href="/a">Piers<br>mended</a><script>track()</script>
+<li class=story><a href=/b>Seals</a> seen</ul>
+<script type="application/ld+json">{"author": [{"name": "Ada"}, {"name": "Bo"}]}</script>
+<script id="state">window.state = {"story": {"html": "<p>One</p><p>Two</p>"}}; start()</script>"""
+XML = """<?xml version="1.0"?><feed xmlns="urn:a" xmlns:dc="urn:dc">
+<entry><pubDate>Monday</pubDate><dc:creator dc:role="main">Ada</dc:creator></entry></feed>"""
+JSON = '{"stories": [{"id": 1, "title": "Piers", "tags": null}, {"id": 2, "title": "[Seals]"}]}'
+
+
+@pytest.mark.parametrize(
+    ("source", "expression", "texts"),
+    [
+        (HTML, "css:li.story", ["Piers mended", "Seals seen"]),
+        (HTML, " CSS: .new a::attr(href)", ["/a"]),
+        (HTML, "css:li::text", ["seen"]),
+        (HTML, "xpath://a/@href", ["/a", "/b"]),
+        (HTML, "xpath:count(//li)", ["2"]),
+        (HTML, "xpath:string(//nothing)", []),
+        (HTML, r"regex:href=\W?(/\w)", ["/a", "/b"]),
+        (HTML, "json:$.author[*].name", ["Ada", "Bo"]),
+        (HTML, "css:#state >> json:story.html >> css:p", ["One", "Two"]),
+        (HTML, "css:li >> xpath:a/@href", ["/a", "/b"]),
+        (XML, "css:entry > pubDate", ["Monday"]),
+        (XML, "css:dc|creator::attr(dc:role)", ["main"]),
+        (XML, "xpath://dc:creator", ["Ada"]),
+        (XML, "xpath://atom:pubDate", ["Monday"]),
+        (JSON, "json:$.stories >> json:title", ["Piers", "[Seals]"]),
+        (JSON, "json:$.stories[?@.id == 2].id", ["2"]),
+        (JSON, "json:$..tags", []),
+        (JSON, "json:$..title >> json:$", ["Piers", "[Seals]"]),
+        ("a=1\nb=2", r"regex:^(?P<key>\w)=(?P<value>\d)$ >> json:value", ["1", "2"]),
+    ],
+)
+def test_selecting(source, expression, texts):
+    chosen = pickle.loads(pickle.dumps(selector(expression, {"atom": "urn:a"})))
+    assert chosen.texts(Document(source)) == texts
+
+
+def test_repeated_and_nested_groups_give_lists():
+    guide = selector(r"regex:(?P<day>\w+):(?P<shows> (?P<at>\d+)=(?P<name>\w+))+(?: #(?P<tag>\w))*")
+    assert guide.select(Document("Mon: 6=News 7=Film #a #b\nTue: 8=Quiz")) == [
+        {
+            "day": "Mon",
+            "shows": [{"at": "6", "name": "News"}, {"at": "7", "name": "Film"}],
+            "tag": ["a", "b"],
+        },
+        {"day": "Tue", "shows": [{"at": "8", "name": "Quiz"}]},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("div.story", "must start with css:"),
+        ("css:", "nothing follows"),
+        ("css:div[", "Expected"),
+        ("css:p::before", "::text and ::attr"),
+        ("xpath://div[", "Invalid"),
+        ("xpath://a[ends-with(@href, 'x(')]", "no function ends-with"),
+        ("regex:(", "missing"),
+        ("regex:((a{100}){100}){100}", "repeats more than"),
+        ("json:$[", "unexpected end"),
+        ("css:" + ":not(" * 2000, "not a usable selector"),
+    ],
+)
+def test_a_wrong_selector_is_refused_with_its_cause(expression, cause):
+    with pytest.raises(SelectorError, match=cause):
+        selector(expression)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(["css:", "xpath:", "regex:", "json:"]),
+    st.text("ali1$@.*/[]()?:|'=> \0é-", max_size=8),
+    st.sampled_from([HTML, XML, JSON, ""]),
+)
+def test_any_selector_gives_text_or_a_selector_error(kind, expression, source):
+    with suppress(SelectorError):
+        assert all(text.strip() for text in selector(kind + expression).texts(Document(source)))
