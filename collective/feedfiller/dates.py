@@ -119,16 +119,19 @@ def _at(day: datetime, time: re.Match[str]) -> datetime:
         hour = hour % 12 + (0 if time["half"] in ("a", "A") else 12)
     second = min(int(time["second"] or 0), 59)
     moment = day.replace(hour=hour, minute=int(time["minute"] or 0), second=second)
+    return moment.replace(tzinfo=timezone(_offset(moment, time)))
+
+
+def _offset(moment: datetime, time: re.Match[str]) -> timedelta:
     if time["sign"]:
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
-        offset = offset if time["sign"] == "+" else -offset
-    elif time["zone"] in _SEASONAL_ZONES:
+        return offset if time["sign"] == "+" else -offset
+    if time["zone"] in _SEASONAL_ZONES:
         from dateutil.tz import gettz  # Slow to import, and seldom needed.
 
-        offset = moment.replace(tzinfo=gettz(_SEASONAL_ZONES[time["zone"]])).utcoffset()
-    else:
-        offset = timedelta(hours=_ZONES.get(time["zone"], 0))
-    return moment.replace(tzinfo=timezone(offset))
+        zone = gettz(_SEASONAL_ZONES[time["zone"]])
+        return moment.replace(tzinfo=zone).utcoffset() or timedelta(0)
+    return timedelta(hours=_ZONES.get(time["zone"], 0))
 
 
 @cache

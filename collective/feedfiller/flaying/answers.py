@@ -1,11 +1,14 @@
 """A flayer's answers, in whatever form it gives them, as the values of an Article."""
 
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 import lxml.html
 from lxml.html import HtmlElement
 
+from collective.feedfiller.dates import aware, read_date
+from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, unique
+from collective.feedfiller.flaying.metadata.reading import pattern, words
 from collective.feedfiller.flaying.page import parse
 
 
@@ -22,18 +25,42 @@ def as_element(answer: Any) -> HtmlElement | None:
 
 
 def as_names(answer: Any) -> tuple[str, ...]:
-    lines = (" ".join(_text(part).split()) for part in _parts(answer))
-    return tuple(dict.fromkeys(filter(None, lines)))
+    """The names in one byline or in several. A tuple of text holds finished names."""
+    if isinstance(answer, tuple) and all(isinstance(part, str) for part in answer):
+        return unique(_lines(answer))
+    return unique(name for line in _lines(answer) for name in _names(line))
 
 
 def as_text(answer: Any) -> str:
-    return " ".join(as_names(answer))
+    return " ".join(dict.fromkeys(_lines(answer)))
 
 
 def as_date(answer: Any) -> datetime | None:
-    if isinstance(answer, datetime):
-        return answer
-    return datetime.fromisoformat(text) if (text := as_text(answer)) else None
+    """Text with no date in it raises, so that the article's notes tell of the faulty flayer."""
+    for part in _parts(answer):
+        if isinstance(part, datetime):
+            return aware(part)
+        if isinstance(part, date):
+            return datetime.combine(part, time.min, UTC)
+        # An element of the tree or the soup, such as <time datetime="..."> or <meta content="...">.
+        stamp = hasattr(part, "get") and (part.get("datetime") or part.get("content"))
+        if stamp and (moment := read_date(stamp)):
+            return moment
+    text = as_text(answer)
+    moment = read_date(text)
+    if text and moment is None:
+        raise ValueError(f"There is no date in {text[:80]!r}")
+    return moment
+
+
+def _names(byline: str) -> list[str]:
+    """A flayer knows its site, so its answer stands even if it does not look like a name."""
+    is_filler = pattern(LEAD_IN).fullmatch(byline) or not words(byline)
+    return [] if is_filler else read_names(byline) or [byline]
+
+
+def _lines(answer: Any) -> list[str]:
+    return [line for part in _parts(answer) if (line := " ".join(_text(part).split()))]
 
 
 def _parts(answer: Any) -> list[Any]:

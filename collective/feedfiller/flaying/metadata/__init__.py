@@ -1,27 +1,106 @@
 """What a page says about its article."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from collective.feedfiller.flaying.metadata.linkeddata import Thing, read_linked_data
+from collective.feedfiller.flaying.metadata.authors import find_authors
+from collective.feedfiller.flaying.metadata.clues import Clues
+from collective.feedfiller.flaying.metadata.copyright import find_copyright
+from collective.feedfiller.flaying.metadata.layout import Layout
+from collective.feedfiller.flaying.metadata.linkeddata import Thing
+from collective.feedfiller.flaying.metadata.permissions import find_license, find_mining_reservation
+from collective.feedfiller.flaying.metadata.published import find_published
+from collective.feedfiller.flaying.metadata.reading import pattern
+from collective.feedfiller.flaying.metadata.title import Headline, find_headline
+from collective.feedfiller.urls import absolute
 
 if TYPE_CHECKING:
     from collective.feedfiller.flaying.page import Page
 
+_LANGUAGE_TAG = r"(?i)\s*(?!und|utf)([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?\b"
+
 
 class Metadata:
-    authors: tuple[str, ...] = ()
-    copyright = license = language = image = canonical_url = mining_reservation = ""
-    published: datetime | None = None
+    """Each field is found when it is first asked for, and none changes the page's tree."""
 
     def __init__(self, page: "Page") -> None:
         self.page = page
 
-    @cached_property
-    def title(self) -> str:
-        return " ".join((self.page.tree.findtext(".//title") or "").split())
+    @property
+    def linked_data(self) -> list[Thing]:
+        return self._clues.linked_data
 
     @cached_property
-    def linked_data(self) -> list[Thing]:
-        return read_linked_data(self.page.tree)
+    def headline(self) -> Headline:
+        return find_headline(self._clues)
+
+    @property
+    def title(self) -> str:
+        return self.headline.text
+
+    @cached_property
+    def authors(self) -> tuple[str, ...]:
+        return find_authors(self._clues, self._layout)
+
+    @cached_property
+    def published(self) -> datetime | None:
+        return find_published(self._clues, self._layout, self.language)
+
+    @cached_property
+    def copyright(self) -> str:
+        return find_copyright(self._clues, self._layout)
+
+    @cached_property
+    def license(self) -> str:
+        return find_license(self._clues, self._layout)
+
+    @cached_property
+    def mining_reservation(self) -> str:
+        return find_mining_reservation(self._clues, self._layout)
+
+    @cached_property
+    def language(self) -> str:
+        """A tag such as "de" or "pt-BR"."""
+        stated = [
+            self.page.tree.get("lang", ""),
+            self.page.tree.get("xml:lang", ""),
+            *self._clues.works.raw("inLanguage", "alternateName"),
+            *self._clues.meta("content-language og:locale dc.language language"),
+            self.page.headers.get("content-language", ""),
+        ]
+        for tag in filter(None, map(pattern(_LANGUAGE_TAG).match, stated)):
+            language, script, region = tag.groups("")
+            return "-".join(filter(None, [language.lower(), script.title(), region.upper()]))
+        return ""
+
+    @cached_property
+    def image(self) -> str:
+        return self._first_address(self._images())
+
+    @cached_property
+    def canonical_url(self) -> str:
+        return self._first_address(self._clues.links("canonical") + self._clues.raw_meta("og:url"))
+
+    def _images(self) -> Iterator[str]:
+        clues = self._clues
+        yield from clues.raw_meta("og:image og:image:secure_url og:image:url")
+        yield from clues.works.raw("image", "url", "contentUrl")
+        yield from clues.raw_meta("twitter:image twitter:image:src")
+        yield from clues.links("image_src")
+        for item in clues.items("image")[:1]:
+            if not self._layout.within(item, "author|logo|^aside"):
+                yield item.get("content") or item.get("src", "")
+
+    def _first_address(self, links: Iterable[str]) -> str:
+        addresses = (absolute(link, self.page.base_url) for link in links if link.strip())
+        return next(filter(None, addresses), "")
+
+    @cached_property
+    def _clues(self) -> Clues:
+        return Clues(self.page)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self.headline.element)

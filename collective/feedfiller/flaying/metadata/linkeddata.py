@@ -1,18 +1,27 @@
 """A page's JSON-LD."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from lxml.html import HtmlElement
 
+from collective.feedfiller.flaying.metadata.reading import pattern, plain, tidy
+
 Thing = dict[str, Any]
 _HOLDERS = ("@graph", "mainEntity", "mainEntityOfPage")
+# From the types that are the article itself to those that may stand in for it.
+_WORKS = ("article|posting|report|blog", "recipe|howto|question|episode|creativework", "page")
+_LONGEST = 2000
+# Templates leave line breaks in strings, and a comma after the last member.
+_DECODER = json.JSONDecoder(strict=False)
+_TRAILING_COMMA = r",(?=\s*[}\]])"
 
 
-def read_linked_data(tree: HtmlElement) -> list[Thing]:
+def read_linked_data(scripts: list[HtmlElement]) -> list[Thing]:
     """The top-level objects, the members of graphs and the main entities, in the page's order."""
-    scripts = (tag for tag in tree.iter("script") if "ld+json" in tag.get("type", "").lower())
-    waiting = [_parsed(script.text or "") for script in scripts][::-1]
+    sources = (tag.text or "" for tag in scripts if "ld+json" in tag.get("type", "").lower())
+    waiting = [_parsed(source) for source in sources][::-1]
     things = []
     while waiting:
         value = waiting.pop()
@@ -24,8 +33,66 @@ def read_linked_data(tree: HtmlElement) -> list[Thing]:
     return things
 
 
+class Works:
+    """The objects that describe the page's own content, the most telling first."""
+
+    def __init__(self, things: list[Thing]) -> None:
+        typed = [(_joined(thing.get("@type")).lower(), thing) for thing in things]
+        self._types = {kind for kind, _ in typed}
+        self._works = [
+            thing for kinds in _WORKS for kind, thing in typed if pattern(kinds).search(kind)
+        ][:10]
+        # The smallest first, so that a bare reference does not hide the object that it names.
+        named = (thing for thing in sorted(things, key=len) if isinstance(thing.get("@id"), str))
+        self._by_id = {thing["@id"]: thing for thing in named}
+
+    def has_type(self, kinds: str) -> bool:
+        return any(map(pattern(kinds).search, self._types))
+
+    def each(self, key: str, *fields: str) -> list[list[str]]:
+        """For each work, the values of `key`. Of an object, the first of `fields` that it has."""
+        return [
+            [text for value in _listed(work[key]) if (text := self._text(value, fields))]
+            for work in self._works
+            if key in work
+        ]
+
+    def raw(self, key: str, *fields: str) -> list[str]:
+        """The values of all the works, as they are written."""
+        return [text for texts in self.each(key, *fields) for text in texts]
+
+    def all(self, key: str, *fields: str) -> list[str]:
+        """The values of all the works, as plain text."""
+        return [plain(text) for text in self.raw(key, *fields)]
+
+    def _text(self, value: Any, fields: tuple[str, ...]) -> str:
+        own = value if isinstance(value, dict) else {"@id": value, "@value": value}
+        named = self._by_id.get(_joined(own.get("@id")), {})
+        for field in (*fields, "@value"):
+            # A field such as "givenName familyName" joins the values of its keys.
+            values = (_joined(own.get(key) or named.get(key)) for key in field.split())
+            if text := tidy(" ".join(values)):
+                return text
+        return ""
+
+
+def _joined(value: Any) -> str:
+    """The text in a value, and nothing of a value that has an unexpected shape."""
+    if isinstance(value, str):
+        return value[:_LONGEST]
+    return "; ".join(str(part)[:_LONGEST] for part in _listed(value) if type(part) in (str, int))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value[:100] if isinstance(value, list) else [value]
+
+
 def _parsed(source: str) -> Any:
-    try:
-        return json.loads(source, strict=False)
-    except (ValueError, RecursionError):
-        return None
+    # Old templates put CDATA marks, a comment or a semicolon around the JSON.
+    start = pattern(r"(?<!CDATA)\[\s*\{|\{").search(source)
+    source = source[start.start() :] if start else ""
+    with suppress(ValueError, RecursionError):
+        return _DECODER.raw_decode(source)[0]
+    with suppress(ValueError, RecursionError):
+        return _DECODER.raw_decode(pattern(_TRAILING_COMMA).sub("", source))[0]
+    return None

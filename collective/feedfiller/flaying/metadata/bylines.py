@@ -1,0 +1,132 @@
+"""The authors' names where a reader sees them."""
+
+from collections.abc import Iterator
+from itertools import chain, dropwhile, islice, pairwise, starmap
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.clues import Clues
+from collective.feedfiller.flaying.metadata.layout import Layout
+from collective.feedfiller.flaying.metadata.names import (
+    LEAD_IN,
+    ROLE,
+    looks_like_a_name,
+    read_names,
+)
+from collective.feedfiller.flaying.metadata.reading import Line, lines_in, outward, pattern, tidy
+
+Names = list[str]
+
+_CLASS_HINTS = ("uthor", "utor", "uteur", "yline")
+_CLASS = r"(?i:author(?!i[tzs])|\bautor(?!e[sfp])|auteur|by-?line|username|posted-?by)"
+_LINK_HINTS = ("/aut", "/writer", "/contributor")
+_AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?)/[^/]"
+_PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
+_SIGNATURE_HINTS = ("ritten by", "osted by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:")
+_SIGNATURE = r"(?:Written|Posted) [bB]y|Aut\w+ ?:|Text:|^\s*(?:By|Von|Par|Por) [A-Z]\w+ [A-Z]"
+_AFTER_A_BREAK = rf"(?:^|[|•·/–\d,-] ){LEAD_IN}"
+_OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
+_FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
+_LONGEST_CREDIT = 100
+
+
+class Bylines:
+    """Each method yields the names of one byline after another, the likeliest first."""
+
+    def __init__(self, clues: Clues, layout: Layout) -> None:
+        self.clues, self.layout = clues, layout
+
+    def spelled_out(self, lines: int | None = None) -> Iterator[Names]:
+        """The first line near the headline that reads like "4 March | By Ada Example"."""
+        pairs = pairwise(chain(islice(self.layout.opening(), lines), [None]))
+        return islice(filter(None, starmap(self._after_lead_in, pairs)), 1)
+
+    def marked(self) -> Iterator[Names]:
+        """Text near the headline that a link, a class, a portrait or a job shows to be a name."""
+        for line in self.layout.opening():
+            for place, holder in enumerate(line.holders[:12]):
+                text = tidy(line.pieces[place])
+                if 1 < len(text) < _LONGEST_CREDIT and self._is_marked(text, holder, line):
+                    rest = line._replace(pieces=line.pieces[place:])
+                    if (names := _visible_names(rest.parts)) and not self.layout.is_aside(holder):
+                        yield names
+
+    def linked_with(self, name: str) -> Names:
+        """The row of links to authors' pages that starts with `name`."""
+        lines = islice(self.layout.opening(), 8)
+        pieces = (
+            (tidy(piece), holder)
+            for line in lines
+            for piece, holder in zip(line.pieces, line.holders, strict=True)
+        )
+        names: Names = []
+        for text, holder in dropwhile(lambda piece: piece[0] != name, pieces):
+            if _links_to_author(holder):
+                names += _visible_names(text)
+            elif len(text) > len(", and"):
+                break
+        return names
+
+    def anywhere(self) -> Iterator[Names]:
+        """Signatures and authors' boxes, which mostly stand below the article."""
+        clues, layout = self.clues, self.layout
+        for hit in clues.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
+            lines = iter(()) if layout.in_other_story(hit.holder) else hit.lines()
+            line, following = next(lines, None), next(lines, None)
+            if line and (names := self._after_lead_in(line, following)):
+                yield names
+        if clues.is_article:
+            boxes = clues.classes.search(*_CLASS_HINTS, regex=_CLASS)
+            links = clues.addresses.search(*_LINK_HINTS, regex=_AUTHOR_PAGE)
+            for hit in chain(boxes, links):
+                is_own = layout.is_box(hit.element) and not layout.in_other_story(hit.element)
+                if is_own and (names := names_in(hit.element)):
+                    yield names
+
+    def _after_lead_in(self, line: Line | None, following: Line | None) -> Names:
+        if line is None or not (lead_in := pattern(_AFTER_A_BREAK).search(text := line.parts)):
+            return []
+        is_sentence = text.endswith(".") and len(line.text.split()) > 7 and "|" not in lead_in[0]
+        is_for_other_work = pattern(_OTHER_WORK).search(text, 0, lead_in.start())
+        if is_sentence or is_for_other_work or self.layout.is_aside(line.holders[0]):
+            return []
+        return _visible_names(text[lead_in.end() :] or (following.parts if following else ""))
+
+    def _is_marked(self, text: str, holder: HtmlElement, line: Line) -> bool:
+        if _links_to_author(holder):
+            return True
+        full_name = pattern(_FULL_NAME).match(text) if self.clues.is_article else None
+        if self.layout.within(holder, _CLASS, 5 if full_name else 2) or (
+            full_name and (_has_portrait(full_name[0], holder) or _names_a_job(line))
+        ):
+            return holder.tag != "time" and not pattern(ROLE).search(
+                pattern("[,|(]").split(text)[0]
+            )
+        return False
+
+
+def names_in(element: HtmlElement) -> Names:
+    lines = islice(lines_in(element), 3)
+    return next(filter(None, (_visible_names(line.parts) for line in lines)), [])
+
+
+def _visible_names(text: str) -> Names:
+    names = read_names(text)
+    return list(filter(looks_like_a_name, names)) if names and looks_like_a_name(names[0]) else []
+
+
+def _links_to_author(holder: HtmlElement) -> bool:
+    for link in islice(outward(holder), 3):
+        if link.tag == "a":
+            is_profile = pattern(_PROFILE).search(link.get("href", ""))
+            return bool(is_profile) or "author" in link.get("rel", "")
+    return False
+
+
+def _names_a_job(line: Line) -> bool:
+    return len(line.text) < _LONGEST_CREDIT and bool(pattern(ROLE).search(line.text))
+
+
+def _has_portrait(name: str, holder: HtmlElement) -> bool:
+    *_, box = islice(outward(holder), 4)
+    return len(box) < 10 and any(image.get("alt") == name for image in islice(box.iter("img"), 3))

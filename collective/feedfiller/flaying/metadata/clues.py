@@ -1,0 +1,130 @@
+"""The places where a page speaks of itself. Each is read once, for all the fields."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.index import Index
+from collective.feedfiller.flaying.metadata.linkeddata import Thing, Works, read_linked_data
+from collective.feedfiller.flaying.metadata.reading import pattern, plain, text_of, words
+from collective.feedfiller.urls import absolute
+
+if TYPE_CHECKING:
+    from collective.feedfiller.flaying.page import Page
+
+# One walk through the tree collects these.
+_TAGS = ("article", "h1", "h2", "h3", "link", "meta", "script", "time", "title")
+# Of one name. Papers can have this many authors.
+_MOST = 200
+_HOME = r"(?:https?://[^/]+)?/?(?:index\.\w+)?"
+
+
+class Clues:
+    def __init__(self, page: "Page") -> None:
+        self.page = page
+        self.tree = page.tree
+        self.texts = Index(self.tree, "body/descendant::text()")
+        self.classes = Index(self.tree, "descendant::*/@class")
+        self.addresses = Index(self.tree, "descendant::a/@href")
+
+    @cached_property
+    def linked_data(self) -> list[Thing]:
+        return read_linked_data(self.elements("script"))
+
+    @cached_property
+    def works(self) -> Works:
+        return Works(self.linked_data)
+
+    def elements(self, tag: str) -> list[HtmlElement]:
+        """All the elements with this tag, which is one of `_TAGS`."""
+        return self._elements[tag]
+
+    def meta(self, names: str) -> list[str]:
+        """The values of the meta tags with these names, in the order of the names."""
+        return list(filter(None, map(plain, self.raw_meta(names))))
+
+    def raw_meta(self, names: str) -> list[str]:
+        """Like `meta`, but not unescaped again, which would spoil "?size=2&copy=1"."""
+        tags = self._meta
+        return [value for name in names.split() if name in tags for value in tags[name][:_MOST]]
+
+    def links(self, relation: str) -> list[str]:
+        """The addresses of the <link> elements with this `rel`."""
+        return self._links.get(relation, [])
+
+    def items(self, name: str) -> list[HtmlElement]:
+        """The first elements that hold this microdata property."""
+        return self._items.get(name.lower(), [])[:10]
+
+    def is_site(self, name: str) -> bool:
+        """Whether `name` is what the site calls itself."""
+        return _bare(name) in self._site_names
+
+    def resembles_site(self, name: str) -> bool:
+        """As "Harbour Post Ltd" resembles post.example."""
+        bare = _bare(name)
+        pairs = (sorted((bare, site), key=len) for site in self._site_names)
+        return any(short in long and len(short) > max(2, len(long) / 5) for short, long in pairs)
+
+    @cached_property
+    def is_article(self) -> bool:
+        """False for most front pages, listings and shops."""
+        declared = self.works.has_type("article|posting") or "article" in self.meta("og:type")
+        return declared or bool(self.elements("article") or self.elements("time"))
+
+    @cached_property
+    def _site_names(self) -> set[str]:
+        host = urlsplit(absolute(self.page.url, "")).hostname or ""
+        names = [
+            host,
+            *host.split(".")[:-1],
+            *self.meta("og:site_name application-name")[:5],
+            *self.works.all("publisher", "name")[:5],
+            *map(text_of, filter(_leads_home, self.elements("h1")[:3])),
+        ]
+        return {bare for name in names if len(bare := _bare(name)) > 2}
+
+    @cached_property
+    def _elements(self) -> dict[str, list[HtmlElement]]:
+        elements: dict[str, list[HtmlElement]] = {tag: [] for tag in _TAGS}
+        for element in self.tree.iter(*_TAGS):
+            elements[element.tag].append(element)
+        return elements
+
+    @cached_property
+    def _meta(self) -> dict[str, list[str]]:
+        values = defaultdict(list)
+        for tag in self.elements("meta"):
+            if content := tag.get("content"):
+                for name in {tag.get("property"), tag.get("name") or tag.get("http-equiv")}:
+                    if name:
+                        values[name.strip().lower().replace("dcterms.", "dc.")].append(content)
+        return values
+
+    @cached_property
+    def _links(self) -> dict[str, list[str]]:
+        links = defaultdict(list)
+        for tag in self.elements("link"):
+            for relation in tag.get("rel", "").lower().split():
+                links[relation].append(tag.get("href", ""))
+        return links
+
+    @cached_property
+    def _items(self) -> dict[str, list[HtmlElement]]:
+        items = defaultdict(list)
+        for names in self.tree.xpath("descendant::*/@itemprop"):
+            for name in names.lower().split():
+                items[name].append(names.getparent())
+        return items
+
+
+def _bare(name: str) -> str:
+    return "".join(words(name)).removeprefix("www").removeprefix("the")
+
+
+def _leads_home(heading: HtmlElement) -> bool:
+    links = (link for link in (*heading[:1], heading.getparent()) if link.tag == "a")
+    return any(pattern(_HOME).fullmatch(link.get("href") or "#") for link in links)

@@ -1,0 +1,79 @@
+"""Where things stand in relation to the headline."""
+
+from collections.abc import Iterator
+from copy import copy
+from itertools import islice, tee
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.reading import (
+    Line,
+    label,
+    lines_after,
+    lines_before,
+    outward,
+    pattern,
+)
+
+PICTURE = r"^fig|photo|foto|bildunter|(?:wp|image|img|media|video)[-_]*(?:caption|credit|copy)"
+FOOTER = r"footer|foot\b|colophon|site-?info|fuss"
+_ASIDE = rf"{PICTURE}|^nav|quote|comment(?!ary)|kommentar|related|recommend|testimonial"
+_OTHER_STORY = (
+    rf"{_ASIDE}|^aside|sidebar|teaser|(?<!p)review|card|carousel|slider|menu|widget_|caption|credit"
+)
+_PARAGRAPH = 200
+
+
+class Layout:
+    def __init__(self, heading: HtmlElement | None) -> None:
+        self.heading = heading
+        # Their classes tell of the whole page: "has-sidebar", "comments-open".
+        self._around = set() if heading is None else set(outward(heading))
+        in_article = any(outer.tag == "article" for outer in self._around)
+        self._other_story = f"{_OTHER_STORY}|^article" if in_article else f"{_OTHER_STORY}|^footer"
+        # Each copy of a tee starts at the first line, and no line is read twice.
+        (self._opening,) = tee(() if heading is None else _opening(heading), 1)
+
+    def opening(self) -> Iterator[Line]:
+        """The short lines around the headline, where byline and date stand; the nearest first."""
+        return copy(self._opening)
+
+    def within(self, element: HtmlElement, kinds: str, levels: int = 10) -> bool:
+        """Whether `element` is in a box of one of these `kinds` that the headline is not in."""
+        search = pattern(kinds).search
+        for _ in range(levels):
+            if not self.is_box(element):
+                break
+            if search(label(element)):
+                return True
+            element = element.getparent()
+        return False
+
+    def is_aside(self, element: HtmlElement) -> bool:
+        """Whether `element` is part of a caption, a quote, a comment or the like."""
+        return self.within(element, _ASIDE)
+
+    def in_other_story(self, element: HtmlElement) -> bool:
+        """A stricter test than `is_aside`, for what stands far from the headline."""
+        return self.within(element, self._other_story)
+
+    def is_box(self, element: HtmlElement) -> bool:
+        """Whether `element` is a part of the page that the headline is not in."""
+        return element not in self._around and element.tag not in ("body", "html")
+
+
+def _opening(heading: HtmlElement) -> Iterator[Line]:
+    after = _short(islice(lines_after(heading), 20))
+    yield from islice(after, 6)
+    yield from lines_before(heading)
+    yield from after
+
+
+def _short(lines: Iterator[Line]) -> Iterator[Line]:
+    """The lines up to the second paragraph. The first may be a summary above the byline."""
+    paragraphs = 0
+    for line in lines:
+        if len(line.text) < _PARAGRAPH:
+            yield line
+        elif (paragraphs := paragraphs + 1) > 1:
+            return

@@ -1,0 +1,101 @@
+"""From a byline, as people write it, to the names in it."""
+
+from collections.abc import Iterable
+
+from collective.feedfiller.flaying.metadata.reading import LONGEST, pattern, tidy
+
+_WRITTEN = (
+    "written|posted|published|submitted|authored|started|reported|reporting|words|text|story"
+    "|article|post|geschrieben|verfasst|veröffentlicht|erstellt|gepostet|(?:ein )?(?:gast)?beitrag"
+    "|ein (?:artikel|kommentar|interview|bericht)|écrit|publié|rédigé|posté|propos recueillis"
+    "|escrito|publicado|scritto|geschreven|skrevet|skriven"
+)
+_BY = "by|von|par|por|door|av|af|(?-i:di)|przez"
+_AUTHOR = (
+    r"authors?|author\(s\)|writer|autor(?:in|en|a|es|ka|e)?|auteure?s?|te(?:x|ks)t[eo]?|words"
+    "|text (?:und|and|&) [a-z]+|автор|текст|yazar|muhabir|作者|記者|记者|著者|文"
+)
+LEAD_IN = rf"(?i:(?:(?:{_WRITTEN}) )?(?:{_BY})(?: ?:| |$)|(?:{_AUTHOR})(?: ?[:：/|]|$))[ |:]*"
+ROLE = (
+    r"(?i)(?:editor|writer|reporter|correspondent|contributor|journalist|columnist|director|manager"
+    r"|founder|\bc[etm]o|president|\bhead of|specialist|expert|analyst|engineer|strategist"
+    r"|consultant|producer|officer|professor|redakteur(?:in)?|korrespondent(?:in)?)s?\b"
+)
+_AND = "(?:and|AND|und|et|y|e|en|og|och|i|ve|with|&|и)"
+_JOINT = rf"( ?[,;、，] ?(?:{_AND} )?| {_AND} )"
+# A bar stands between the texts of two elements. Beside a joint, it does not end the names.
+_JOINT_WITH_BARS = rf"(?: \|)?(?: ?([,;、，])|( {_AND})(?= ))(?: \|)?"
+_MONTH = r"(?:Jan|Feb|Mar|Mär|Apr|Ma[iy]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*\.?"
+_DATE = (
+    rf"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,|{_MONTH} \d|\d\d?[a-z.]{{0,2}} {_MONTH}"
+    r"|\d+[./:-]\d|\d\d?\.? (?:de )?\w+ (?:de )?\d{4}|\d+ (?:min|hour|day|week|[Cc]omment)"
+)
+_END = (
+    r"[|•·｜—]| [-–/] | [<@]| \((?![^()]*\) [A-Z])|, \d"
+    rf"|(?: (?:on|am|le|el|em|op))?(?: ?\b(?:{_DATE})| \||$)"
+    r"| (?i:posted|published|updated|last updated)\b"
+)
+# These end a name of two words or more, but not "Women in Sailing".
+_PREPOSITION = r"(\S+ .+?),? (?:on|in|at|from|is|für|ist|pour)\b"
+_MAIL_AND_NAME = r"\S+@\S+ \((.+)\)"
+_SUFFIX = r"(?:[JS]r|Inc|Ltd|Esq|Ph\.?D|[MB]Sc|PsyD|[A-Z.®-]{2,6})\.?(?: [A-Z.]{2,6})*"
+_NO_NAME = (
+    r"(?i)https?:|^www\.|@|[{}<>=$*©]|\w\.\w+\.\w+\.|^[\W\d]*$"
+    r"|^(?:no |the )?(?:authors?|autor(?:in|en)?|admin(?:istrator)?|super user|unknown|none|null"
+    r"|undefined|n/a|by)$"
+)
+# What stands beside the name in a byline's box.
+_CAPTION = (
+    r"(?i)^(?:about|follow|share|read|view|visit|more|home|contact|profile|log|login|sign|post"
+    r"|category|default|über|mehr|teilen|datum|stand|vom)\b|^(?:mon|tue|wed|thu|fri|sat|sun)$"
+    r"|\b(?:articles?|artikel|author|posts|posted|published|updated|reviewed|edited|by|comments?)\b"
+    r"|[:?!]|^\W|\d \w"
+)
+_PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "dos", "la", "van", "von", "zu"}
+
+
+def unique(names: Iterable[str]) -> tuple[str, ...]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        spellings.setdefault(name.casefold(), name)
+    return tuple(spellings.values())
+
+
+def read_names(byline: str) -> list[str]:
+    """The names in text such as "By Ada Example and Bo Sample, Staff Writers | 4 March"."""
+    text = tidy(byline)[:LONGEST]
+    if named := pattern(_MAIL_AND_NAME).fullmatch(text):
+        text = named[1]
+    if lead_in := pattern(LEAD_IN).match(text):
+        text = text[lead_in.end() :]
+    text = pattern(_JOINT_WITH_BARS).sub(r"\1\2", text)
+    text = pattern(_END).split(text, 1)[0].strip(" ,;:-–")
+    if cut := pattern(_PREPOSITION).match(text):
+        text = cut[1]
+    first, *rest = pattern(_JOINT).split(text)
+    names = [first]
+    for joint, name in zip(rest[::2], rest[1::2], strict=True):
+        if pattern(ROLE).search(name):
+            continue
+        if _is_one_name(names[-1], joint, name):
+            names[-1] += joint + name
+        else:
+            names.append(name)
+    return [name for name in names if len(name) <= 80 and not pattern(_NO_NAME).search(name)]
+
+
+def _is_one_name(first: str, joint: str, second: str) -> bool:
+    """As in "Ada Example, PhD", "Example, Ada" and "Centre for Tides and Currents"."""
+    if joint.strip() in (";", "、", "，"):
+        return False
+    if " " not in first or (pattern(_SUFFIX).fullmatch(second) and not first.isupper()):
+        return True
+    return "," not in joint and (" " not in second or bool(pattern(" (?:of|for) ").search(first)))
+
+
+def looks_like_a_name(text: str) -> bool:
+    """For visible text, which may as well be a button or the start of a sentence."""
+    parts = [part for part in text.split() if part not in _PARTICLES]
+    if len(parts) > 6 or pattern(_CAPTION).search(text):
+        return False
+    return len(parts) == 1 or not any(part.islower() for part in (*parts[:2], *parts[-1:]))

@@ -1,0 +1,121 @@
+"""What the publisher allows: the licence, and any reservation against text and data mining."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.clues import Clues
+from collective.feedfiller.flaying.metadata.layout import FOOTER, PICTURE, Layout
+from collective.feedfiller.flaying.metadata.reading import pattern, text_of, tidy
+from collective.feedfiller.urls import absolute
+
+_DEED = (
+    r"creativecommons\.org/(?:licenses/(by[a-z-]*)|publicdomain/zero)"
+    r"(?:/(\d\.\d)(?:/([a-z]{2}|igo)\b)?)?"
+)
+_SHORT_NAME = r"CC[ -](?i:(BY(?:[ -](?:NC|ND|SA))*))\b(?:[ -](\d\.\d))?"
+_LONG_NAME = r"Creative[ -]Commons[\w -]{0,12}?(?:Attribution|Namensnennung)([^.\d]{0,70})(\d\.\d)?"
+_TERMS = {
+    "NC": "non.?commercial|nicht.?kommerz",
+    "ND": "no.?deriv|keine.?bearbeitung",
+    "SA": "share.?alike|gleichen bedingungen",
+}
+_GRANT = r"(?i)licen[sczç]|lizen[zs]|(?:available|published|released) under|steht unter|©"
+_OF_A_PICTURE = (
+    r"(?i)\W*(?:\w+ )?\w*(?:photo|foto|bild|image|picture|illustration|grafik|icon|music)"
+)
+_SMALL_PRINT = rf"{FOOTER}|licen[sc]e|copyright"
+_LICENSE_PAGE = r"(?i)licen[sc]|lizenz|gnu\.org|opensource|dl-de|publicdomain"
+_NO_MINING = r"\bno(?:ai|imageai|ml)\b"
+_USAGE_HEADERS = {"content-usage": "train-ai=n", "content-signal": "ai-train=no"}
+_MINING = ("UrhG", "ining")
+_MINING_IS_RESERVED = (
+    r"(?is)^(?=.*(?:44 ?b\b|data.mining))(?=.*(?:reserved|vorbehalten|behält sich|behalten uns))"
+)
+
+
+def find_license(clues: Clues, layout: Layout) -> str:
+    """A short name such as "CC BY-SA 4.0", or else the licence's address or stated name."""
+    declared = [
+        *clues.works.raw("license", "url", "@id", "name"),
+        *clues.links("license"),
+        *clues.raw_meta("dc.license dc.rights.license license"),
+    ]
+    for text in (*declared, *clues.meta("dc.rights copyright")):
+        if name := _creative_commons(text):
+            return name
+    others = (_other(text, clues) for text in declared)
+    return next(filter(None, chain(_shown(clues, layout), others)), "")
+
+
+def _shown(clues: Clues, layout: Layout) -> Iterator[str]:
+    marked = clues.tree.xpath("descendant::a/@rel[contains(., 'license')]/..")[-5:][::-1]
+    linked = clues.addresses.search("creativecommons.org/", backwards=True)
+    for link in chain(marked, (hit.element for hit in linked)):
+        if (name := _creative_commons(link.get("href", ""))) and _is_for_the_page(link, layout):
+            yield name
+    names = f"{_SHORT_NAME}|{_LONG_NAME}"
+    for hit in clues.texts.search("CC BY", "CC-BY", "Commons", regex=names, backwards=True):
+        if _is_for_the_page(hit.holder, layout):
+            yield _creative_commons(hit.text)
+    yield from (
+        _other(link.get("href", ""), clues) for link in marked if _is_for_the_page(link, layout)
+    )
+
+
+def _is_for_the_page(element: HtmlElement, layout: Layout) -> bool:
+    """As opposed to a picture's licence, or one that the article only mentions."""
+    text = text_of(element.getparent() if element.tag == "a" else element)
+    if layout.within(element, "^fig|caption", 4) or pattern(_OF_A_PICTURE).match(text):
+        return False
+    if "license" in element.get("rel", "") or layout.within(element, _SMALL_PRINT):
+        return True
+    is_grant = not text or (len(text) < 400 and pattern(_GRANT).search(text))
+    return bool(is_grant) and not layout.within(element, PICTURE, 4)
+
+
+def _creative_commons(text: str) -> str:
+    if match := pattern(_DEED).search(text):
+        parts = [f"CC {match[1]}" if match[1] else "CC0", match[2], match[3]]
+    elif match := pattern(_SHORT_NAME).search(text):
+        parts = ["CC", match[1].replace(" ", "-"), match[2]]
+    elif match := pattern(_LONG_NAME).search(text):
+        terms = [term for term, name in _TERMS.items() if pattern(name).search(match[1].lower())]
+        parts = ["CC", "-".join(["BY", *terms]), match[2]]
+    else:
+        return ""
+    return " ".join(filter(None, parts)).upper()
+
+
+def _other(text: str, clues: Clues) -> str:
+    """Any other licence. Many sites mark their imprint or their terms as one, though."""
+    if "/" not in text:
+        return tidy(text)
+    return absolute(text, clues.page.base_url) if pattern(_LICENSE_PAGE).search(text) else ""
+
+
+def find_mining_reservation(clues: Clues, layout: Layout) -> str:
+    """The signals that reserve text and data mining, such as "tdm-reservation: 1; robots: noai"."""
+    statements = clues.texts.search(*_MINING, regex=_MINING_IS_RESERVED, backwards=True)
+    in_words = (tidy(hit.text) for hit in statements if layout.within(hit.holder, _SMALL_PRINT, 20))
+    return "; ".join(chain(_signals(clues), islice(in_words, 1)))
+
+
+def _signals(clues: Clues) -> Iterator[str]:
+    headers = clues.page.headers
+
+    def tdmrep(name: str) -> str:
+        """The page's own tag overrides the header."""
+        return [*clues.raw_meta(name), headers.get(name, "")][0].strip()
+
+    if tdmrep("tdm-reservation") == "1":
+        yield "tdm-reservation: 1"
+        if (link := tdmrep("tdm-policy")) and (policy := absolute(link, clues.page.base_url)):
+            yield f"tdm-policy: {policy}"
+    robots = " ".join([*clues.meta("robots"), headers.get("x-robots-tag", "")]).lower()
+    if values := dict.fromkeys(pattern(_NO_MINING).findall(robots)):
+        yield f"robots: {', '.join(values)}"
+    for name, refusal in _USAGE_HEADERS.items():
+        if refusal in pattern(r"[,;\s]+").split(headers.get(name, "").lower()):
+            yield f"{name}: {refusal}"

@@ -1,0 +1,108 @@
+"""When the article came out."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time, timedelta, timezone
+from itertools import chain, islice
+
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.flaying.metadata.clues import Clues
+from collective.feedfiller.flaying.metadata.layout import Layout
+from collective.feedfiller.flaying.metadata.reading import Line, pattern, tidy, value_of
+
+_PUBLISHED = """article:published_time og:article:published_time og:published_time
+citation_publication_date citation_date citation_online_date dc.date.issued dc.issued
+parsely-pub-date sailthru.date pubdate publishdate publish-date publish_date published
+published_time published-date published_date published_at publication_date datepublished
+article:published article.published cxenseparse:recs:publishtime"""
+_DATED = "dc.date dc.date.created dc.created date"
+_MODIFIED = "article:modified_time og:updated_time dc.modified last-modified"
+_MACHINE_READABLE = r"\d{4}|.*\d:\d\d"
+_UPDATE = r"(?i)\D*(?:updat|modifi|edited|aktualis|geändert|mis à jour|actualiza|atualiza)"
+_OTHER_EVENT = r"(?i)\D{0,20}(?:joined|registered|registriert|since|founded|\bseit\b|foto|photo)"
+_IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)"
+_IN_SCRIPT = r'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
+# A longer text is a sentence, and its date is one that the story tells of.
+_DATELINE = 70
+_YEAR_LAST = r"\d(?:[.,/] ?|[a-z]{2},? |\S{0,2} (?:de )?[^\s\d]{3,12} (?:de )?)\d{4}"
+_YEAR_FIRST = r"\d{4}[-/.年]\d\d?[-/.月]\d"
+_IN_TEXT = rf"^\s*+(?=.{{6,{_DATELINE}}}+\s*+$).*?(?:{_YEAR_LAST}|{_YEAR_FIRST})"
+
+
+def find_published(clues: Clues, layout: Layout, language: str) -> datetime | None:
+    def read(texts: Iterable[str]) -> Iterator[datetime]:
+        day_first = language not in ("", "en", "en-US")
+        moments = (read_date(text, day_first=day_first) for text in texts)
+        # 1970 is the timestamp 0, which stands for "no date".
+        return (moment for moment in moments if moment and moment.year != 1970)
+
+    declared = list(dict.fromkeys(clues.works.all("datePublished") + clues.meta(_PUBLISHED)))
+    # A template that declares its date in words often gives the day of the site's last build.
+    exact = filter(pattern(_MACHINE_READABLE).match, declared)
+    moments = read(chain(exact, _in_microdata(clues, layout), _in_opening(layout, updates=False)))
+    if (first := next(moments, None)) is None:
+        return next(read(chain(declared, _fallbacks(clues, layout))), None)
+    if first.utcoffset():
+        return first
+    return next(filter(None, (_refined(first, other) for other in islice(moments, 3))), first)
+
+
+def _refined(first: datetime, other: datetime) -> datetime | None:
+    """`first`, which is in UTC, with the time of day or the page's own zone that `other` adds."""
+    if other.time() == time.min:
+        return None
+    if first.time() == time.min:
+        return other if other.date() == first.date() else None
+    # A page that shows 21:25 for 02:25 in UTC is five hours behind.
+    shown, utc = (moment.replace(second=0, microsecond=0, tzinfo=None) for moment in (other, first))
+    offset = shown - utc
+    is_zone = offset and abs(offset) <= timedelta(hours=13) and not offset % timedelta(minutes=30)
+    if is_zone and other.utcoffset() in (offset, timedelta(0)):
+        return first.astimezone(timezone(offset))
+    return None
+
+
+def _in_microdata(clues: Clues, layout: Layout) -> Iterator[str]:
+    for item in clues.items("datePublished"):
+        if not layout.in_other_story(item):
+            yield value_of(item)
+
+
+def _in_opening(layout: Layout, *, updates: bool) -> Iterator[str]:
+    for line in layout.opening():
+        if (
+            (texts := _datelines(line))
+            and bool(pattern(_UPDATE).match(line.text)) == updates
+            and not pattern(_OTHER_EVENT).match(line.text)
+            and not layout.is_aside(line.holders[0])
+        ):
+            yield from texts
+
+
+def _datelines(line: Line) -> list[str]:
+    texts = [stamp for holder in line.holders if (stamp := holder.get("datetime"))]
+    if pattern(r"\d\d").search(line.text):
+        is_sentence = max(map(len, map(tidy, line.pieces))) >= _DATELINE and "|" not in line.text
+        texts += [] if is_sentence else [" ".join(line.pieces)]
+    return texts
+
+
+def _fallbacks(clues: Clues, layout: Layout) -> Iterator[str]:
+    """What may be the day of publication, and at last what is only the day of the last change."""
+    yield from clues.works.all("dateCreated")
+    yield from clues.meta(_DATED)
+    yield from map(value_of, clues.items("dateCreated") + clues.items("datePublished")[:1])
+    if match := pattern(_IN_ADDRESS).search(clues.page.url):
+        yield "-".join(match.groups())
+    yield from _in_opening(layout, updates=True)
+    times = clues.elements("time")[:10]
+    yield from (value_of(element) for element in times if not layout.in_other_story(element))
+    if match := pattern(_IN_SCRIPT).search(clues.page.source):
+        yield match[1]
+    for hit in clues.texts.search("20", "19", regex=_IN_TEXT):
+        if not pattern(_OTHER_EVENT).match(tidy(hit.text)) and not layout.in_other_story(
+            hit.holder
+        ):
+            yield hit.text
+    yield from clues.works.all("dateModified")
+    yield from clues.meta(_MODIFIED)
+    yield from (value_of(element) for element in times[:1] if not layout.is_aside(element))

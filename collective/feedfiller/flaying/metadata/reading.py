@@ -1,0 +1,152 @@
+"""The text that a reader sees in and around an element. Every reading stops after a few steps."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from html import unescape
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lxml.etree import iterwalk
+from lxml.html import HtmlElement
+
+# No title, byline or notice has more characters than this.
+LONGEST = 500
+UNSEEN = frozenset({"script", "style", "svg", "template", "select", "textarea", "button", "rt"})
+_STEPS = 300
+_INLINE = {
+    *("a", "abbr", "b", "bdi", "cite", "code", "em", "font", "i", "img", "mark", "nobr", "rt"),
+    *("ruby", "script", "small", "span", "strong", "sub", "sup", "svg", "time", "u", "wbr"),
+}
+_TAG = r"</?(?:a|b|br|em|i|p|span|strong|sup)\b[^<>]*>"
+# Soft hyphens, control characters, and the halves of characters that JSON can spell.
+_INVISIBLE = r"[\x00-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]"
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+
+# Some text and the element that holds it. None stands for the end of a line.
+Piece = tuple[str | None, HtmlElement]
+
+
+class Line(NamedTuple):
+    """The text between two block boundaries, with the element that holds each piece of it."""
+
+    text: str
+    pieces: list[str]
+    holders: list[HtmlElement]
+
+    @property
+    def parts(self) -> str:
+        """The text with a bar between elements, which style sheets often set apart."""
+        if len(self.pieces) == 1:
+            return self.text
+        return " | ".join(filter(None, map(tidy, self.pieces)))
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """Compiled on first use: compiling every pattern would slow the program's start."""
+    return re.compile(source)
+
+
+def tidy(text: str) -> str:
+    text = " ".join(text.lstrip()[: 4 * LONGEST].split())
+    return text if text.isprintable() else pattern(_INVISIBLE).sub("", text).strip()
+
+
+def plain(value: str) -> str:
+    """A declared value, which publishers often escape twice or leave tags in."""
+    text = tidy(value)
+    if "&" in text:
+        text = tidy(pattern(r"&#?\w{1,30};").sub(lambda entity: unescape(entity[0]), text))
+    # Without an end tag, "<em>" is more likely what the text is about.
+    return tidy(pattern(_TAG).sub("", text)) if "</" in text else text
+
+
+def words(text: str) -> list[str]:
+    """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+    word = "[a-z0-9]+" if text.isascii() else rf"[{_CJK}]|[^\W_{_CJK}]+"
+    return pattern(word).findall(text.casefold())
+
+
+def label(element: HtmlElement) -> str:
+    """What the markup calls an element."""
+    return f"{element.tag} {element.get('id', '')} {element.get('class', '')}"[:LONGEST].lower()
+
+
+def outward(element: HtmlElement) -> Iterator[HtmlElement]:
+    return chain([element], element.iterancestors())
+
+
+def text_of(element: HtmlElement) -> str:
+    if not len(element):
+        return tidy(element.text or "")
+    return " ".join(line.text for line in lines_in(element))
+
+
+def value_of(element: HtmlElement) -> str:
+    """The value of a microdata property or of a <time>."""
+    return plain(element.get("content") or element.get("datetime") or "") or text_of(element)
+
+
+def lines_in(element: HtmlElement) -> Iterator[Line]:
+    return _lines(_inside(element))
+
+
+def lines_after(element: HtmlElement) -> Iterator[Line]:
+    return _lines(_after(element))
+
+
+def lines_from(element: HtmlElement) -> Iterator[Line]:
+    return _lines(chain(_inside(element), _after(element)))
+
+
+def lines_before(element: HtmlElement) -> Iterator[Line]:
+    """The lines of the few small elements just above, the nearest element first."""
+    outers = islice(outward(element), 4)
+    siblings = chain.from_iterable(outer.itersiblings(preceding=True) for outer in outers)
+    for sibling in islice(siblings, 3):
+        if sibling.tag in ("head", "header", "nav"):
+            return
+        lines = list(islice(lines_in(sibling), 6))
+        if len(lines) == 6:
+            return
+        yield from lines
+
+
+def _inside(element: HtmlElement) -> Iterator[Piece]:
+    walk = iterwalk(element, events=("start", "end"))
+    for event, inner in walk:
+        tag = inner.tag
+        if tag not in _INLINE:
+            yield None, inner
+        if event == "end":
+            if (tail := inner.tail) and inner is not element:
+                yield tail, inner.getparent()
+        elif tag in UNSEEN:
+            walk.skip_subtree()
+        else:
+            yield inner.text or "", inner
+
+
+def _after(element: HtmlElement) -> Iterator[Piece]:
+    for outer in outward(element):
+        parent = outer.getparent()
+        if outer.tag not in _INLINE:
+            yield None, outer
+        yield outer.tail or "", parent
+        for sibling in outer.itersiblings("*"):
+            if sibling.tag not in ("nav", "figure"):
+                yield from _inside(sibling)
+            yield sibling.tail or "", parent
+
+
+def _lines(pieces: Iterator[Piece]) -> Iterator[Line]:
+    texts: list[str] = []
+    holders: list[HtmlElement] = []
+    for text, holder in chain(islice(pieces, _STEPS), [(None, None)]):
+        if text and (texts or not text.isspace()):
+            texts.append(text[: 4 * LONGEST])
+            holders.append(holder)
+        elif text is None and texts:
+            yield Line(tidy("".join(texts)), texts, holders)
+            texts, holders = [], []

@@ -1,0 +1,156 @@
+"""The headline: the visible heading that agrees best with the titles that the page declares."""
+
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.clues import Clues
+from collective.feedfiller.flaying.metadata.reading import (
+    LONGEST,
+    label,
+    lines_in,
+    outward,
+    pattern,
+    plain,
+    text_of,
+    tidy,
+    words,
+)
+
+_SEPARATOR = r"( [-–—·•»«›>/~]+ | :: | ?[|｜] ?)"
+_FURNITURE = r"logo|(?:site|blog|menu)-?(?:title|name)|^nav|^aside|^footer|modal|cookie|dialog"
+_PLACEHOLDERS = ("home", "homepage", "startseite", "untitled", "news", "blog")
+# Two spellings of one title share at least this part of their words.
+_SAME = 0.8
+_H1_BONUS = 0.25
+
+
+class Headline(NamedTuple):
+    text: str
+    # The heading that stands above the article, even if a declared title is the better text.
+    element: HtmlElement | None = None
+
+
+def find_headline(clues: Clues) -> Headline:
+    declared = _declared(clues)
+    shown, heading = _best_heading(clues, declared)
+    if heading is None:
+        return Headline(declared[0] if declared else _window_title(clues))
+    shown = _without_site(_without_kicker(shown, heading, declared), clues)
+    if declared and not _is_better(shown, declared, clues):
+        return Headline(declared[0], heading)
+    return Headline(shown, heading)
+
+
+def _is_better(shown: str, declared: list[str], clues: Clues) -> bool:
+    """Whether the visible heading is a better title than the first that is declared."""
+    if _agreement(shown, [tidy(clues.page.teaser.title)]) == 1:
+        return True
+    is_for_sharing = bool(clues.meta("og:title"))
+    if is_for_sharing and clues.works.has_type("news") and _differ_by_kicker(shown, declared[0]):
+        return False
+    if _agreement(shown, pattern(_SEPARATOR).split(declared[0])) >= _SAME:
+        return True
+    own, first = _word_set(shown), _word_set(declared[0])
+    if clues.works.has_type("article|posting") and len(own) > 3:
+        return True
+    agreement = _agreement(shown, declared)
+    if shown.endswith(".") or len(clues.elements("h1")) > 1:
+        return agreement >= 0.5  # It may be a slogan, or one section's heading.
+    if not is_for_sharing:
+        # A <title> that has nothing in common with the only heading is the site's.
+        return agreement >= 0.3 or not agreement
+    return agreement >= (0.3 if len(own) <= 3 or own < first else 0.6)
+
+
+def _differ_by_kicker(one: str, other: str) -> bool:
+    """As in "Harbour: Piers to be rebuilt". The declared title is the one made to stand alone."""
+    short, long = sorted((one, other), key=len)
+    return _agreement(short, pattern(": | – ").split(long, 1)[1:]) >= _SAME
+
+
+def _best_heading(clues: Clues, declared: list[str]) -> Headline:
+    best, best_score = Headline(""), 0.0
+    for heading in clues.elements("h1")[:15] + clues.elements("h2")[:15] + clues.elements("h3")[:5]:
+        if best_score >= (1 + _H1_BONUS if heading.tag == "h1" else _SAME):
+            break
+        text = text_of(heading).rstrip("¶# ")
+        if len(text) > LONGEST or not any(map(str.isalnum, text)):
+            continue
+        score = _agreement(text, declared)
+        if heading.tag == "h1":
+            score += -0.6 if _is_furniture(heading) else _H1_BONUS
+        elif score < _SAME:
+            score = 0 if declared else 0.1
+        if score > best_score and not clues.is_site(text):
+            best, best_score = Headline(text, heading), score
+    return best
+
+
+@lru_cache(maxsize=32)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(words(text))
+
+
+def _agreement(text: str, titles: list[str]) -> float:
+    """The share of words that `text` has in common with the closest of `titles`."""
+    own, others = _word_set(text), map(_word_set, titles)
+    shares = (2 * len(own & other) / (len(own) + len(other)) for other in others if other)
+    return max(shares, default=0)
+
+
+def _is_furniture(heading: HtmlElement) -> bool:
+    boxes = (box for box in islice(outward(heading), 3) if box.tag not in ("body", "html"))
+    return any(pattern(_FURNITURE).search(label(box)) for box in boxes)
+
+
+def _without_kicker(text: str, heading: HtmlElement, declared: list[str]) -> str:
+    """Publishers put a topic, a date or a subtitle in the heading, in an element of its own."""
+    if len(heading):
+        for line in lines_in(heading):
+            for piece in map(tidy, line.pieces):
+                if len(piece) > len(text) / 3 and _agreement(piece, declared) == 1:
+                    return piece
+    return text
+
+
+def _declared(clues: Clues) -> list[str]:
+    titles = [
+        *clues.meta("citation_title og:title")[:2],
+        *clues.works.all("headline")[:1],
+        tidy(clues.page.teaser.title),
+        *clues.meta("twitter:title dc.title")[:2],
+        _window_title(clues),
+    ]
+    bare = dict.fromkeys(_without_site(title[:LONGEST], clues) for title in dict.fromkeys(titles))
+    return [
+        title
+        for title in bare
+        if title and title.lower() not in _PLACEHOLDERS and not clues.is_site(title)
+    ]
+
+
+def _window_title(clues: Clues) -> str:
+    titles = (title for title in clues.elements("title") if title.getparent().tag != "svg")
+    return next((plain(title.text or "")[:LONGEST] for title in titles), "")
+
+
+def _without_site(title: str, clues: Clues) -> str:
+    parts = pattern(_SEPARATOR).split(title)
+    if len(parts) > 1 and clues.is_site(parts[0]):
+        del parts[:2]
+    for place in range(2, len(parts), 2):
+        start, rest = "".join(parts[: place - 1]), "".join(parts[place:])
+        if (
+            clues.is_site(parts[place])
+            or ("|" in parts[place - 1] and len(start) > min(15, len(rest)))
+            or (place == len(parts) - 1 and _may_be_site(rest, clues))
+        ):
+            return start
+    return "".join(parts)
+
+
+def _may_be_site(text: str, clues: Clues) -> bool:
+    return sum(map(str.islower, text.split())) < 2 and clues.resembles_site(text)
