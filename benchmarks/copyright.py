@@ -1,4 +1,4 @@
-"""Precision and recall of the copyright notice on 100 model-labelled corpus pages.
+"""Precision and recall of the copyright notice on model-labelled corpus pages.
 
     python benchmarks/copyright.py CORPUS_FOLDER
 
@@ -10,6 +10,7 @@ import json
 import random
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import Case, load, words
@@ -20,10 +21,12 @@ LABELS = Path(__file__).with_name("copyright-labels.json")
 _FORMULAS = re.compile(r"(?i)copyright|\(c\)|all rights reserved|alle rechte vorbehalten")
 
 
-def draw(folder: Path) -> dict[str, Case]:
-    """The labelled pages: a seeded draw from the hosts of folds 3 and 4."""
+def draws(folder: Path) -> Iterator[tuple[str, dict[str, Case]]]:
+    """Two seeded draws of 100 pages from the hosts of folds 3 and 4, with no page in both."""
     pool = {f"{case.set_name}:{case.truth['file']}": case for case in load(folder) if case.fold > 2}
-    return {name: pool[name] for name in sorted(random.Random(3).sample(sorted(pool), 100))}
+    for part, seed in ("development", 3), ("test", 4):
+        names = sorted(random.Random(seed).sample(sorted(pool), 100))
+        yield part, {name: pool.pop(name) for name in names}
 
 
 def is_right(found: str, label: str) -> bool:
@@ -32,22 +35,27 @@ def is_right(found: str, label: str) -> bool:
     return bool(label) and 2 * (ours & theirs).total() >= 0.8 * (ours.total() + theirs.total())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    labels = json.loads(LABELS.read_text("utf-8"))
+def report(part: str, cases: dict[str, Case], labels: dict[str, str]) -> None:
     given = right = 0
-    for name, case in draw(parser.parse_args().corpus).items():
+    for name, case in cases.items():
         url, content_type = case.truth["url"], case.truth["content_type"]
         found = flay(case.content, url, content_type=content_type).copyright
         given += bool(found)
         if is_right(found, labels[name]):
             right += 1
         elif found or labels[name]:
-            print(f"{name}: found {found!r}, expected {labels[name]!r}")
+            print(f"    {name}: found {found!r}, expected {labels[name]!r}")
     wanted = sum(map(bool, labels.values()))
-    print(f"precision {right / given:.3f} ({right} of {given})")
-    print(f"recall    {right / wanted:.3f} ({right} of {wanted})")
+    print(f"{part}: precision {right / given:.3f} ({right} of {given}), ", end="")
+    print(f"recall {right / wanted:.3f} ({right} of {wanted})")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    labels = json.loads(LABELS.read_text("utf-8"))
+    for part, cases in draws(parser.parse_args().corpus):
+        report(part, cases, labels[part])
 
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ _SUPPLIER = (
 )
 _PICTURES = "photo|foto|bild|image|picture|illustration|grafik|map"
 _CREDIT = rf"(?i)\b(?:{_PICTURES})s?\W*(?::|©|by\b|copyright|credit)"
-_INLINE_NAMES = ("a", "span", "b", "strong")
 # The score of a notice in the footer that has a holder and a year.
 _CERTAIN = 3
 
@@ -65,9 +64,8 @@ def _rated(hit: Hit, clues: Clues, layout: Layout) -> tuple[str, int]:
     if layout.within(hit.holder, "^fig" if in_footer else _NOT_THE_PAGE, 4):
         return "", 0
     line = next(hit.lines(), None)
-    # As in "<a>Harbour Post</a> © 2026".
-    before = text_of(hit.element) if hit.is_tail and hit.element.tag in _INLINE_NAMES else ""
-    notice = read_notice([before, *line.pieces], loosely=in_footer) if line else ""
+    pieces = [_site_name_before(hit, clues), *line.pieces] if line else []
+    notice = read_notice(pieces, loosely=in_footer)
     if not notice:
         return "", 0
     names_site = clues.resembles_site(holder_of(notice))
@@ -75,6 +73,15 @@ def _rated(hit: Hit, clues: Clues, layout: Layout) -> tuple[str, int]:
         return "", 0
     is_formal = bool(pattern(f"{YEAR}|{RESERVED}").search(notice))
     return notice, 2 * in_footer + names_site + is_formal + bool(holder_of(notice)) - 1
+
+
+def _site_name_before(hit: Hit, clues: Clues) -> str:
+    """As in "<a>Harbour Post</a> © 2026"."""
+    element = hit.element if hit.is_tail else hit.element.getprevious()
+    if element is None or element.tag not in ("a", "span", "b", "strong"):
+        return ""
+    name = text_of(element)
+    return f"{name} " if clues.resembles_site(name) else ""
 
 
 def _is_credit(notice: str, hit: Hit, layout: Layout, in_footer: bool) -> bool:

@@ -16,7 +16,7 @@ from collective.feedfiller.flaying.metadata.reading import (
 )
 
 PICTURE = r"^fig|photo|foto|bildunter|(?:wp|image|img|media|video)[-_]*(?:caption|credit|copy)"
-FOOTER = r"footer|foot\b|colophon|site-?info|fuss"
+FOOTER = r"footer|foot\b|colophon|site-?info|fusszeile"
 _ASIDE = rf"{PICTURE}|^nav|quote|comment(?!ary)|kommentar|related|recommend|testimonial"
 _OTHER_STORY = (
     rf"{_ASIDE}|^aside|sidebar|teaser|(?<!p)review|card|carousel|slider|menu|widget_|caption|credit"

@@ -14,16 +14,16 @@ _SIGN = (
 )
 # Outside a footer, these would also match "Copyright law changed in 2019".
 _LOOSE_SIGN = rf"Copyright(?=:? [^.]{{0,50}}{YEAR})|(?:^|(?<=[|•·] ))[^|•·]{{3,60}}?{RESERVED}"
-_WITHOUT_SIGN = rf"(?:{YEAR}|Copyright).{{0,80}}?{RESERVED}"
+_WITHOUT_SIGN = rf"(?:{YEAR}|Copyright)[^(]{{0,80}}?{RESERVED}"
 NOTICE = rf"(?i:copyright)(?:\s*$|.{{0,50}}\d)|{_SIGN}|{RESERVED}"
 
 _FORMULAS = rf"{RESERVED}|(?i:copyright|\(c\)|\bby\b|\bpresent\b|onwards)"
 _COMPANY = r"(?:Inc|INC|LL[CP]|L\.|Ltd|LP|S\.|GmbH|Co|P\.?[AC])\b"
 _SENTENCE_END = r"(?<=\w{4})\.(?= |$)|(?<=Inc\.|Ltd\.|LLC\.) (?=[A-Z])"
-_SEPARATOR = rf" ?[|•·｜]| [-–—/]+ |; |, (?!{_COMPANY})|{_SENTENCE_END}"
+_SEPARATOR = rf" ?[|•·｜]| [-–—/]+ |; |, (?!(?:[\w&]+ ){{0,3}}{_COMPANY})|{_SENTENCE_END}"
 _OTHER_MATTER = (
-    r"(?i)\b(?:(?:proudly )?powered|(?:web ?)?design(?:ed)?(?: by|:)|(?:web)?site by|theme"
-    r"|privacy|terms|impressum|datenschutz|mentions légales)\b"
+    r"(?i)\b(?:(?:proudly )?powered|(?:web ?)?design(?:ed)?(?: by|:)|(?:web)?site by|theme|privacy"
+    r"|terms|impressum|datenschutz|mentions légales)\b|[|•·] [\w ]{1,25} theme\b|\. (?:see|read)\b"
 )
 _LONGEST_HOLDER = 60
 
@@ -64,9 +64,8 @@ def _joined(pieces: list[str]) -> str:
     for piece in pieces[:12]:
         goes_on = pattern(rf"\W*(?:$|{YEAR}|{RESERVED}|{_COMPANY})").match(piece)
         _, *after_sign = pattern(_SIGN).split(text)
-        if not goes_on and (
-            pattern(RESERVED).search(text) or (after_sign and holder_of(after_sign[-1]))
-        ):
+        is_whole = pattern(RESERVED).search(text) or (after_sign and holder_of(after_sign[-1]))
+        if is_whole and not goes_on:
             break
         text += piece[:1000]
     return tidy(text)
@@ -79,5 +78,8 @@ def _cut(text: str) -> str:
     end = next((end for end in ends if holder_of(text[:end])), len(text))
     reserved = pattern(rf"{RESERVED}\.?").search(text)
     if reserved and not words(text[end : reserved.start()]):
-        end = reserved.end() if holder_of(text[: reserved.start()]) else max(end, reserved.end())
+        # In "© 2026 All rights reserved. Harbour Post", the holder comes last.
+        before, after = text[: reserved.start()], text[reserved.end() : end]
+        holder_follows = not holder_of(before) and len(words(after)) < 5
+        end = max(end, reserved.end()) if holder_follows else reserved.end()
     return text[:end].rstrip(" ,;|•·-–—/")
