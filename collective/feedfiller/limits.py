@@ -33,6 +33,14 @@ class Limits:
     # For one pattern of a keep or skip filter on one entry.
     filter_seconds: float = 0.25
     filter_repeats: int = 10_000
+    # Of each value in a listing's filter.
+    search_length: int = 300
+    image_bytes: int = 10 * MB
+    image_pixels: int = 50_000_000
+    images_per_item: int = 50
+    # A larger image is scaled down to the width, and compressed anew.
+    kept_image_bytes: int = 200 * 1024
+    kept_image_width: int = 1400
 
 
 LIMITS = Limits()
