@@ -47,6 +47,7 @@ setup(
         "python-jsonpath>=2",
         "regex",
         "tomli-w",
+        "tomlkit",
         "w3lib",
         "zope.component",
     ],

@@ -30,7 +30,7 @@ JSON = '{"stories": [{"id": 1, "title": "Piers", "tags": null}, {"id": 2, "title
         (HTML, "css:#state >> json:story.html >> css:p", ["One", "Two"]),
         (HTML, "css:li >> xpath:a/@href", ["/a", "/b"]),
         (XML, "css:entry > pubDate", ["Monday"]),
-        (XML, "css:dc|creator::attr(dc:role)", ["main"]),
+        (XML, "css:dc|creator::attr('dc:role')", ["main"]),
         (XML, "xpath://dc:creator", ["Ada"]),
         (XML, "xpath://atom:pubDate", ["Monday"]),
         (JSON, "json:$.stories >> json:title", ["Piers", "[Seals]"]),

@@ -41,6 +41,11 @@ class Limits:
     # A larger image is scaled down to the width, and compressed anew.
     kept_image_bytes: int = 200 * 1024
     kept_image_width: int = 1400
+    # One rule or connector; a folder or archive of them, unpacked; and the time to read that.
+    definition_bytes: int = 100 * 1024
+    collection_bytes: int = 30 * MB
+    collection_files: int = 50_000
+    collection_seconds: float = 60
 
 
 LIMITS = Limits()
