@@ -1,6 +1,9 @@
+from typing import Any
+
 from zope.interface import implementer
 from zope.interface.interfaces import ObjectEvent
 
+from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.interfaces import (
     IFeedItemConsumedEvent,
     IItemFilledEvent,
@@ -15,7 +18,9 @@ class FeedItemConsumedEvent(ObjectEvent):
 
 @implementer(IItemFilledEvent)
 class ItemFilledEvent(ObjectEvent):
-    pass
+    def __init__(self, item: Any, article: Article | None = None) -> None:
+        super().__init__(item)
+        self.article = article
 
 
 @implementer(IItemNotFilledEvent)

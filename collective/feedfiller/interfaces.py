@@ -59,6 +59,8 @@ class IFeedItemConsumedEvent(IObjectEvent):
 class IItemFilledEvent(IObjectEvent):
     """This item has been filled with its article."""
 
+    article = Attribute("The Article, as the flayers gave it.")
+
 
 class IItemNotFilledEvent(IObjectEvent):
     """A try at filling this item has ended without an article. Its `fill_reason` says why."""

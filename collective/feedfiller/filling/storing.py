@@ -54,7 +54,7 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
     item.notifyModified()
     more = [index for name in changed for index in FIELD_INDEXES.get(name, ())]
     item.reindexObject(idxs=INDEXES + more)
-    notify(ItemFilledEvent(item))
+    notify(ItemFilledEvent(item, article))
 
 
 def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> None:

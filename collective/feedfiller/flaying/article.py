@@ -22,6 +22,8 @@ class Article:
     flayer: str = ""
     # One sentence for each flayer that raised or found no body.
     notes: tuple[str, ...] = ()
+    # For each flayer that was asked for the body in vain, its name and what went wrong.
+    misses: tuple[tuple[str, str], ...] = ()
 
     @property
     def author(self) -> str:

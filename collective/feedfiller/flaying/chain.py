@@ -21,9 +21,10 @@ class Chain:
     """The flayers for one page, most specific first."""
 
     def __init__(self, flayers: Sequence[Flayer], page: Page) -> None:
-        self.flayers = flayers
+        self.flayers = [flayer for flayer in flayers if flayer.serves(page)]
         self.page = page
         self.notes: list[str] = []
+        self.misses: list[tuple[str, str]] = []
 
     def article(self) -> Article:
         """Ask for this last: flayers may take the page apart to make the body."""
@@ -39,7 +40,8 @@ class Chain:
             mining_reservation=self._first("mining_reservation", as_text) or "",
         )
         body, flayer = self._body(metadata.title)
-        return replace(metadata, body=body, flayer=flayer, notes=tuple(self.notes))
+        notes, misses = tuple(self.notes), tuple(self.misses)
+        return replace(metadata, body=body, flayer=flayer, notes=notes, misses=misses)
 
     def address(self, method: str) -> str:
         def as_address(answer: Any) -> str:
@@ -66,10 +68,12 @@ class Chain:
 
         for flayer in self._having("body"):
             body = self._ask(flayer, "body", as_body)
-            if body:
+            miss = flayer.objection(self.page, body) if body else "found no article"
+            if not miss:
                 return body, flayer.name
             if body is not None:
-                self.notes.append(f"The flayer {flayer.name} found no article.")
+                self.notes.append(f"The flayer {flayer.name} {miss}.")
+            self.misses.append((flayer.name, miss))
             self.page = replace(self.page)  # Parsed anew, whatever this flayer did to it.
         return "", ""
 

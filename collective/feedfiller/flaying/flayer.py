@@ -19,6 +19,10 @@ class Flayer:
     def name(self) -> str:
         return type(self).__name__
 
+    def serves(self, page: Page) -> bool:
+        """False passes over this flayer, for a page that its URL pattern cannot tell apart."""
+        return True
+
     def rewrite_url(self, page: Page) -> str | None:
         """A better address for this article, such as its print view.
 
@@ -34,6 +38,13 @@ class Flayer:
     def body(self, page: Page) -> Any:
         """The article. Text counts as HTML here, and is sanitized like the rest."""
         return None
+
+    def objection(self, page: Page, body: str) -> str:
+        """Why its own `body`, now safe HTML, cannot be the article. The next flayer is then asked.
+
+        The words follow the flayer's name, as in "gave only a teaser".
+        """
+        return ""
 
     def title(self, page: Page) -> str | None:
         return page.metadata.title

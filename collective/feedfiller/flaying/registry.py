@@ -13,26 +13,31 @@ class Rank(IntEnum):
 
     LOCAL_RULE = 1
     CODE = 2
-    SUBSCRIBED_RULE = 3
-    BUILT_IN = 4
+    PACKAGED_RULE = 3
+    SUBSCRIBED_RULE = 4
+    BUILT_IN = 5
 
 
 class FlayerRegistry:
     def __init__(self) -> None:
         self._flayers: dict[UrlPattern, dict[Rank, Flayer]] = {}
         self._depth = 0
+        # Tells whoever keeps a copy that it is out of date.
+        self.changes = 0
 
     def register(self, url: str, flayer: type[Flayer] | Flayer, rank: Rank = Rank.CODE) -> None:
         """Serve `url`, one pattern or several aliases with spaces between, with `flayer`."""
         instance = flayer() if isinstance(flayer, type) else flayer
         if not isinstance(instance, Flayer):
             raise TypeError(f"{flayer!r} is not a subclass of collective.feedfiller.Flayer")
+        self.changes += 1
         for pattern in aliases(url):
             # A new dict each time, because copies of this registry share the old one.
             self._flayers[pattern] = {**self._flayers.get(pattern, {}), rank: instance}
             self._depth = max(self._depth, len(pattern.path))
 
     def unregister(self, url: str, rank: Rank = Rank.CODE) -> None:
+        self.changes += 1
         for pattern in aliases(url):
             ranked = self._flayers.get(pattern, {})
             self._flayers[pattern] = {other: ranked[other] for other in ranked if other != rank}
