@@ -1,13 +1,25 @@
 """The flayer for pages that have no rule."""
 
+from typing import TYPE_CHECKING
+
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 
+if TYPE_CHECKING:
+    from collective.feedfiller.flaying.automatic.model import Model
+
 
 class AutomaticFlayer(Flayer):
     name = "automatic"
 
+    def __init__(self, model: "Model | None" = None) -> None:
+        """Without a `model`, the shipped one is loaded for the first page."""
+        self._model = model
+
     def body(self, page: Page) -> HtmlElement | None:
-        return page.tree.find(".//article")
+        # NumPy is slow to import, and many processes never flay a page.
+        from collective.feedfiller.flaying.automatic.finding import find_article
+
+        return find_article(page, self._model)

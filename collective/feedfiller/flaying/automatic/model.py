@@ -1,0 +1,119 @@
+"""The trained network, run with NumPy."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from collective.feedfiller.flaying.automatic.evidence import TERM_BITS, Bag, Evidence
+from collective.feedfiller.flaying.automatic.network import opinions
+
+MODEL_PATH = Path(__file__).with_name("model.npz")
+_WINDOW = 4
+# BLAS starts threads for larger products, and they cost far more time than they save.
+_ROWS_AT_ONCE = 16
+
+
+class Model:
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.weights = {name: arrays[name].astype(np.float32) for name in arrays}
+        self._rows = {bag: vocabulary_rows(arrays[f"{bag}.terms"]) for bag in ("wording", "naming")}
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        with np.load(path, allow_pickle=False) as arrays:
+            return cls(dict(arrays))
+
+    def beliefs(self, evidence: Evidence) -> np.ndarray:
+        """For each block, the probability that it is part of the article."""
+        return 0.5 + 0.5 * np.tanh(0.5 * opinions(_PageGraph(self, evidence))[-1])
+
+    def embedded(self, name: str, bag: Bag, count: int) -> np.ndarray:
+        vectors = self.weights[f"{name}.vectors"].take(self._rows[name].take(bag.terms), 0)
+        vectors *= bag.weights[:, None]
+        return _sums_by(bag.rows, vectors, count)
+
+
+@cache
+def shipped_model() -> Model:
+    return Model.load(MODEL_PATH)
+
+
+def vocabulary_rows(terms: np.ndarray) -> np.ndarray:
+    """For every possible term, the row of its vector. Row 0 stands for the unknown ones."""
+    rows = np.zeros(1 << TERM_BITS, np.uint16)
+    rows[terms] = np.arange(1, len(terms) + 1)
+    return rows
+
+
+def relatives(evidence: Evidence) -> dict[str, np.ndarray]:
+    """For each block, the number of each other block that it hears from."""
+    blocks = np.arange(len(evidence.lengths))
+    return {
+        "previous": np.maximum(blocks - 1, 0),
+        "next": np.minimum(blocks + 1, blocks[-1]),
+        "behind": np.maximum(blocks - _WINDOW, 0),
+        "ahead": np.minimum(blocks + _WINDOW + 1, blocks[-1]),
+        "headline": np.full(len(blocks), evidence.headline),
+    }
+
+
+class _PageGraph:
+    xp = np
+
+    def __init__(self, model: Model, evidence: Evidence) -> None:
+        self._weights, self._evidence = model.weights, evidence
+        self._relatives = relatives(evidence) | {"parent": evidence.parents}
+        count, nodes = len(evidence.lengths), evidence.node_measures
+        wording = model.embedded("wording", evidence.wording, count)
+        naming = model.embedded("naming", evidence.naming, len(nodes))
+        nodes = np.concatenate([nodes, naming], 1)
+        self.blocks = np.concatenate([evidence.block_measures, nodes[:count], wording], 1)
+        self.boxes = nodes[count:]
+        self.lengths = evidence.lengths[:, None]
+        edges = np.concatenate([evidence.firsts, evidence.stops])
+        self._edge_order = edges.argsort()
+        self._edges_passed = edges[self._edge_order].searchsorted(np.arange(count), "right")
+
+    def dense(self, name: str, *inputs: np.ndarray, relu: bool = False) -> np.ndarray:
+        matrix, count = self._weights[f"{name}.matrix"], len(inputs[0])
+        rows = np.empty((count + -count % _ROWS_AT_ONCE, len(matrix)), np.float32)
+        rows[count:] = 0
+        np.concatenate(inputs, 1, out=rows[:count])
+        outputs = rows.reshape(-1, _ROWS_AT_ONCE, len(matrix)) @ matrix
+        outputs = outputs.reshape(len(rows), -1)[:count]
+        outputs += self._weights[f"{name}.bias"]
+        return np.maximum(outputs, 0, out=outputs) if relu else outputs
+
+    def at(self, relative: str, values: np.ndarray) -> np.ndarray:
+        return values.take(self._relatives[relative], 0)
+
+    def box_sums(self, values: np.ndarray) -> np.ndarray:
+        running = _running(values)
+        return running.take(self._evidence.stops, 0) - running.take(self._evidence.firsts, 0)
+
+    def inherited(self, values: np.ndarray) -> np.ndarray:
+        steps = np.concatenate([values, -values]).take(self._edge_order, 0)
+        return _running(steps).take(self._edges_passed, 0)
+
+    def style_sums(self, values: np.ndarray) -> np.ndarray:
+        styles = self._evidence.styles
+        return _sums_by(styles, values, styles.max() + 1).take(styles, 0)
+
+    def page_sums(self, values: np.ndarray) -> np.ndarray:
+        return values.sum(0, keepdims=True).repeat(len(values), 0)
+
+    def running(self, values: np.ndarray) -> np.ndarray:
+        return _running(values)[:-1]
+
+
+def _running(values: np.ndarray) -> np.ndarray:
+    # In double precision, because small differences of these sums are taken.
+    sums = np.zeros((len(values) + 1, values.shape[1]))
+    values.cumsum(0, dtype=float, out=sums[1:])
+    return sums
+
+
+def _sums_by(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    return np.array([np.bincount(groups, column, count) for column in values.T], np.float32).T

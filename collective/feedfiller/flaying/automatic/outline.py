@@ -1,0 +1,151 @@
+"""A page as a row of text blocks, and the tree of boxes that hold them."""
+
+from itertools import compress, pairwise
+
+import numpy as np
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import BLOCKS
+
+_INLINE = "a b strong i em small time button label br img input iframe noscript select textarea"
+# The tags that are told apart. Any other has the code 0.
+CODES = {tag: code for code, tag in enumerate(["", *_INLINE.split(), *sorted(BLOCKS)])}
+_NOT_TEXT = (
+    *("script", "style", "template", "title", "svg", "select", "datalist", "textarea"),
+    *("noembed", "noframes", "annotation", "rp"),
+)
+
+
+def among(*tags: str) -> np.ndarray:
+    """A table that tells, for each code, whether it stands for one of `tags`."""
+    return np.array([tag in tags for tag in CODES])
+
+
+_IS_BLOCK = among(*BLOCKS)
+
+
+def empty_the_frame(body: HtmlElement) -> None:
+    """Empty what is never the article. On most pages, that saves a third of the work."""
+    for element in list(body.iter("nav", "footer")):
+        # One that was left open holds the rest of the page, and a quote's names its source.
+        is_open = next(element.iter("h1", "main", "article"), None) is not None
+        owner = next(element.iterancestors("blockquote", "figure", "article"), None)
+        if not is_open and (element.tag == "nav" or owner is None):
+            element.clear(keep_tail=True)
+    for element in list(body.iter(*_NOT_TEXT)):
+        element.clear(keep_tail=True)
+    for frame in body.iter("iframe"):
+        frame.text = None
+
+
+class Outline:
+    """Arrays that describe the tree, so that all later steps are NumPy's work.
+
+    Each element's start tag and end tag has a *position*, and so has the text after that tag.
+    A *piece* is such a text that is not blank. A *block* is the pieces that read as one paragraph.
+    A *node* is a block, or a box of several blocks; elements that hold the same blocks are one
+    node. The blocks are the first nodes, and the boxes follow, the root first.
+    """
+
+    def __init__(self, body: HtmlElement) -> None:
+        self.elements: list[HtmlElement] = list(body.iter())
+        self.names = [element.tag for element in self.elements]
+        self.tags = np.array([CODES.get(name, 0) for name in self.names])
+        self._place_elements()
+        self._read_pieces()
+        self._join_blocks()
+        self._find_nodes()
+
+    def _place_elements(self) -> None:
+        count = len(self.elements)
+        numbers = dict(zip(self.elements, range(count), strict=True))
+        parents = [0, *[numbers[element.getparent()] for element in self.elements[1:]]]
+        depths, sizes = [0] * count, [1] * count
+        for number in range(1, count):
+            depths[number] = depths[parents[number]] + 1
+        for number in range(count - 1, 0, -1):
+            sizes[parents[number]] += sizes[number]
+        self.holders = np.array(parents)
+        self.opens = 2 * np.arange(count) - np.array(depths)
+        self.closes = self.opens + 2 * np.array(sizes) - 1
+
+    def _read_pieces(self) -> None:
+        texts = [element.text for element in self.elements]
+        texts += [None, *[element.tail for element in self.elements[1:]]]
+        filled = [number for number, text in enumerate(texts) if text and not text.isspace()]
+        positions = np.concatenate([self.opens, self.closes])[filled]
+        order = positions.argsort()
+        self.sources = sources = np.array(filled, int)[order]
+        self.pieces: list[str] = [texts[number].strip() for number in sources.tolist()]
+        self.positions = positions[order]
+        # The element whose text it is, or the parent of the one whose tail it is.
+        self.owners = np.concatenate([np.arange(len(self.elements)), self.holders])[sources]
+
+    def _join_blocks(self) -> None:
+        is_block = _IS_BLOCK[self.tags]
+        # A line break is half a border: it takes two to end a paragraph.
+        borders = np.zeros(2 * len(self.tags), int)
+        borders[self.opens] = 2 * is_block + (self.tags == CODES["br"])
+        borders[self.closes] = 2 * is_block
+        starts = np.diff(borders.cumsum()[self.positions], prepend=-2) >= 2
+        starts[1:] &= ~self._continues_code()
+        self.block_of = starts.cumsum() - 1
+        self.first_pieces = np.flatnonzero(starts)
+        self.count = len(self.first_pieces)
+        self.begins = self.positions[self.first_pieces]
+        self.ends = self.positions[np.roll(starts, -1)]
+
+    def _continues_code(self) -> np.ndarray:
+        """For each piece but the first, whether it is in the same <pre> as the one before."""
+        listings = np.flatnonzero(self.tags == CODES["pre"])
+        opened = self.opens[listings].searchsorted(self.positions, "right")
+        closed = np.sort(self.closes[listings]).searchsorted(self.positions, "right")
+        return (opened[:-1] > closed[1:]) & (opened[1:] == opened[:-1])
+
+    def _find_nodes(self) -> None:
+        # Of each element, the blocks that it holds whole.
+        self.firsts = self.begins.searchsorted(self.opens)
+        self.stops = self.ends.searchsorted(self.closes)
+        sizes = self.stops - self.firsts
+        is_box = (sizes > 1) & (sizes != sizes[self.holders])
+        is_box[0] = True
+        self.boxes = np.flatnonzero(is_box)
+        box_of = is_box.cumsum() - 1
+        self.covers = sizes > 0
+        self.node_of = np.where(sizes == 1, self.firsts, self.count + box_of)
+        self.node_of[0] = self.count
+        owners = self.owners[self.first_pieces]
+        # Of each block, the innermost box that holds it, and the innermost block-level element.
+        self.parents = box_of[self._innermost(sizes > 1)[owners]]
+        self.paragraphs = self._innermost(_IS_BLOCK[self.tags])[owners]
+
+    def _innermost(self, chosen: np.ndarray) -> np.ndarray:
+        """For each element, the nearest `chosen` one among itself and its ancestors."""
+        steps = np.where(chosen, np.arange(len(chosen)), self.holders)
+        while ((further := steps[steps]) != steps).any():
+            steps = further
+        return steps
+
+    def inherited(self, bits: np.ndarray) -> np.ndarray:
+        """For each element, its own `bits` together with those of its ancestors."""
+        steps = self.holders
+        while steps.any():
+            bits, steps = bits | bits[steps], steps[steps]
+        return bits
+
+    def markup(self) -> list[str]:
+        """The tag and the attribute values of each element that holds a whole block."""
+        described = []
+        for name, element in compress(
+            zip(self.names, self.elements, strict=True), self.covers.tolist()
+        ):
+            values = element.values()
+            if "" in values:  # One such as `hidden` says all by its name.
+                values = [value or key for key, value in element.items()]
+            described.append(f"{name} {' '.join(values)[:160]}")
+        return described
+
+    def texts(self) -> list[str]:
+        """The text of each block."""
+        edges = pairwise([*self.first_pieces, len(self.pieces)])
+        return [" ".join(self.pieces[first:stop]) for first, stop in edges]

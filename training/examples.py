@@ -1,0 +1,99 @@
+"""Corpus pages as examples to learn from."""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+
+from benchmarks.corpus import Case
+from collective.feedfiller.flaying.automatic.evidence import Evidence, gather
+from collective.feedfiller.flaying.automatic.finding import survey
+from collective.feedfiller.flaying.page import Page
+from training.labels import labels_from_passages, labels_from_text
+
+# How often a page of each set is drawn. News and blog articles matter most.
+_FREQUENCIES = {"news": 2.5, "articles": 2.5, "web": 1.0, "snippets": 1.3}
+_NOT_AN_ARTICLE = 0.6
+_MADE_UP = 0.12
+_PLAIN_TAGS = {"p", "h2", "h3", "pre", "blockquote"}
+
+
+@dataclass
+class Example:
+    case: Case
+    evidence: Evidence
+    labels: np.ndarray
+    weights: np.ndarray  # What a mistake on each block costs.
+    counts: np.ndarray  # What each block counts for in the page's F1.
+    frequency: float
+
+
+def examples(cases: Iterable[Case]) -> Iterator[Example]:
+    for case in cases:
+        truth = case.truth
+        page = Page(case.content, truth["url"], truth["content_type"])
+        outline, hints = survey(page)
+        if not outline.count:
+            continue
+        evidence, texts = gather(outline, hints), outline.texts()
+        frequency = _FREQUENCIES[case.set_name]
+        if "text" not in truth:
+            labels = labels_from_passages(texts, truth["with"], truth["without"])
+            known = ~np.isnan(labels) & ~evidence.apart
+            yield Example(case, evidence, np.nan_to_num(labels), known / 8, known * 1.0, frequency)
+            continue
+        labels = labels_from_text(texts, truth["text"])
+        if truth.get("kind", "article") != "article":
+            yield _example(case, evidence, labels, frequency * _NOT_AN_ARTICLE)
+            continue
+        yield _example(case, evidence, labels, frequency)
+        tags = [outline.names[number] for number in outline.paragraphs]
+        blocks = [
+            (tag, text, label > 0.5)
+            for tag, text, label, apart in zip(tags, texts, labels, evidence.apart, strict=True)
+            if not apart
+        ]
+        yield from _small_page(case, hints.title, blocks)
+
+
+def _example(case: Case, evidence: Evidence, labels: np.ndarray, frequency: float) -> Example:
+    """A mistake costs its share of the article: mostly by words, and partly by blocks."""
+    sizes = evidence.words + 3.0
+    weights = 0.7 * sizes / max(sizes @ labels, 100) + 0.3 / max(labels.sum(), 10)
+    weights *= ~evidence.apart / max(1, weights.sum() / 4)
+    return Example(case, evidence, labels, weights, evidence.words * ~evidence.apart, frequency)
+
+
+def _small_page(case: Case, title: str, blocks: list[tuple[str, str, bool]]) -> Iterator[Example]:
+    """The article's opening on a plain page. The corpus has no such pages, but the web has."""
+    chance = random.Random(case.truth["url"])
+    article = [(tag, text) for tag, text, wanted in blocks if wanted]
+    start = next((number for number, (tag, _) in enumerate(article) if tag == "p"), 0)
+    article = article[start : start + chance.choice([1, 1, 2, 3, 5, 8, 15, 40])]
+    if chance.random() < 0.15:  # One paragraph many times, as in a log or a list of results.
+        article = article[:1] * chance.randint(2, 8)
+    html = "".join(_marked_up(tag, text) for tag, text in article)
+    if chance.random() < 0.8:
+        html = f"<h1>{escape(title)}</h1>{html}"
+    for tag in ("div", "article", "main"):
+        html = f"<{tag}>{html}</{tag}>" if chance.random() < 0.5 else html
+    others = [text for _, text, wanted in blocks if not wanted and len(text) < 40]
+    for place in ("{menu}{html}", "{html}{menu}"):
+        links = others[: chance.choice([0, 0, 3, 8])]
+        menu = "".join(f'<a href="/">{escape(text)}</a> ' for text in links)
+        html, others = place.format(menu=f"<div>{menu}</div>", html=html), others[::-1]
+    page = Page(f"<title>{escape(title)}</title><body>{html}".encode(), case.truth["url"])
+    outline, hints = survey(page)
+    if article and outline.count:
+        wanted = {text for _, text in article}
+        labels = np.array([text in wanted for text in outline.texts()], float)
+        yield _example(case, gather(outline, hints), labels, _MADE_UP)
+
+
+def _marked_up(tag: str, text: str) -> str:
+    if tag == "li":
+        return f"<ul><li>{escape(text)}</li></ul>"
+    tag = tag if tag in _PLAIN_TAGS else "p"
+    return f"<{tag}>{escape(text)}</{tag}>"
