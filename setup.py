@@ -27,6 +27,7 @@ setup(
     include_package_data=True,
     install_requires=[
         "aiohttp[speedups]>=3.13",
+        "Babel",
         "backports.zstd; python_version < '3.14'",
         "beautifulsoup4",
         "Brotli>=1.2",
@@ -50,6 +51,7 @@ setup(
         "regex",
         "tomli-w",
         "tomlkit",
+        "tqdm",
         "w3lib",
         "warcio",
         "zope.component",

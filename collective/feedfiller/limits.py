@@ -46,6 +46,21 @@ class Limits:
     collection_bytes: int = 30 * MB
     collection_files: int = 50_000
     collection_seconds: float = 60
+    # XML that is read by events, such as a sitemap.
+    stream_bytes: int = 200 * MB
+    # One run of a connector: its index and listing pages, its time, and its window.
+    connector_pages: int = 2000
+    connector_seconds: float = 15 * 60
+    connector_days: int = 366
+    # The entries of one run, in a site and on the command line.
+    connector_entries: int = 10_000
+    grabbed_entries: int = 100_000
+    # What a folder takes of a sitemap: of its archive, and of its new addresses at each poll.
+    sitemap_first_entries: int = 100
+    sitemap_new_entries: int = 500
+    # A poll reads no further sitemap of an index, once it has read so many or so many addresses.
+    sitemap_parts: int = 50
+    sitemap_addresses: int = 500_000
 
 
 LIMITS = Limits()
