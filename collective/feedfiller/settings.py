@@ -1,5 +1,7 @@
 """What managers set for the whole site."""
 
+from typing import Any
+
 from plone import api
 from zope import schema
 from zope.interface import Interface
@@ -16,7 +18,18 @@ class ISettings(Interface):
         default=True,
         required=False,
     )
+    keep_lead_images = schema.Bool(
+        title=_("Keep lead images"),
+        description=_("Fetch the lead image of each new item, and show it on the item's card."),
+        default=True,
+        required=False,
+    )
+    site_url = schema.URI(
+        title=_("Address of this site"),
+        description=_("For the links in mail that content rules send when an item is filled."),
+        required=False,
+    )
 
 
-def setting(name: str) -> object:
+def setting(name: str) -> Any:
     return api.portal.get_registry_record(f"{PREFIX}.{name}", default=ISettings[name].default)

@@ -11,6 +11,7 @@ from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.filling import desk, requests
+from collective.feedfiller.watching import statistics
 
 
 @implementer(INonInstallable)
@@ -22,6 +23,7 @@ class HiddenProfiles:
 def install(setup_tool: Any) -> None:
     """Also takes up the work that an uninstall left."""
     desk.open_desk()
+    statistics.start_counting()
     catalog = api.portal.get_tool("portal_catalog")
     for brain in catalog.unrestrictedSearchResults(portal_type=FOLDER_TYPE):
         requests.update(brain._unrestrictedGetObject())
@@ -34,6 +36,7 @@ def install(setup_tool: Any) -> None:
 def uninstall(setup_tool: Any) -> None:
     """Content that remains keeps what it needs to be read: its type and its indexes."""
     desk.close_desk()
+    statistics.stop_counting()
     shown = api.portal.get_registry_record("plone.displayed_types")
     others = tuple(name for name in shown if name != FOLDER_TYPE)
     api.portal.set_registry_record("plone.displayed_types", others)

@@ -34,7 +34,10 @@ class Command(BrowserView):
         message = self._outcome()
         kind = "info" if self.request.response.getStatus() == 200 else "error"
         api.portal.show_message(message, self.request, kind)
-        return self.request.response.redirect(f"{self.context.absolute_url()}/view")
+        return self.request.response.redirect(self.next_url())
+
+    def next_url(self) -> str:
+        return f"{self.context.absolute_url()}/view"
 
     def run(self) -> str:
         """Do it, and say what was done."""
@@ -49,6 +52,9 @@ class Command(BrowserView):
 
     def _is_from_a_script(self) -> bool:
         """Another site can make a browser send its saved credentials. It cannot make curl."""
-        header = self.request.getHeader
-        is_browser = any(map(header, BROWSER_HEADERS)) or "Mozilla" in header("User-Agent", "")
-        return bool(self.request._auth) and not is_browser
+        return bool(self.request._auth) and not is_from_a_browser(self.request)
+
+
+def is_from_a_browser(request: Any) -> bool:
+    header = request.getHeader
+    return any(map(header, BROWSER_HEADERS)) or "Mozilla" in header("User-Agent", "")

@@ -41,7 +41,7 @@ class Refill(Command):
                 raise Unauthorized
             edits.release(self.context, *ARTICLE_FIELDS)
         (requests.refill if source == "stored" else requests.fill)(self.context, urgent=True)
-        return _("The item is being refilled. Reload the page in a moment.")
+        return _("The item is being refilled.")
 
 
 class MegaUpdate(Command):

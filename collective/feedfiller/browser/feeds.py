@@ -22,15 +22,17 @@ def subscriptions_of(folder: Any) -> tuple[Subscription, ...]:
     return current_desk().subscriptions.of(path_of(folder))
 
 
+def moment(timestamp: float) -> datetime | None:
+    return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
+
+
 class Feeds(BrowserView):
+    moment = staticmethod(moment)
     masked = staticmethod(masked)
 
     def subscriptions(self) -> list[Subscription]:
         """Those in trouble first."""
         return sorted(subscriptions_of(self.context), key=lambda feed: not feed.problem)
-
-    def moment(self, timestamp: float) -> datetime | None:
-        return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
 
 
 class ExportOpml(BrowserView):

@@ -1,29 +1,50 @@
 """Reading one item."""
 
+from functools import cached_property
+from html import escape
 from typing import Any
 
-from Acquisition import aq_base, aq_inner, aq_parent
+from Acquisition import aq_inner, aq_parent
 from plone import api
+from plone.app.layout.links.viewlets import CanonicalURL
 from plone.app.layout.viewlets import ViewletBase
 from Products.Five import BrowserView
 from w3lib.url import safe_url_string
+from zope.component import queryMultiAdapter
 
 from collective.feedfiller.browser.labels import STATUS_LABELS
 from collective.feedfiller.content import edits, rawpages
-from collective.feedfiller.content.fillable import link_of, source_of
-from collective.feedfiller.content.indexers import article_date_of
+from collective.feedfiller.content.fillable import can_edit, link_of, sends_to_source, source_of
+from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.filling.storing import ARTICLE_FIELDS
+from collective.feedfiller.finding.filters import BadFilter, ItemFilter
+from collective.feedfiller.finding.selection import Selection
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.images.showing import body_of, lead_image_of
 from collective.feedfiller.urls import absolute
+
+# A picture that comes within so many characters of text opens the article.
+OPENING = 600
 
 
 class ItemView(BrowserView):
     def __call__(self) -> Any:
-        item = self.context
-        redirects = getattr(aq_base(aq_parent(aq_inner(item))), "redirect", False)
-        if redirects and link_of(item) and not can_edit(item):
-            return self.request.response.redirect(safe_url_string(link_of(item)))
+        if sends_to_source(self.context):
+            return self.request.response.redirect(safe_url_string(link_of(self.context)))
         return self.index()
+
+    @cached_property
+    def body(self) -> str:
+        return body_of(self.context)
+
+    def lead_image(self) -> dict[str, Any] | None:
+        """Unless the article shows it, or opens with a picture, which is often the same one."""
+        image = lead_image_of(self.context)
+        opening, has_picture, _ = self.body.partition("<img")
+        if has_picture and len(plain_text(opening)) < OPENING:
+            return None
+        return image if image and image["download"] not in self.body else None
 
     def files(self) -> Any:
         return api.content.find(self.context, depth=1, portal_type="File", sort_on="id")
@@ -52,15 +73,44 @@ class ArticleViewlet(ViewletBase):
         self.status = STATUS_LABELS[item.fill_status]
         self.can_edit = can_edit(item)
 
+    def minutes(self) -> int | None:
+        return reading_minutes_of(self.context)
+
     def is_edited(self) -> bool:
         return bool(edits.edited(self.context, *ARTICLE_FIELDS))
 
     def has_pages(self) -> bool:
         return rawpages.has_pages(self.context)
 
-    def may(self, permission: str) -> bool:
-        return api.user.has_permission(permission, obj=self.context)
+    def fetched(self) -> Any:
+        return next(rawpages.read(self.context)).fetched
+
+    def may(self, permission: str, view: str = "raw-page") -> bool:
+        """Most views are gone once the add-on is uninstalled."""
+        is_there = queryMultiAdapter((self.context, self.request), name=view) is not None
+        return is_there and api.user.has_permission(permission, obj=self.context)
 
 
-def can_edit(item: Any) -> bool:
-    return api.user.has_permission("Modify portal content", obj=item)
+class Neighbours(ViewletBase):
+    """Previous and next, in the listing that the reader came from."""
+
+    def update(self) -> None:
+        self.filter = ItemFilter.from_form(self.request.form)
+
+    def neighbours(self) -> tuple[Any, Any]:
+        try:
+            selection = Selection.inside(aq_parent(aq_inner(self.context)), self.filter)
+        except BadFilter:
+            return None, None
+        return selection.neighbours(self.context)
+
+
+class CanonicalLink(CanonicalURL):
+    """Search engines are to credit the original, not our copy."""
+
+    def render(self) -> str:
+        item = self.context
+        original = absolute(item.canonical_url or item.final_url or link_of(item), "")
+        return (
+            f'<link rel="canonical" href="{escape(original)}" />' if original else super().render()
+        )

@@ -10,6 +10,10 @@ class Label(NamedTuple):
     text: str
     colour: str
 
+    @property
+    def classes(self) -> str:
+        return f"bg-{self.colour}-subtle text-{self.colour}-emphasis"
+
 
 STATUS_LABELS = {
     Status.PENDING: Label(_("Pending"), "info"),

@@ -1,34 +1,84 @@
-"""A folder's items, newest first."""
+"""A folder's items as cards, newest first. It reads the catalog, and wakes no item."""
 
 from functools import cached_property
+from typing import Any
 
 from plone import api
 from plone.base.batch import Batch
 from Products.Five import BrowserView
+from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.labels import STATUS_LABELS
-from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.finding.filters import BadFilter, ItemFilter
+from collective.feedfiller.finding.selection import Selection
+from collective.feedfiller.finding.vocabularies import language_name
+from collective.feedfiller.images.showing import address_of
 
 PAGE_SIZE = 20
+# Authors and tags are too many to list, so those of the newest items are suggested.
+SUGGESTING_ITEMS = 200
+TAGS_ON_A_CARD = 5
 
 
 class Listing(BrowserView):
     labels = STATUS_LABELS
+    problem = ""
+
+    def __call__(self) -> str:
+        self.url = self.context.absolute_url()
+        self.filter = ItemFilter.from_form(self.request.form)
+        self.all = self.found = Selection.inside(self.context)
+        try:
+            if self.filter:
+                self.found = Selection.inside(self.context, self.filter)
+        except BadFilter as error:
+            self.problem, self.found = error.args[0], Selection(())
+        return self.index()
 
     @cached_property
     def batch(self) -> Batch:
+        stories = self.found.stories()
         given = str(self.request.form.get("b_start", ""))
         start = int(given) if given.isdecimal() and len(given) < 10 else 0
-        brains = api.portal.get_tool("portal_catalog")(
-            portal_type=ITEM_TYPE,
-            path={"query": "/".join(self.context.getPhysicalPath()), "depth": 1},
-            sort_on="article_date",
-            sort_order="descending",
-            b_start=start,
-            b_size=PAGE_SIZE,
-        )
-        return Batch(brains, PAGE_SIZE, start)
+        return Batch(LazyMap(self.found.brain, stories), PAGE_SIZE, start)
+
+    def copies(self, story: Any) -> list[Any]:
+        return [self.found.brain(record) for record in self.found.copies.get(story.getRID(), ())]
+
+    def image(self, story: Any) -> str | None:
+        return address_of(story.getURL(), story.lead_image) if story.lead_image else None
+
+    def tags(self, story: Any) -> tuple[str, ...]:
+        return story.Subject[:TAGS_ON_A_CARD]
+
+    def narrowed(self, **changes: str) -> str:
+        return self.filter.address(self.url, **changes)
+
+    def sources(self) -> list[str]:
+        return self._choices("article_source", self.filter.source)
+
+    def languages(self) -> list[tuple[str, str]]:
+        codes = self._choices("article_language", self.filter.language)
+        return [(code, language_name(code)) for code in codes]
+
+    def suggestions(self, index: str) -> list[str]:
+        return self.found.recent_keywords(index, SUGGESTING_ITEMS)
+
+    def feed_url(self) -> str | None:
+        syndication = api.content.get_view("syndication-util", self.context)
+        return f"{self.url}/atom.xml" if syndication.context_enabled() else None
+
+    def export_url(self) -> str | None:
+        may = api.user.has_permission("collective.feedfiller: Export", obj=self.context)
+        is_there = may and self.context.restrictedTraverse("@@feedfiller-export", None) is not None
+        return self.filter.address(f"{self.url}/@@feedfiller-export") if is_there else None
 
     @property
     def can_edit(self) -> bool:
-        return api.user.has_permission("Modify portal content", obj=self.context)
+        return can_edit(self.context)
+
+    def _choices(self, index: str, chosen: str) -> list[str]:
+        """The form shows what the address asks for, even if no item has it."""
+        values = self.all.values(index)
+        return values if not chosen or chosen in values else [chosen, *values]

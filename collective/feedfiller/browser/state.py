@@ -1,5 +1,6 @@
 """Which of the toolbar's actions apply."""
 
+from plone.app.contenttypes.behaviors.collection import ISyndicatableCollection
 from Products.Five import BrowserView
 
 from collective.feedfiller.content import rawpages
@@ -10,6 +11,9 @@ from collective.feedfiller.interfaces import IFeedsContainer
 class State(BrowserView):
     def is_folder(self) -> bool:
         return IFeedsContainer.providedBy(self.context)
+
+    def lists_articles(self) -> bool:
+        return self.is_folder() or ISyndicatableCollection.providedBy(self.context)
 
     def can_be_filled(self) -> bool:
         return self.is_folder() or IFillable.providedBy(self.context)

@@ -3,7 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from Acquisition import aq_base
+from Acquisition import aq_base, aq_inner, aq_parent
+from plone import api
 from plone.app.textfield import RichText
 from plone.autoform.interfaces import IFormFieldProvider
 from plone.supermodel import model
@@ -63,3 +64,13 @@ def source_of(item: Any) -> str:
     """The host that published the article."""
     host = urlsplit(item.final_url or link_of(item)).hostname or ""
     return host.removeprefix("www.")
+
+
+def can_edit(content: Any) -> bool:
+    return api.user.has_permission("Modify portal content", obj=content)
+
+
+def sends_to_source(item: Any) -> bool:
+    """Whether the item's folder wants the current user to read it at its source."""
+    redirects = getattr(aq_base(aq_parent(aq_inner(item))), "redirect", False)
+    return bool(redirects and link_of(item) and not can_edit(item))

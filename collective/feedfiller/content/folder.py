@@ -12,6 +12,7 @@ from zope.interface import implementer, provider
 from zope.schema.interfaces import IVocabularyFactory
 from zope.schema.vocabulary import SimpleTerm, SimpleVocabulary
 
+from collective.feedfiller.classifying.tags import read_tag_lines
 from collective.feedfiller.content.fields import lines
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.i18n import _
@@ -74,6 +75,22 @@ class IFeedFolderFields(model.Schema):
         description=_("Counted from the entry's date. Leave empty to keep items for ever."),
         min=1,
         max=36500,
+        required=False,
+    )
+
+    model.fieldset("articles", label=_("Articles"), fields=["tags", "keep_images"])
+    tags = lines(
+        _("Tag by the full text"),
+        _(
+            "On each line a tag, a colon, and the words, phrases or /patterns/ that earn it, "
+            'as in "Ships: ferry, cargo ship, /boats?/".'
+        ),
+        read_tag_lines,
+    )
+    keep_images = schema.Bool(
+        title=_("Keep all images"),
+        description=_("Store a copy of each image, so that articles outlive their source."),
+        default=False,
         required=False,
     )
 

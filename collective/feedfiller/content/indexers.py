@@ -1,5 +1,6 @@
 """What the catalog knows of items. Listings read nothing else."""
 
+import re
 from typing import Any
 
 from Acquisition import aq_base
@@ -11,12 +12,29 @@ from zope.component import getSiteManager
 from zope.interface import Declaration, providedBy
 
 from collective.feedfiller.content.fillable import IFillable, source_of
+from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.images import kept
 from collective.feedfiller.interfaces import IFeedItem
 
 # As in profiles/default/catalog.xml.
-INDEXES = ["fill_status", "article_date"]
-COLUMNS = ["fill_status", "article_date", "article_author", "article_source"]
+INDEXES = [
+    *("fill_status", "fill_failure", "duplicate_of", "article_date"),
+    *("article_author", "article_source", "article_language", "article_license"),
+]
+COLUMNS = [
+    *("fill_status", "lead_image", "reading_minutes", "article_date"),
+    *("article_author", "article_source", "article_language"),
+]
+
+WORDS_A_MINUTE = 230
+# Chinese, Japanese and Thai put no spaces between words. About two of their signs make one.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")
+
+
+def item_filled(item: Any, event: Any) -> None:
+    """Joins the reindexing that the fill has queued."""
+    item.reindexObject(idxs=INDEXES)
 
 
 def article_date_of(item: Any) -> DateTime:
@@ -31,13 +49,45 @@ article_date = indexer(IFillable)(article_date_of)
 
 
 @indexer(IFillable)
-def article_author(item: Any) -> str:
-    return item.author or ""
+def article_author(item: Any) -> tuple[str, ...]:
+    """Each author apart, so that a search for one finds what they wrote with others."""
+    whole = " ".join((item.author or "").split())
+    is_inverted_name = re.fullmatch(r"\S+, \S+", whole)
+    return (whole,) if is_inverted_name else tuple(filter(None, whole.split(", ")))
 
 
 @indexer(IFillable)
-def article_source(item: Any) -> str:
-    return source_of(item)
+def article_source(item: Any) -> str | None:
+    return source_of(item) or None
+
+
+@indexer(IFillable)
+def article_language(item: Any) -> str | None:
+    """Without its region."""
+    return (item.article_language or "").partition("-")[0].lower() or None
+
+
+@indexer(IFillable)
+def article_license(item: Any) -> str | None:
+    return item.license or None
+
+
+@indexer(IFeedItem)
+def lead_image(item: Any) -> str | None:
+    """The name that the copy has, or will have."""
+    url = kept.lead_image_url(item)
+    return kept.name_of(url) if url else None
+
+
+def reading_minutes_of(item: Any) -> int | None:
+    if item.fill_status != Status.FILLED or not item.text:
+        return None
+    text = plain_text(item.text.raw or "")
+    words = len(text.split()) + len(_UNSPACED.findall(text))
+    return max(round(words / WORDS_A_MINUTE), 1)
+
+
+reading_minutes = indexer(IFillable)(reading_minutes_of)
 
 
 @indexer(IFillable)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from plone.exportimport.interfaces import IExportImportRequestMarker
 from plone.rest.interfaces import IAPIRequest
 from plone.restapi.deserializer.dxfields import CollectionFieldDeserializer
 from plone.restapi.serializer.dxfields import CollectionFieldSerializer
@@ -21,7 +22,8 @@ def shown(line: FeedLine) -> str:
 @adapter(IList, IFeedsContainer, IAPIRequest)
 class FeedsSerializer(CollectionFieldSerializer):
     def __call__(self) -> Any:
-        if self.field.__name__ != "feeds":
+        # A site that is being moved must keep its secrets, also through the @export service.
+        if self.field.__name__ != "feeds" or IExportImportRequestMarker.providedBy(self.request):
             return super().__call__()
         return [shown(line) for line in read_lines(self.context.feeds or ())]
 

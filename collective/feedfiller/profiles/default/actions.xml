@@ -33,6 +33,16 @@
       </property>
       <property name="visible">True</property>
     </object>
+    <object name="export_articles" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Export articles</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-export</property>
+      <property name="icon_expr">string:download</property>
+      <property name="available_expr">context/@@feedfiller-state/lists_articles|nothing</property>
+      <property name="permissions">
+        <element value="collective.feedfiller: Export" />
+      </property>
+      <property name="visible">True</property>
+    </object>
     <object name="refill_network" meta_type="CMF Action" i18n:domain="collective.feedfiller">
       <property name="title" i18n:translate="">Refill from the web</property>
       <property name="url_expr">string:${object_url}/refill_feed_items?source=network</property>

@@ -21,5 +21,9 @@
       <role name="Manager" />
       <role name="Site Administrator" />
     </permission>
+    <permission name="collective.feedfiller: Export" acquire="True">
+      <role name="Authenticated" />
+      <role name="Manager" />
+    </permission>
   </permissions>
 </rolemap>

@@ -6,6 +6,7 @@
   <object name="object_buttons" meta_type="CMF Action Category">
     <object name="update_feed_items" remove="True" />
     <object name="refill_stored" remove="True" />
+    <object name="export_articles" remove="True" />
     <object name="refill_network" remove="True" />
   </object>
 </object>

@@ -4,4 +4,14 @@
            remove="True" />
   <records interface="plone.app.querystring.interfaces.IQueryField"
            prefix="plone.app.querystring.field.article_date" remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_source" remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_author" remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_language" remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_license" remove="True" />
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.fill_status" remove="True" />
 </registry>

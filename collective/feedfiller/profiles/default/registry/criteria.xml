@@ -20,4 +20,67 @@
     </value>
     <value key="group" i18n:translate="">Feeds</value>
   </records>
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_source">
+    <value key="title" i18n:translate="">Source</value>
+    <value key="description" i18n:translate="">The site that published the article</value>
+    <value key="enabled">True</value>
+    <value key="sortable">True</value>
+    <value key="operations">
+      <element>plone.app.querystring.operation.selection.any</element>
+      <element>plone.app.querystring.operation.selection.none</element>
+    </value>
+    <value key="vocabulary">collective.feedfiller.sources</value>
+    <value key="group" i18n:translate="">Feeds</value>
+  </records>
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_author">
+    <value key="title" i18n:translate="">Author of the article</value>
+    <value key="description" i18n:translate="">One author's whole name</value>
+    <value key="enabled">True</value>
+    <value key="sortable">False</value>
+    <value key="operations">
+      <element>plone.app.querystring.operation.string.is</element>
+    </value>
+    <value key="group" i18n:translate="">Feeds</value>
+  </records>
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_language">
+    <value key="title" i18n:translate="">Language of the article</value>
+    <value key="description" i18n:translate="">As the page declares it</value>
+    <value key="enabled">True</value>
+    <value key="sortable">False</value>
+    <value key="operations">
+      <element>plone.app.querystring.operation.selection.any</element>
+      <element>plone.app.querystring.operation.selection.none</element>
+    </value>
+    <value key="vocabulary">collective.feedfiller.languages</value>
+    <value key="group" i18n:translate="">Feeds</value>
+  </records>
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.article_license">
+    <value key="title" i18n:translate="">Licence</value>
+    <value key="description" i18n:translate="">The licence that the page names</value>
+    <value key="enabled">True</value>
+    <value key="sortable">False</value>
+    <value key="operations">
+      <element>plone.app.querystring.operation.selection.any</element>
+      <element>plone.app.querystring.operation.selection.none</element>
+    </value>
+    <value key="vocabulary">collective.feedfiller.licenses</value>
+    <value key="group" i18n:translate="">Feeds</value>
+  </records>
+  <records interface="plone.app.querystring.interfaces.IQueryField"
+           prefix="plone.app.querystring.field.fill_status">
+    <value key="title" i18n:translate="">Fill status</value>
+    <value key="description" i18n:translate="">Whether the whole article has been fetched</value>
+    <value key="enabled">True</value>
+    <value key="sortable">False</value>
+    <value key="operations">
+      <element>plone.app.querystring.operation.selection.any</element>
+      <element>plone.app.querystring.operation.selection.none</element>
+    </value>
+    <value key="vocabulary">collective.feedfiller.statuses</value>
+    <value key="group" i18n:translate="">Feeds</value>
+  </records>
 </registry>

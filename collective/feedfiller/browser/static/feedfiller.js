@@ -1,0 +1,30 @@
+// An element with data-feed-live is replaced by what that address answers, while it has one.
+async function refresh(element) {
+  const answer = await fetch(element.dataset.feedLive).catch(() => null);
+  if (!answer?.ok || answer.redirected) return element;
+  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  const fresh = page.getElementById(element.id);
+  if (!fresh || fresh.isEqualNode(element)) return element;
+  const focused = element.contains(document.activeElement) && document.activeElement.id;
+  element.replaceWith(fresh);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  return fresh;
+}
+
+async function keepLive(element) {
+  while (element.dataset.feedLive) {
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    if (!document.hidden) element = await refresh(element);
+  }
+}
+
+document.querySelectorAll("[data-feed-live]").forEach(keepLive);
+
+// Beside the cards there is room for all filters, and a filter's address needs no empty ones.
+for (const form of document.querySelectorAll(".feed-filter")) {
+  const more = form.querySelector("details");
+  more.open ||= getComputedStyle(form).position === "sticky";
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  });
+}

@@ -1,0 +1,1 @@
+"""What a folder's settings and Plone's content rules do with a filled item."""

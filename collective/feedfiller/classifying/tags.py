@@ -1,0 +1,70 @@
+"""Tagging items by what their full text says."""
+
+import logging
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from Acquisition import aq_inner, aq_parent
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.sources.filters import Filter
+
+logger = logging.getLogger(__name__)
+
+# The tags that came from the folder, so that they can go when they no longer apply.
+KEY = "collective.feedfiller.tags"
+
+_TERM = re.compile(r'/.*?/i?(?=\s*(?:[,，]|$))|"[^"]+"|[^,，\s][^,，]*')
+
+
+def read_tag_lines(lines: Iterable[str]) -> list[tuple[str, Filter]]:
+    """Each line is `Tag: word, some phrase, /pattern/`, or just a word that is its own tag."""
+    tags = []
+    for number, text in enumerate(lines, 1):
+        if line := text.strip("\ufeff").strip():
+            try:
+                tags.append(_read(line))
+            except ValueError as error:
+                raise ValueError(f"Line {number}: {error}") from None
+    return tags
+
+
+def _read(line: str) -> tuple[str, Filter]:
+    tag, *rest = re.split("[:：]", line, maxsplit=1)
+    terms = _TERM.findall(rest[0] if rest else tag)
+    if not (tag and terms) or tag.startswith("/") or (len(terms) > 1 and not rest):
+        raise ValueError("Give a tag, a colon and what to look for, as in Ships: ferry, /boats?/.")
+    return " ".join(tag.split()), Filter(terms)
+
+
+def item_filled(item: Any, event: Any) -> None:
+    tag(item)
+
+
+def tag(item: Any) -> None:
+    folder = aq_parent(aq_inner(item))
+    if not IFeedsContainer.providedBy(folder):
+        return
+    lines = folder.tags
+    annotations = IAnnotations(item)
+    if not (lines or KEY in annotations):
+        return
+    others = [name for name in item.Subject() if name not in annotations.get(KEY, ())]
+    ours = [name for name in _found(item, lines or ()) if name not in others]
+    if edits.write(item, subject=(*others, *ours)):
+        annotations[KEY] = tuple(ours)
+        item.reindexObject(idxs=["Subject", "SearchableText"])
+
+
+def _found(item: Any, lines: Iterable[str]) -> list[str]:
+    body = plain_text(item.text.raw or "") if item.text else ""
+    text = "\n".join([item.title or "", item.description or "", body])
+    tags = read_tag_lines(lines)
+    found = dict.fromkeys(name for name, terms in tags if terms.matches(text))
+    if slow := [name for name, terms in tags if terms.runaways]:
+        logger.warning("The patterns for %s took too long on %s", slow, item.getId())
+    return list(found)

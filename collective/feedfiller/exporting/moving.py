@@ -1,0 +1,134 @@
+"""Moving a site with plone.exportimport, which by itself keeps only what an edit form shows."""
+
+from typing import Any
+
+from plone import api
+from plone.app.textfield.value import RichTextValue
+from plone.dexterity.utils import iterSchemata
+from plone.restapi.deserializer import json_body
+from plone.restapi.deserializer.dxcontent import DeserializeFromJson
+from plone.restapi.deserializer.site import DeserializeSiteRootFromJson
+from plone.restapi.serializer.schema import SerializeSchemaToJson
+from zope.annotation.interfaces import IAnnotations
+from zope.schema import getFields
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.fillable import IFillable, link_of
+from collective.feedfiller.content.item import IFeedItemFields
+from collective.feedfiller.errors import Status
+from collective.feedfiller.exporting.packing import packed, unpacked
+from collective.feedfiller.filling import desk, requests
+from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.images.tasks import fetch_images
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.urls import absolute
+from collective.feedfiller.watching import statistics
+
+KEY = "collective.feedfiller"
+# The new site has its own. Its queue is made anew from what each item still needs.
+LEFT_BEHIND = (desk.KEY, statistics.KEY)
+
+
+class SchemaExporter(SerializeSchemaToJson):
+    """Adds our part once to the site, to a folder or to an item of any type."""
+
+    def __call__(self) -> dict[str, Any]:
+        content, data = self.context, super().__call__()
+        if self.schema is next(iterSchemata(content)):
+            state = {"annotations": {key: packed(value) for key, value in _annotations(content)}}
+            data[KEY] = state | (_state_of(content) if IFillable.providedBy(content) else {})
+        return data
+
+
+class SiteImporter(DeserializeSiteRootFromJson):
+    def __call__(self, validate_all: bool = False) -> Any:
+        _restore_annotations(self.context, json_body(self.request))
+        return super().__call__(validate_all)
+
+
+class FolderImporter(DeserializeFromJson):
+    def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
+        _restore_annotations(self.context, data)
+        return super().__call__(validate_all, data, **options)
+
+
+class ItemImporter(DeserializeFromJson):
+    def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
+        if KEY not in data:
+            return super().__call__(validate_all, data, **options)
+        item, state = self.context, data[KEY]
+        # plone.restapi would unescape the HTML, and take it for an editor's.
+        super().__call__(validate_all, {**data, "text": None}, **options)
+        _restore_annotations(item, data)
+        _restore_reported(item, state["reported"])
+        item.text = _rich_text(state["text"], item)
+        edits.release(item, *state["unedited"])
+        item.reindexObject()
+        if site_desk := desk.desk_of(api.portal.get()):
+            for job in site_desk.queue.on(desk.path_of(item)):
+                site_desk.queue.remove(job)
+            requests.resume(item)
+            fetch_images(item)
+        return item
+
+
+def _annotations(content: Any) -> list[tuple[str, Any]]:
+    annotations = IAnnotations(content)
+    return [(key, annotations[key]) for key in annotations if _moves(key)]
+
+
+def _restore_annotations(content: Any, data: dict) -> None:
+    for key, value in data.get(KEY, {}).get("annotations", {}).items():
+        if _moves(key):
+            IAnnotations(content)[key] = unpacked(value)
+
+
+def _moves(key: Any) -> bool:
+    return str(key).startswith(f"{KEY}.") and key not in LEFT_BEHIND
+
+
+def _reported_fields(item: Any) -> list[str]:
+    schemas = (IFillable, IFeedItemFields) if IFeedItem.providedBy(item) else (IFillable,)
+    return [name for schema in schemas for name, f in getFields(schema).items() if f.readonly]
+
+
+def _state_of(item: Any) -> dict[str, Any]:
+    written = list(IAnnotations(item).get(edits.KEY, ()))
+    edited = edits.edited(item, *written)
+    reported = {name: getattr(item, name) for name in _reported_fields(item)}
+    return {
+        "text": _parts(item.text),
+        "reported": {
+            name: _parts(value) if name == "feed_text" else packed(value)
+            for name, value in reported.items()
+        },
+        # Dates lose their zone and fractions on the way, and must not look edited for that.
+        "unedited": [name for name in written if name not in edited],
+    }
+
+
+def _restore_reported(item: Any, values: dict[str, Any]) -> None:
+    """The file may have been changed, so what becomes a link or markup is checked again."""
+    for name in values.keys() & _reported_fields(item):
+        value = values[name]
+        setattr(item, name, _rich_text(value, item) if name == "feed_text" else unpacked(value))
+    item.fill_status = Status(item.fill_status).value
+    for name in ("final_url", "canonical_url", "image_url"):
+        setattr(item, name, absolute(getattr(item, name) or "", "") or None)
+    if IFeedItem.providedBy(item):
+        item.enclosures = tuple(url for url in item.enclosures if absolute(url, ""))
+
+
+def _parts(text: RichTextValue | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    is_ours = text.outputMimeType == "text/html"
+    return {"data": text.raw, "content-type": text.mimeType, "sanitized": is_ours}
+
+
+def _rich_text(parts: dict[str, Any] | None, item: Any) -> RichTextValue | None:
+    if parts is None:
+        return None
+    if parts["sanitized"]:
+        return edits.safe_html(sanitize(parts["data"], link_of(item)))
+    return RichTextValue(parts["data"], parts["content-type"], "text/x-html-safe")

@@ -1,0 +1,1 @@
+"""Finding items: by a filter, in a collection or through a feed."""

@@ -1,0 +1,84 @@
+"""What a reader has narrowed a listing to. It is all in the address."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import date
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from DateTime import DateTime
+from plone import api
+from plone.base.utils import munge_search_term
+
+from collective.feedfiller.i18n import _
+from collective.feedfiller.limits import LIMITS
+
+
+class BadFilter(ValueError):
+    """Its argument is a message for the reader."""
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    q: str = ""
+    source: str = ""
+    author: str = ""
+    language: str = ""
+    tag: str = ""
+    since: str = ""
+    until: str = ""
+    status: str = ""
+
+    @classmethod
+    def from_form(cls, form: Mapping[str, Any]) -> Self:
+        given = {field.name: form.get(field.name, "") for field in fields(cls)}
+        last = {name: v[-1] if isinstance(v, list) and v else v for name, v in given.items()}
+        return cls(**{name: " ".join(str(value).split()) for name, value in last.items()})
+
+    def __bool__(self) -> bool:
+        return bool(self.given())
+
+    def given(self) -> dict[str, str]:
+        return {name: value for name, value in asdict(self).items() if value}
+
+    def address(self, url: str, **changes: str) -> str:
+        query = urlencode(replace(self, **changes).given())
+        return f"{url}?{query}" if query else url
+
+    def query(self) -> dict[str, Any]:
+        """For the catalog. Letter case never counts."""
+        if any(len(value) > LIMITS.search_length for value in self.given().values()):
+            limit = {"count": LIMITS.search_length}
+            raise BadFilter(_("A filter can have at most ${count} characters.", mapping=limit))
+        author, tag = self.author.casefold(), self.tag.casefold()
+        query = {
+            "SearchableText": self.q and munge_search_term(self.q),
+            "article_source": self.source.lower().removeprefix("www."),
+            "article_author": author and _values("article_author", lambda name: author in name),
+            "article_language": self.language.lower(),
+            "Subject": tag and _values("Subject", tag.__eq__),
+            "article_date": (self.since or self.until) and self._period(),
+            "fill_status": self.status.lower(),
+        }
+        return {index: value for index, value in query.items() if value}
+
+    def _period(self) -> dict[str, Any]:
+        first, last = _day(self.since or "1970-01-02"), _day(self.until or "2999-12-31")
+        if first > last:
+            raise BadFilter(_("The first day comes after the last."))
+        return {"query": (first.earliestTime(), last.latestTime()), "range": "min:max"}
+
+
+def _values(index: str, matches: Callable[[str], bool]) -> list[str]:
+    known = api.portal.get_tool("portal_catalog").uniqueValuesFor(index)
+    # An empty list would be taken for no filter at all.
+    return [value for value in known if matches(value.casefold())] or ["\0"]
+
+
+def _day(text: str) -> DateTime:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise BadFilter(_("Write a date as year-month-day, such as 2026-09-07.")) from None
+    day = min(max(day, date(1970, 1, 2)), date(2999, 12, 31))
+    return DateTime(day.year, day.month, day.day)

@@ -1,0 +1,1 @@
+"""Local copies of an item's images."""

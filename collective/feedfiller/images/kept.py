@@ -1,0 +1,66 @@
+"""The copies that an item has. They are blobs in an annotation, so keeping one indexes nothing."""
+
+import re
+from hashlib import blake2b
+from html import unescape
+from typing import Any
+
+from Acquisition import aq_base, aq_inner, aq_parent
+from ZODB.blob import Blob
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.images.shrinking import Picture
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.settings import setting
+
+KEY = "collective.feedfiller.images"
+NAME_PREFIX = "kept-"
+REMOTE_IMAGE = re.compile(r'(<img(?: [\w-]+="[^"]*")*? src=")(https?://[^"]+)(?=")')
+
+
+def name_of(url: str) -> str:
+    return NAME_PREFIX + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def copies_of(item: Any) -> dict[str, dict | None]:
+    """By name. An image that could not be had is there as None."""
+    return IAnnotations(item).get(KEY, {})
+
+
+def keep(item: Any, url: str, picture: Picture | None) -> None:
+    copy = picture and {
+        "blob": Blob(picture.content),
+        "format": picture.format,
+        "width": picture.width,
+        "height": picture.height,
+        "size": len(picture.content),
+    }
+    IAnnotations(item)[KEY] = {**copies_of(item), name_of(url): copy}
+
+
+def start_over(item: Any) -> None:
+    """Forget the failures, and the copies that the article no longer shows."""
+    if before := copies_of(item):
+        shown = set(map(name_of, [item.image_url or "", *_in_the_body(item)]))
+        if (after := {n: copy for n, copy in before.items() if copy and n in shown}) != before:
+            IAnnotations(item)[KEY] = after
+
+
+def lead_image_url(item: Any) -> str:
+    """Or "", if there is none to keep."""
+    wanted = IFeedItem.providedBy(item) and item.image_url and setting("keep_lead_images")
+    return item.image_url if wanted else ""
+
+
+def missing(item: Any) -> list[str]:
+    """The addresses of the images that are still to be fetched."""
+    wanted = [lead_image_url(item)]
+    if getattr(aq_base(aq_parent(aq_inner(item))), "keep_images", False):
+        wanted += _in_the_body(item)[: LIMITS.images_per_item]
+    return [url for url in wanted if url and name_of(url) not in copies_of(item)]
+
+
+def _in_the_body(item: Any) -> list[str]:
+    found = REMOTE_IMAGE.findall(item.text.raw or "") if item.text else []
+    return list(dict.fromkeys(unescape(url) for _, url in found))

@@ -1,0 +1,41 @@
+"""Making sure that a download is a picture, and a small one. Runs in a process of its own."""
+
+from io import BytesIO
+from typing import NamedTuple
+
+from PIL import Image, ImageOps
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS
+
+# No SVG: it can hold scripts.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
+
+
+class Picture(NamedTuple):
+    content: bytes
+    format: str
+    width: int
+    height: int
+
+
+def shrunk(content: bytes) -> Picture:
+    try:
+        with Image.open(BytesIO(content), formats=FORMATS) as image:
+            if image.width * image.height > LIMITS.image_pixels:
+                raise Refusal(f"The image has more than {LIMITS.image_pixels:,} pixels.")
+            if len(content) <= LIMITS.kept_image_bytes and image.format in FORMATS:
+                return Picture(content, image.format, *image.size)
+            return _reduced(image)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise Refusal("The file is not a JPEG, PNG, WebP, GIF or AVIF image.") from None
+
+
+def _reduced(image: Image.Image) -> Picture:
+    # Charts and comics are tall, and stay legible only at their width.
+    image.thumbnail((LIMITS.kept_image_width, 4 * LIMITS.kept_image_width))
+    image = ImageOps.exif_transpose(image)
+    mode, kind = ("RGBA", "WEBP") if image.has_transparency_data else ("RGB", "JPEG")
+    saved = BytesIO()
+    image.convert(mode).save(saved, kind, quality=80)
+    return Picture(saved.getvalue(), kind, *image.size)

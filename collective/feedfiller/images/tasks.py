@@ -1,0 +1,57 @@
+"""Fetching images, after the fills that were waiting before them."""
+
+from functools import partial
+from typing import Any
+
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import content_at
+from collective.feedfiller.filling.tasks.base import Write
+from collective.feedfiller.filling.tasks.jobs import JobTask
+from collective.feedfiller.images import kept
+from collective.feedfiller.images.shrinking import Picture, shrunk
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+
+KIND = "images"
+
+
+def item_filled(item: Any, event: Any) -> None:
+    kept.start_over(item)
+    fetch_images(item)
+
+
+def fetch_images(item: Any) -> None:
+    if IFeedItem.providedBy(item) and (missing := kept.missing(item)):
+        requests.queue(item, KIND, missing[0])
+
+
+class ImageTask(JobTask):
+    """Keeps one image, and queues the next."""
+
+    url = ""
+
+    def read(self) -> None:
+        self.url = next(iter(kept.missing(content_at(self.job.path))), "")
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        if not self.url:
+            return [self.finish(fetch_images)]
+        try:
+            download = await pipeline.fetcher.get(self.url, limit=LIMITS.image_bytes)
+            picture = await pipeline.processes.run(shrunk, download.content)
+        except Postponed as refusal:
+            self.postponed = refusal.wait
+            return []
+        except Refusal as refusal:
+            return [self.finish(partial(self.refuse, refusal))]
+        return [self.finish(partial(self.store, picture))]
+
+    def store(self, picture: Picture | None, item: Any) -> None:
+        kept.keep(item, self.url, picture)
+        fetch_images(item)
+
+    def refuse(self, refusal: Refusal, item: Any) -> None:
+        if not self.retry(refusal) and self.url:
+            self.store(None, item)

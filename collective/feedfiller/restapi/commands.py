@@ -1,0 +1,51 @@
+"""The buttons of the classic interface, as services."""
+
+from typing import Any
+
+from plone.protect.interfaces import IDisableCSRFProtection
+from plone.restapi.deserializer import json_body
+from plone.restapi.services import Service
+from zExceptions import BadRequest, Forbidden
+from zope.i18n import translate
+from zope.interface import alsoProvides
+
+from collective.feedfiller.browser import commands
+from collective.feedfiller.browser.command import Command, is_from_a_browser
+from collective.feedfiller.watching import views
+
+
+class CommandService(Service):
+    """Queues the work and answers 202. The JSON body has what the form would."""
+
+    command: type[Command]
+
+    def reply(self) -> dict[str, Any]:
+        request = self.request
+        # A browser lets another site send JSON only after asking this one.
+        is_json = request.getHeader("Content-Type", "").lower().startswith("application/json")
+        if is_from_a_browser(request) and not is_json:
+            raise Forbidden("Send this request with the content type application/json.")
+        alsoProvides(request, IDisableCSRFProtection)
+        request.form.update(json_body(request))
+        try:
+            message = self.command(self.context, request).run()
+        except BadRequest as error:
+            raise BadRequest(translate(error.args[0], context=request)) from None
+        request.response.setStatus(202)
+        return {"message": translate(message, context=request)}
+
+
+class Update(CommandService):
+    command = commands.Update
+
+
+class Refill(CommandService):
+    command = commands.Refill
+
+
+class Cancel(CommandService):
+    command = views.Cancel
+
+
+class Retry(CommandService):
+    command = views.Retry

@@ -1,0 +1,59 @@
+"""The JSON of items and folders."""
+
+from typing import Any
+
+from Acquisition import aq_inner, aq_parent
+from plone.exportimport.interfaces import IExportImportRequestMarker
+from plone.restapi.interfaces import ISerializeToJsonSummary
+from plone.restapi.serializer.converters import json_compatible
+from plone.restapi.serializer.dxcontent import SerializeFolderToJson
+from zExceptions import BadRequest
+from zope.component import adapter, getMultiAdapter
+from zope.i18n import translate
+from zope.interface import Interface
+
+from collective.feedfiller.content.fillable import source_of
+from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
+from collective.feedfiller.finding.filters import BadFilter, ItemFilter
+from collective.feedfiller.finding.selection import Selection, items_query, understood
+from collective.feedfiller.images.showing import body_of, lead_image_of
+from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+
+
+@adapter(IFeedItem, Interface)
+class ItemSerializer(SerializeFolderToJson):
+    def __call__(self, version: Any = None, **options: Any) -> dict[str, Any]:
+        item, data = self.context, super().__call__(version, **options)
+        if version or IExportImportRequestMarker.providedBy(self.request):
+            return data
+        if data.get("text"):
+            data["text"]["data"] = body_of(item)
+        data.setdefault("image", lead_image_of(item))
+        data["article_source"] = source_of(item) or None
+        data["article_date"] = json_compatible(article_date_of(item))
+        data["reading_minutes"] = reading_minutes_of(item)
+        # Not for each item of a long list, where each would sort the whole folder.
+        if self.request.get("PARENTS", [None])[0] == item:
+            before, after = Selection.inside(aq_parent(aq_inner(item))).neighbours(item)
+            data |= {"previous_item": self._summary(before), "next_item": self._summary(after)}
+        return data
+
+    def _summary(self, brain: Any) -> dict[str, Any]:
+        return getMultiAdapter((brain, self.request), ISerializeToJsonSummary)() if brain else {}
+
+
+@adapter(IFeedsContainer, Interface)
+class FolderSerializer(SerializeFolderToJson):
+    """Its items are newest first, and take the listing's filter."""
+
+    def __call__(self, *args: Any, **options: Any) -> dict[str, Any]:
+        try:
+            with understood():
+                return super().__call__(*args, **options)
+        except BadFilter as error:
+            raise BadRequest(translate(error.args[0], context=self.request)) from None
+
+    def _build_query(self) -> dict[str, Any]:
+        wanted = ItemFilter.from_form(self.request.form)
+        order = {"sort_on": "article_date", "sort_order": "descending"}
+        return items_query(self.context) | wanted.query() | order

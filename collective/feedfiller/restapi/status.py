@@ -1,0 +1,95 @@
+"""How an item, a folder or the whole site is doing."""
+
+from dataclasses import asdict
+from typing import Any
+
+from plone.restapi.controlpanels import RegistryConfigletPanel
+from plone.restapi.serializer.converters import json_compatible
+from plone.restapi.services import Service
+
+from collective.feedfiller.browser.feeds import moment, subscriptions_of
+from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.errors import Status
+from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.filling.health import health
+from collective.feedfiller.filling.storing import ARTICLE_FIELDS
+from collective.feedfiller.filling.subscriptions import Subscription
+from collective.feedfiller.finding.selection import Selection, indexed
+from collective.feedfiller.settings import PREFIX, ISettings
+from collective.feedfiller.urls import masked
+from collective.feedfiller.watching.controlpanel import broken_rules, feeds_in_trouble
+from collective.feedfiller.watching.disk import disk_use
+from collective.feedfiller.watching.failures import failures
+from collective.feedfiller.watching.progress import Progress, progress_by_folder, progress_of
+from collective.feedfiller.watching.statistics import DAYS, last_days
+
+
+class StatusService(Service):
+    def reply(self) -> dict[str, Any]:
+        address = f"{self.context.absolute_url()}/@feedfiller-status"
+        return json_compatible({"@id": address, **self.status()})
+
+    def status(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class ItemStatus(StatusService):
+    def status(self) -> dict[str, Any]:
+        item = self.context
+        names = ("fill_status", "fill_reason", "next_try", "flayer", "final_url")
+        return {
+            **{name: getattr(item, name) for name in names},
+            "has_stored_page": rawpages.has_pages(item),
+            "edited": edits.edited(item, *ARTICLE_FIELDS),
+            "queued": [job.kind for job in current_desk().queue.on(path_of(item))],
+        }
+
+
+class FolderStatus(StatusService):
+    def status(self) -> dict[str, Any]:
+        found = list(map(indexed("fill_status").get, Selection.inside(self.context).records))
+        return {
+            "counts": {status.value: found.count(status) for status in Status},
+            "progress": _progress(progress_of(self.context)),
+            "feeds": list(map(_feed, subscriptions_of(self.context))),
+        }
+
+
+class SiteStatus(StatusService):
+    def status(self) -> dict[str, Any]:
+        return {
+            "worker": asdict(health()),
+            "progress": list(map(_progress, progress_by_folder())),
+            "days": [day._asdict() for day in last_days(DAYS)],
+            "failures": [group._asdict() for group in failures()],
+            "feeds_in_trouble": list(map(_feed, feeds_in_trouble())),
+            "broken_rules": [
+                {"name": rule.name, "problem": rule.problem, "url": rule.url}
+                for rule in broken_rules()
+            ],
+            "disk": disk_use()._asdict(),
+        }
+
+
+class SettingsPanel(RegistryConfigletPanel):
+    schema = ISettings
+    schema_prefix = PREFIX
+    configlet_id = "feedfiller"
+    configlet_category_id = "Products"
+
+
+def _progress(work: Progress) -> dict[str, Any]:
+    counts = {name: getattr(work, name) for name in ("total", "left", "retrying")}
+    return {"folder": path_of(work.folder), **counts}
+
+
+def _feed(feed: Subscription) -> dict[str, Any]:
+    return {
+        "folder": feed.path,
+        "address": masked(feed.address),
+        "title": feed.title,
+        "problem": feed.problem or None,
+        "new_items": feed.new_items,
+        "polled": moment(feed.polled),
+        "next_poll": moment(feed.next_poll),
+    }

@@ -1,0 +1,62 @@
+"""How the add-on is doing, above its settings."""
+
+from functools import cached_property
+from typing import Any
+
+from plone import api
+from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, RegistryEditForm
+from plone.base.utils import human_readable_size
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+from zope.component import queryMultiAdapter
+
+from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.filling.subscriptions import Subscription
+from collective.feedfiller.i18n import _
+from collective.feedfiller.settings import PREFIX, ISettings
+from collective.feedfiller.urls import masked
+from collective.feedfiller.watching.disk import disk_use
+from collective.feedfiller.watching.failures import failures
+from collective.feedfiller.watching.statistics import DAYS, Day, last_days
+
+# Of each table, until `?all=1` asks for the rest.
+ROWS = 10
+
+
+def feeds_in_trouble() -> list[Subscription]:
+    troubled = (feed for feed in current_desk().subscriptions if feed.problem)
+    return sorted(troubled, key=lambda feed: -feed.failures)
+
+
+def broken_rules() -> list[Any]:
+    return []
+
+
+class SettingsForm(RegistryEditForm):
+    schema = ISettings
+    schema_prefix = PREFIX
+    label = _("Feed filler")
+
+
+class ControlPanel(ControlPanelFormWrapper):
+    form = SettingsForm
+    index = ViewPageTemplateFile("templates/panel.pt")
+
+    broken_rules = staticmethod(broken_rules)
+    disk_use = staticmethod(disk_use)
+    failures = staticmethod(failures)
+    feeds_in_trouble = staticmethod(feeds_in_trouble)
+    masked = staticmethod(masked)
+    size = staticmethod(human_readable_size)
+
+    @cached_property
+    def days(self) -> list[Day]:
+        return last_days(DAYS)
+
+    def day(self, day: Day) -> str:
+        return api.portal.get_localized_time(day.date)
+
+    def first_rows(self, rows: list[Any]) -> list[Any]:
+        return rows if "all" in self.request.form else rows[:ROWS]
+
+    def has_view(self, name: str) -> bool:
+        return queryMultiAdapter((self.context, self.request), name=name) is not None

@@ -1,0 +1,29 @@
+"""Jobs that do something to each item of a folder, which would take a request too long."""
+
+from functools import partial
+from posixpath import join
+from typing import Any
+
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.tasks.base import Write
+from collective.feedfiller.filling.tasks.jobs import JobTask
+from collective.feedfiller.pipeline import Pipeline
+
+
+class EachItemTask(JobTask):
+    def read(self) -> None:
+        self.names = list(content_at(self.job.path).objectIds())
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        writes = [Write(partial(self._step, name), lambda error: None) for name in self.names]
+        return [*writes, self.finish(lambda folder: None)]
+
+    def visit(self, item: Any) -> None:
+        raise NotImplementedError
+
+    def _step(self, name: str) -> None:
+        if self.job in current_desk().queue:  # It may have been cancelled.
+            item = content_at(join(self.job.path, name))
+            if IFillable.providedBy(item):
+                self.visit(item)

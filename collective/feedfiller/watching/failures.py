@@ -1,0 +1,46 @@
+"""The items that have no article, grouped by host and reason."""
+
+from typing import Any, NamedTuple
+
+from plone import api
+from plone.indexer import indexer
+
+from collective.feedfiller.content.fillable import IFillable, source_of
+from collective.feedfiller.errors import Status
+from collective.feedfiller.filling import requests
+
+# Only items in trouble are in it, so it costs the others nothing.
+INDEX = "fill_failure"
+
+
+class Failure(NamedTuple):
+    key: str
+    host: str
+    reason: str
+    items: int
+
+
+def failure_of(item: Any) -> str | None:
+    if item.fill_status in (Status.FAILED, Status.BLOCKED):
+        return f"{source_of(item)} {item.fill_reason or ''}"
+    return None
+
+
+fill_failure = indexer(IFillable)(failure_of)
+
+
+def failures() -> list[Failure]:
+    """The largest group first."""
+    index = api.portal.get_tool("portal_catalog")._catalog.getIndex(INDEX)
+    groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
+    return [Failure(key, *key.partition(" ")[::2], items) for key, items in groups]
+
+
+def retry(key: str | None) -> int:
+    """Queue the items of one group, or of all. Gives their number."""
+    keys = [group.key for group in failures()] if key is None else [key]
+    catalog = api.portal.get_tool("portal_catalog")
+    brains = catalog.unrestrictedSearchResults({INDEX: keys}) if keys else ()
+    for brain in brains:
+        requests.fill(brain._unrestrictedGetObject())
+    return len(brains)

@@ -1,0 +1,95 @@
+"""Live progress, and the buttons that cancel and retry work."""
+
+import time
+from typing import Any
+
+from plone import api
+from Products.Five import BrowserView
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+
+from collective.feedfiller.browser.command import Command
+from collective.feedfiller.browser.feeds import subscriptions_of
+from collective.feedfiller.errors import Status
+from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.filling.health import health
+from collective.feedfiller.filling.queue import Kind
+from collective.feedfiller.i18n import _
+from collective.feedfiller.watching import failures, progress
+
+PANEL = "@@feedfiller-controlpanel"
+
+
+class Live(BrowserView):
+    """A part of a page, which the page's script asks for again with `?again=1`."""
+
+    bar = ViewPageTemplateFile("templates/bar.pt")
+
+    def __call__(self) -> str:
+        self.again = self.request.get("PUBLISHED") is self and "again" in self.request.form
+        self.address = f"{self.context.absolute_url()}/@@{self.__name__}?again=1"
+        if self.again:
+            self.request.response.setHeader("X-Theme-Disabled", "1")
+            self.request.response.setHeader("Cache-Control", "no-store")
+        return self.index()
+
+    def health(self) -> Any:
+        return health()
+
+    def may_cancel(self, folder: Any) -> bool:
+        return api.user.has_permission("feedfeeder: Update feed", obj=folder)
+
+
+class FolderProgress(Live):
+    def progress(self) -> progress.Progress:
+        return progress.progress_of(self.context)
+
+    def polls(self) -> int:
+        return sum(feed.next_poll <= time.time() for feed in subscriptions_of(self.context))
+
+
+class ItemProgress(Live):
+    def is_pending(self) -> bool:
+        return self.context.fill_status == Status.PENDING
+
+    def is_being_refilled(self) -> bool:
+        jobs = current_desk().queue.on(path_of(self.context))
+        return any(job.kind in (Kind.FILL, Kind.REFILL) and not job.waiting for job in jobs)
+
+
+class SiteProgress(Live):
+    def folders(self) -> list[progress.Progress]:
+        return progress.progress_by_folder()
+
+    def age(self, seconds: float) -> str:
+        if seconds < 120:
+            return _("${count} s", mapping={"count": round(seconds)})
+        if seconds < 7200:
+            return _("${count} min", mapping={"count": round(seconds / 60)})
+        return _("${count} h", mapping={"count": round(seconds / 3600)})
+
+
+class Cancel(Command):
+    label = _("Cancel the work in this folder")
+
+    def run(self) -> str:
+        progress.cancel(self.context)
+        return _("The work is cancelled. Items that were waiting can be refilled at any time.")
+
+    def next_url(self) -> str:
+        return _panel_url() if self.request.form.get("back") == "panel" else super().next_url()
+
+
+class Retry(Command):
+    label = _("Retry failed items")
+
+    def run(self) -> str:
+        group = self.request.form.get("group")
+        count = failures.retry(None if group is None else str(group))
+        return _("Items being tried again: ${count}.", mapping={"count": count})
+
+    def next_url(self) -> str:
+        return _panel_url()
+
+
+def _panel_url() -> str:
+    return f"{api.portal.get().absolute_url()}/{PANEL}"
