@@ -44,15 +44,13 @@ def test_flayers_go_by_the_final_address_and_see_teaser_and_headers(fill, publis
     assert (article.flayer, article.text) == ("Echo", "From the harbour")
 
 
-def test_a_flayer_that_raises_falls_through(fill, publisher, flayers):
-    class Faulty(Flayer):
-        def body(self, page):
-            return page.soup.find("aside").text
-
-    flayers.register(publisher.host, Faulty)
+@pytest.mark.parametrize("method", ["serves", "body", "objection", "next_page", "title"])
+def test_a_flayer_that_raises_is_named_and_costs_no_item(fill, publisher, flayers, method):
+    methods = {"body": lambda self, page: page.soup.article, method: lambda *args: 1 / 0}
+    flayers.register(publisher.host, type("Faulty", (Flayer,), methods))
     outcome = fill(publisher.serve("/a", story()))
-    assert outcome.article.flayer == "automatic"
-    assert "Faulty failed in body" in outcome.reason
+    assert outcome.article.flayer == ("automatic" if method in ("serves", "body") else "Faulty")
+    assert f"Faulty failed in {method}" in outcome.reason
 
 
 def test_a_flayer_that_crashes_fails_its_item_and_the_page_is_kept(fill, publisher, flayers):

@@ -21,10 +21,10 @@ class Chain:
     """The flayers for one page, most specific first."""
 
     def __init__(self, flayers: Sequence[Flayer], page: Page) -> None:
-        self.flayers = [flayer for flayer in flayers if flayer.serves(page)]
         self.page = page
         self.notes: list[str] = []
         self.misses: list[tuple[str, str]] = []
+        self.flayers = [flayer for flayer in flayers if self._ask(flayer, "serves", bool)]
 
     def article(self) -> Article:
         """Ask for this last: flayers may take the page apart to make the body."""
@@ -68,7 +68,7 @@ class Chain:
 
         for flayer in self._having("body"):
             body = self._ask(flayer, "body", as_body)
-            miss = flayer.objection(self.page, body) if body else "found no article"
+            miss = self._ask(flayer, "objection", as_text, body) if body else "found no article"
             if not miss:
                 return body, flayer.name
             if body is not None:
@@ -80,9 +80,9 @@ class Chain:
     def _having(self, method: str) -> list[Flayer]:
         return [flayer for flayer in self.flayers if overrides(flayer, method)]
 
-    def _ask(self, flayer: Flayer, method: str, convert: Callable[[Any], Any]) -> Any:
+    def _ask(self, flayer: Flayer, method: str, convert: Callable[[Any], Any], *args: Any) -> Any:
         try:
-            return convert(getattr(flayer, method)(self.page))
+            return convert(getattr(flayer, method)(self.page, *args))
         except (Refusal, MemoryError):
             raise
         except Exception as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 
@@ -26,6 +27,9 @@ _WALL_SHARE = 0.75
 _UNSEEN = ("head", "script", "style", "template", "svg", "select", "nav")
 _INLINE = ("abbr", "b", "em", "font", "i", "mark", "small", "span", "strong", "sup", "time", "u")
 _BUTTONS = etree.XPath("//input[@type='submit' or @type='button']/@value")
+_STORY_WITHOUT_BUTTONS = etree.XPath(
+    "boolean(//article[.//h1 and (.//p or .//img) and not(.//button or .//input)])"
+)
 _HIDDEN = etree.XPath(
     "//body//*[@hidden or self::dialog or contains(translate(@style, ' ', ''), 'display:none')]"
 )
@@ -86,13 +90,14 @@ class _Suspect:
             return False
         if not _says(wallwords.ASKS_CONSENT, self._prose[:3] or self._shown):
             return False
-        buttons = self._shown
+        labels = self._shown
         if self._has_a_story:
-            # Either a wall has taken the story's place, or the story is about cookies.
-            buttons = [*self._lines, *self._after_the_text()] if self._prose else []
-            if _says(wallwords.ASKS_CONSENT, [line for line in buttons if line not in self._lines]):
+            # Either a wall has taken the story's place, or this is a story beside a banner.
+            if not self._prose or _STORY_WITHOUT_BUTTONS(self._whole_page.tree):
                 return False
-        return any(len(line) < _PROSE_BYTES and wallwords.ACCEPTS.search(line) for line in buttons)
+            after = self._after_the_text()
+            labels = [] if _says(wallwords.ASKS_CONSENT, after) else [*self._lines, *after]
+        return any(len(line) < _PROSE_BYTES and wallwords.ACCEPTS.search(line) for line in labels)
 
     def is_paywall_stub(self) -> bool:
         # A notice elsewhere may be a dialogue that the site holds ready on every page.
@@ -117,12 +122,16 @@ class _Suspect:
     @cached_property
     def _has_a_story(self) -> bool:
         """Whether the page is laid out as an article, however few its words."""
-        page = replace(self._page)
+        page = self._whole_page
         return (
             _plain(page.teaser.title) in self._shown
             or page.tree.find(".//article//h1") is not None
             or page.metadata.published is not None
         )
+
+    @cached_property
+    def _whole_page(self) -> Page:
+        return replace(self._page)  # Parsed anew: flayers take the page's own tree apart.
 
     @property
     def _shown(self) -> list[str]:
@@ -131,7 +140,7 @@ class _Suspect:
     @cached_property
     def _page_lines(self) -> tuple[list[str], list[str]]:
         """The lines that the page may show, and those that it shows before any script runs."""
-        tree = replace(self._page).tree  # Parsed anew: flayers take the page's own tree apart.
+        tree = deepcopy(self._whole_page.tree)
         etree.strip_elements(tree, *_UNSEEN, with_tail=False)
         for link in tree.iterfind(".//p//a"):
             link.tag = "span"
