@@ -80,7 +80,8 @@ def _address(link: str) -> str:
 
 _CLEANER = nh3.Cleaner(
     tags={*_HTML.split(), *_MATHML.split()},
-    clean_content_tags=set(DROPPED_TAGS),
+    # What a <noscript> holds is read as text here, and would show as markup.
+    clean_content_tags={*DROPPED_TAGS, "noscript"},
     attributes=_ATTRIBUTES,
     attribute_filter=_checked,
     url_schemes={"http", "https", "mailto"},

@@ -6,6 +6,7 @@ from html import unescape
 # The sanitizer writes every attribute in double quotes, and no other "<" than a tag's.
 _TAG = re.compile(r'<(/?)([a-z0-9]+)(?:"[^"]*"|[^">])*>')
 _PRE = re.compile(r"(<pre\b.*?</pre>)", re.DOTALL)
+_READINGS = re.compile(r"<(r[tp])\b[^<]*</\1>")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _GAPS = re.compile(r" *\n[ \n]*")
 _BLOCKS = (
@@ -16,9 +17,12 @@ _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 
 
 def plain_text(safe_html: str) -> str:
-    """The words of sanitized HTML: a line for each block, and code with its spaces."""
+    """The words of sanitized HTML: a line for each block, and code with its spaces.
+
+    Ruby's readings are left out, because they would cut in two the words that people search for.
+    """
     parts = []
-    for number, part in enumerate(_PRE.split(safe_html)):
+    for number, part in enumerate(_PRE.split(_READINGS.sub("", safe_html))):
         if number % 2:
             parts.append(_without_tags(part).strip("\n"))
         else:

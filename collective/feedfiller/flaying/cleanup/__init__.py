@@ -1,6 +1,7 @@
 """From what a flayer found to a body that reads well outside its page."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -15,13 +16,14 @@ from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.sanitizer import sanitize
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_DIRECTION = etree.XPath("string(ancestor-or-self::*[@dir][1]/@dir)")
 _VISIBLE = re.compile(r"<img |(?:^|>)\s*[^<\s]")
 
 
 def clean_body(body: HtmlElement, page: Page, title: str) -> str:
     """Safe HTML, or "" if a reader would see nothing. Changes `body`."""
     base_url = page.base_url
-    declared = body.xpath("string(ancestor-or-self::*[@dir][1]/@dir)").lower()
+    declared = _DIRECTION(body).lower()
     root = _framed(body)
     link_embeds(root, base_url)
     resolve_images(root)
@@ -51,6 +53,6 @@ def _framed(body: HtmlElement) -> HtmlElement:
 
 def _reads_leftward(root: HtmlElement, declared: str) -> bool:
     """Many pages set their direction in a style sheet, so the letters count too."""
-    opening = "".join(root.text_content()[:2000].split())[:400]
+    opening = "".join("".join(islice(root.itertext(), 50))[:1000].split())
     share = len(_RIGHT_TO_LEFT.findall(opening)) / max(len(opening), 1)
     return share > 0.5 or declared == "rtl"

@@ -10,9 +10,9 @@ from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
 
 _WORD = re.compile(r"\w+")
 _UNSEEN_CLASS = re.compile(
-    r"sr-only|screen-?reader|visually-?hidden|katex-html|mw-editsection|headerlink", re.IGNORECASE
+    r"sr-only|screen-?reader|visually-?hidden|katex-html|mw-editsection|headerlink"
 )
-_UNSEEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_UNSEEN_STYLE = re.compile(r"display\s*:\s*none")
 _SHARING = re.compile(
     r"facebook\.com/(?:sharer|share\.php|dialog/)|(?:twitter|x)\.com/(?:intent/|share\b)"
     r"|pinterest\.\w+/pin/create|linkedin\.com/shar|reddit\.com/submit|whatsapp(?::|\.com/send)"
@@ -20,6 +20,7 @@ _SHARING = re.compile(
 _PERMALINK_SIGNS = {"#", "¶", "§", "🔗"}
 # A headline comes before the text, though a kicker or a date may come before the headline.
 _HEADLINE_REACH = 5
+_LONGEST_HINT = 80
 
 
 def drop_clutter(root: HtmlElement) -> None:
@@ -57,10 +58,16 @@ def _erase_text(element: HtmlElement) -> None:
 
 
 def _is_control(element: HtmlElement) -> bool:
-    href = element.get("href", "")
-    return bool(
-        _UNSEEN_CLASS.search(element.get("class", ""))
-        or _UNSEEN_STYLE.search(element.get("style", ""))
-        or _SHARING.search(href)
-        or (href.startswith("#") and element.text_content().strip() in _PERMALINK_SIGNS)
-    )
+    """Whether it is only for screen readers or scripts, or a link that shares or marks the page."""
+    for name, value in element.items():
+        if name == "class" and _UNSEEN_CLASS.search(value.lower()):
+            return True
+        if name == "style" and _UNSEEN_STYLE.search(value.lower()):
+            # A longer one is text that "read more" unfolds.
+            return len(element.text_content()) < _LONGEST_HINT
+        if name == "href" and value.startswith("#"):
+            if element.text_content().strip() in _PERMALINK_SIGNS:
+                return True
+        elif name == "href" and _SHARING.search(value):
+            return True
+    return False

@@ -1,7 +1,7 @@
 """Players and other embedded things, as links that a reader may choose to follow."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from lxml.html import HtmlElement
 
@@ -36,7 +36,7 @@ def link_embeds(root: HtmlElement, base_url: str) -> None:
             erase(embed)
         if wanted:
             link = embed.makeelement("a", href=url)
-            link.text = title or url
+            link.text = f"▶ {title or urlsplit(url).hostname}"
             link.tail, embed.text = settable(f" {embed.text or ''}"), " "
             embed.insert(0, link)
 

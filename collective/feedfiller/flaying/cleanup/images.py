@@ -15,10 +15,10 @@ _LAZY_SOURCES = (
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,|\s+(?:(\d+(?:\.\d+)?)([wx]))?[^,]*|$)")
-_STAND_IN = re.compile(
-    r"^(?:data|about|blob|javascript):|\{\w*\}|(?:^|[/_-])(?:blank|spacer|pixel|1x1|transparent"
-    r"|placeholder|lazy|lazyload|loading|grey|trans|clear)(?:[_-]\w{1,12})?\.(?:gif|png|svg)(?:$|\?)",
-    re.IGNORECASE,
+_NOT_AN_ADDRESS = ("data:", "about:", "blob:", "javascript:")
+_STAND_IN_FILE = re.compile(
+    r"(?:\w+[_-]){0,2}(?:blank|spacer|pixel|1x1|transparent|placeholder|lazy|lazyload|loading|trans)"
+    r"(?:[_-](?:\d+x\d+|image|img|placeholder))?\.(?:gif|png|svg)|(?:gr[ae]y|clear)\.gif"
 )
 _COUNTER = re.compile(
     r"vgwort\.de/|facebook\.com/tr\b|scorecardresearch\.|doubleclick\.|pixel\.wp\.com|/~r/|/~ff/"
@@ -98,7 +98,13 @@ def _is_fallback_for(image: HtmlElement, previous: HtmlElement) -> bool:
 
 def _source(image: HtmlElement) -> str:
     usable = (link.strip() for link in _sources(image) if link and not link.isspace())
-    return next((link for link in usable if not _STAND_IN.search(link)), "")
+    return next((link for link in usable if not _is_stand_in(link.lower())), "")
+
+
+def _is_stand_in(link: str) -> bool:
+    if link.startswith(_NOT_AN_ADDRESS) or "{" in link:  # A script was to fill in a {width}.
+        return True
+    return _STAND_IN_FILE.fullmatch(link.partition("?")[0].rpartition("/")[2][-60:]) is not None
 
 
 def _sources(image: HtmlElement) -> Iterator[str | None]:

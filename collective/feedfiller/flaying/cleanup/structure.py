@@ -9,6 +9,7 @@ from collective.feedfiller.flaying.sanitizer import is_anchor
 _UNWRAPPED = "unwrapped"
 _SYNONYMS = dict.fromkeys(WRAPPERS, "div") | {
     "menu": "ul",
+    "noscript": "span",
     "strike": "s",
     "tt": "code",
     "xmp": "pre",
@@ -47,7 +48,9 @@ def simplify(root: HtmlElement) -> None:
                 with_blocks.add(parent)
             if tag not in BLOCKS and element in with_lines:
                 with_lines.add(parent)
-            element.tag = _plainest(element, tag, element in with_blocks, element in with_lines)
+            plainest = _plainest(element, tag, element in with_blocks, element in with_lines)
+            if plainest != element.tag:
+                element.tag = plainest
         elif is_anchor(element.get("id", "")):
             filled.add(parent)
             element.tag = tag if tag in _KEPT_WHEN_EMPTY else "span"
@@ -65,7 +68,10 @@ def _plainest(element: HtmlElement, tag: str, has_blocks: bool, has_lines: bool)
     if tag == "p" and has_blocks:
         tag = "div"
     if tag == "span" or (tag == "div" and not has_lines):
-        needed = element.get("dir") or element.get("lang") or is_anchor(element.get("id", ""))
+        names = element.keys()
+        needed = (
+            "dir" in names or "lang" in names or ("id" in names and is_anchor(element.get("id")))
+        )
         return tag if needed else _UNWRAPPED
     return tag
 
