@@ -18,6 +18,7 @@ from collective.feedfiller.errors import Refusal
 COMMANDS = {
     "flay": "print the article in a page",
     "grab": "print a feed's entries, each filled with its article, as JSON lines",
+    "rules": "check, learn and sync site rules",
 }
 
 

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from collective.feedfiller.cli.batch import Turns, in_order
 from collective.feedfiller.cli.inputs import (
+    add_rules_option,
     add_url_option,
     address_of,
+    flayers_with,
     is_address,
     name_of,
     read_file,
@@ -22,7 +24,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.flaying.registry import registry
+from collective.feedfiller.flaying.registry import FlayerRegistry
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.processes import Processes
 from collective.feedfiller.pipeline.reading import Purpose, read
@@ -41,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "sources", nargs="+", metavar="FILE|URL", help="pages, folders of pages, or - for stdin"
     )
     add_url_option(parser)
+    add_rules_option(parser)
     parser.add_argument(
         "--format",
         type=str.lower,
@@ -53,16 +56,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 async def run(arguments: Namespace) -> int:
     sources = [page for source in arguments.sources for page in _pages(source)]
     turns = Turns(LIMITS, retries=False)
+    flayers = flayers_with(arguments.rules)
     failures = []
 
     async def flay(source: str) -> tuple[str, str | Refusal]:
         try:
             if is_address(source):
                 link = address_of(source)
-                outcome = await turns.take(link, partial(pipeline.fill, link, flayers=registry))
+                outcome = await turns.take(link, partial(pipeline.fill, link, flayers=flayers))
             else:
                 async with turns.anywhere:
-                    outcome = await _from_file(processes, source, arguments.url)
+                    outcome = await _from_file(processes, source, arguments.url, flayers)
         except Refusal as refusal:
             return source, refusal.detached()
         return source, outcome.refusal or _shown(source, outcome, arguments.format)
@@ -97,11 +101,11 @@ def _pages(source: str) -> Iterator[str]:
     yield from map(str, files)
 
 
-async def _from_file(processes: Processes, name: str, url: str) -> Outcome:
+async def _from_file(processes: Processes, name: str, url: str, flayers: FlayerRegistry) -> Outcome:
     content = read_file(name, LIMITS.page_bytes)
     headers = (("Content-Type", _TYPES.get(Path(name).suffix.lower(), "text/html")),)
     page = Response(Secrets().out_of_link(url), 200, headers, content, datetime.now(UTC))
-    found = await processes.run(read, page, registry.chain(url), Teaser(), Purpose.STORED)
+    found = await processes.run(read, page, flayers.chain(url), Teaser(), Purpose.STORED)
     found.require_text()
     return Outcome(found.article, pages=(page,))
 

@@ -1,99 +1,143 @@
-"""`feedfiller grab`: a feed's entries, filled."""
+"""`feedfiller grab`: the entries of a feed, a sitemap, a search or a connector, filled."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
-from dataclasses import asdict
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack, aclosing, closing, nullcontext
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from math import inf
+from pathlib import Path
 
 from collective.feedfiller.cli.batch import Turns, in_order
-from collective.feedfiller.cli.inputs import (
-    add_url_option,
-    address_of,
-    is_address,
-    name_of,
-    read_file,
-)
-from collective.feedfiller.cli.output import article_fields, json_line, write
-from collective.feedfiller.errors import Refusal, Status
-from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.cli.formats import Atom, JsonLines
+from collective.feedfiller.cli.inputs import add_url_option, name_of
+from collective.feedfiller.cli.output import destination
+from collective.feedfiller.cli.progress import Progress
+from collective.feedfiller.cli.sources import Batch, Source
+from collective.feedfiller.cli.xmltv import Xmltv
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.sources.entry import Entry, Feed
-from collective.feedfiller.sources.feeds import read_feed
+from collective.feedfiller.sources.connectors.window import read_days, read_offset
+from collective.feedfiller.sources.entry import Entry
 
-if TYPE_CHECKING:
-    from collective.feedfiller.pipeline import Pipeline
+_FORMATS = {"jsonl": JsonLines, "atom": Atom, "xmltv": Xmltv}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "source", metavar="FEED", help="a feed's or a home page's address, a file, or - for stdin"
+    add = parser.add_argument
+    add(
+        "source",
+        metavar="FEED|CONNECTOR",
+        help="the address or file of a feed, a sitemap or a search engine; a home page; "
+        "a connector's TOML file or MODULE:CLASS; or - for stdin",
     )
     add_url_option(parser)
-    parser.add_argument("--no-fill", action="store_true", help="fetch none of the entries' pages")
+    add("--search", default="", metavar="WORDS", help="what to ask an OpenSearch engine for")
+    add("--days", type=_checked(read_days), metavar="N", help="how many days to grab")
+    add("--offset", type=_checked(read_offset), metavar="N", help="the first day; 0 is today")
+    add("--sections", metavar="A,B", help="the connector's sections to follow, or: all")
+    add("--list-sections", action="store_true", help="print the connector's sections, and stop")
+    add("--save-sections", action="store_true", help="keep --sections for later runs, and stop")
+    add("--config-file", type=Path, metavar="FILE", help="where the choice of sections is kept")
+    add("--no-fill", action="store_true", help="do not fill the entries with their articles")
+    add("--rules", type=Path, metavar="PATH", help="site rules: a file, a folder or an archive")
+    add("--cache", type=Path, metavar="DIR", help="keep pages here, and do not fetch them again")
+    add("--format", type=str.lower, choices=_FORMATS, default="jsonl", help="default: jsonl")
+    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    loudness = parser.add_mutually_exclusive_group().add_argument
+    loudness("-q", "--quiet", action="store_true", help="report nothing but failures")
+    loudness("-v", "--verbose", action="store_true", help="report each entry")
 
 
 async def run(arguments: Namespace) -> int:
-    if arguments.no_fill and not is_address(arguments.source):
-        _list((await _read(arguments, None)).entries)
-        return 0
-    from collective.feedfiller.pipeline import Pipeline  # The network's libraries load slowly.
+    # A site must bound what one source adds to it, and how long it takes. Here the user decides.
+    limits = replace(LIMITS, connector_seconds=inf, connector_entries=LIMITS.grabbed_entries)
+    async with AsyncExitStack() as stack:
+        progress = stack.enter_context(closing(Progress(arguments.quiet, arguments.verbose)))
+        write = stack.enter_context(destination(arguments.output))
+        grab = _Grab(Source(arguments, limits, progress, stack), write)
+        try:
+            await grab.run()
+        except Refusal as refusal:
+            raise Refusal(f"{name_of(arguments.source)}: {refusal}") from None
+    return int(progress.failed)
 
-    async with Pipeline(LIMITS) as pipeline:
-        entries = (await _read(arguments, pipeline)).entries
-        if arguments.no_fill:
-            _list(entries)
+
+class _Grab:
+    def __init__(self, source: Source, write: Callable[[str], None]) -> None:
+        self.source, self.write = source, write
+        self.arguments, self.progress = source.arguments, source.progress
+        self.format = _FORMATS[self.arguments.format]()
+        self.turns = Turns(source.limits)
+        self.statuses: Counter[str] = Counter()
+        self.fills = self.format.fills and not self.arguments.no_fill
+        self.flayers = registry
+
+    async def run(self) -> None:
+        async with aclosing(self.source.batches()) as batches:
+            first = await anext(batches)
+            if self.arguments.list_sections or self.arguments.save_sections:
+                self._list_sections()
+                return
+            name = self.source.name or name_of(self.arguments.source)
+            self._print(self.format.start(first.title, name))
+            await self._take(first)
+            async for batch in batches:
+                await self._take(batch)
+        self._print(self.format.end())
+        for remark in self.format.remarks:
+            self.progress.warn(remark)
+        counts = "".join(f" {status.capitalize()}: {n:,}." for status, n in self.statuses.items())
+        self.progress.tell(f"Entries: {self.statuses.total():,}.{counts * self.fills}")
+
+    def _list_sections(self) -> None:
+        if not self.source.sections:
+            raise Refusal("It has no sections.")
+        if self.arguments.list_sections:
+            self._print(f"{section.id}\t{section.title}" for section in self.source.sections)
+
+    async def _take(self, batch: Batch) -> None:
+        deliver = partial(self._deliver, batch.count)
+        if self.fills:
+            await self.source.pipeline()  # Once, before the entries ask for it side by side.
+            await in_order(batch.entries, self._filled, deliver)
         else:
-            await in_order(entries, partial(_filled, pipeline, Turns(pipeline.limits)), write)
-    return 0
+            for entry in batch.entries:
+                deliver((entry, None))
+
+    async def _filled(self, entry: Entry) -> tuple[Entry, Outcome]:
+        pipeline, teaser = await self.source.pipeline(), Teaser(entry.title, entry.summary)
+        fill = partial(
+            pipeline.fill, entry.link, flayers=self.flayers, teaser=teaser, feed_body=entry.body
+        )
+        outcome = await self.turns.take(entry.link, fill)
+        # Many outcomes may wait behind a slow one, and none needs its pages' bytes.
+        return entry, replace(outcome, pages=tuple(replace(p, content=b"") for p in outcome.pages))
+
+    def _deliver(self, total: int | None, result: tuple[Entry, Outcome | None]) -> None:
+        entry, outcome = result
+        self._print(self.format.entry(entry, outcome))
+        self.statuses[status := outcome.status if outcome else "listed"] += 1
+        self.progress.tell(f"{status}: {entry.link} {outcome.reason if outcome else ''}")
+        self.progress.show("Entries", self.statuses.total(), total)
+
+    def _print(self, lines: Iterable[str]) -> None:
+        shares_terminal = not self.arguments.output and sys.stdout.isatty()
+        for line in lines:
+            with self.progress.aside() if shares_terminal else nullcontext():
+                self.write(line)
 
 
-async def _read(arguments: Namespace, pipeline: "Pipeline | None") -> Feed:
-    try:
-        if pipeline and is_address(arguments.source):
-            from collective.feedfiller.pipeline.polling import poll
+def _checked(read: Callable[[str], int]) -> Callable[[str], int]:
+    def checked(text: str) -> int:
+        try:
+            return read(text)
+        except ValueError as error:
+            raise ArgumentTypeError(str(error)) from None
 
-            result = await poll(pipeline, address_of(arguments.source))
-            if result.refusal:
-                raise result.refusal
-            return result.feed or Feed()
-        return read_feed(read_file(arguments.source, LIMITS.feed_bytes), arguments.url)
-    except Refusal as refusal:
-        raise Refusal(f"{name_of(arguments.source)}: {refusal}") from None
-
-
-def _list(entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        write(_line(entry, None))
-
-
-async def _filled(pipeline: "Pipeline", turns: Turns, entry: Entry) -> str:
-    teaser = Teaser(entry.title, entry.summary)
-    fill = partial(pipeline.fill, entry.link, flayers=registry, teaser=teaser, feed_body=entry.body)
-    return _line(entry, await turns.take(entry.link, fill))
-
-
-def _line(entry: Entry, outcome: Outcome | None) -> str:
-    article = (outcome and outcome.article) or Article(body=entry.body)
-    return json_line(
-        {
-            "id": entry.id,
-            "link": entry.link,
-            **article_fields(article),
-            "title": entry.title or article.title,
-            "published": entry.published or article.published,
-            "updated": entry.updated,
-            "author": article.author or entry.author,
-            "authors": article.authors or [name for name in [entry.author] if name],
-            "summary": entry.summary,
-            "tags": entry.tags,
-            "enclosures": [asdict(file) for file in entry.enclosures],
-            "wrapped": entry.wrapped,
-            "final_url": outcome.final_url if outcome else "",
-            "fill_status": outcome.status if outcome else Status.PENDING,
-            "fill_reason": outcome.reason if outcome else "",
-        }
-    )
+    return checked

@@ -3,10 +3,12 @@
 import argparse
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
 from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
 from collective.feedfiller.sources.lines import feed_address
 from collective.feedfiller.urls import masked
 
@@ -39,16 +41,41 @@ def add_url_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", type=address, default="", help="the address that a file came from")
 
 
+def add_rules_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="site rules: a file, a folder or an archive; of several, the last wins",
+    )
+
+
+def flayers_with(rule_paths: list[Path]) -> FlayerRegistry:
+    flayers = registry.copy()
+    for path in rule_paths:
+        from collective.feedfiller.flaying.rules import loading  # Most runs have no rules.
+
+        loading.register(flayers, loading.rules_at(path), Rank.LOCAL_RULE)
+    return flayers
+
+
 def read_file(name: str, limit: int) -> bytes:
+    return b"".join(file_chunks(name, limit))
+
+
+def file_chunks(name: str, limit: int) -> Iterator[bytes]:
+    size = 0
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            content = file.read(limit + 1)
+            while chunk := file.read(256 * 1024):
+                if (size := size + len(chunk)) > limit:
+                    raise too_large(limit)
+                yield chunk
     except FileNotFoundError:
         raise Refusal(
             "There is no such file. An address starts with http:// or https://."
         ) from None
     except OSError as error:
         raise Refusal(f"The file cannot be read: {error.strerror}.") from None
-    if len(content) > limit:
-        raise too_large(limit)
-    return content

@@ -1,11 +1,17 @@
 """What the commands print: UTF-8 whatever the locale, and nothing that steers a terminal."""
 
 import json
+import os
 import re
+import shutil
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from datetime import datetime
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
@@ -15,10 +21,40 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LINE_END = re.compile("[\u2028\u2029]")
 
 
-def write(text: str) -> None:
+def write(text: str, file: BinaryIO | None = None) -> None:
+    file = file or sys.stdout.buffer
+    with _writing():
+        file.write(f"{_CONTROL.sub('', text)}\n".encode(errors="replace"))
+        file.flush()
+
+
+@contextmanager
+def destination(path: Path | None) -> Iterator[Callable[[str], None]]:
+    """A `write` for the file at `path`, which is replaced only if all goes well."""
+    if path is None or str(path) == "-":
+        yield write
+        return
+    with ExitStack() as stack:
+        with _writing():
+            # A device or a pipe cannot be replaced.
+            in_place = path.exists() and not path.is_file()
+            target = path.resolve()
+            draft = path if in_place else target.with_name(f".{target.name}.{os.getpid()}.part")
+            file = stack.enter_context(draft.open("wb"))
+        if not in_place:
+            stack.callback(draft.unlink, missing_ok=True)
+        yield partial(write, file=file)
+        if not in_place:
+            with _writing():
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
     try:
-        sys.stdout.buffer.write(f"{_CONTROL.sub('', text)}\n".encode(errors="replace"))
-        sys.stdout.buffer.flush()
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -35,5 +71,5 @@ def json_line(record: dict[str, Any]) -> str:
 
 
 def article_fields(article: Article) -> dict[str, Any]:
-    names = [field.name for field in fields(article) if field.name != "notes"]
+    names = [field.name for field in fields(article) if field.name not in ("notes", "misses")]
     return {name: getattr(article, name) for name in [*names, "author", "text"]}

@@ -1,0 +1,117 @@
+"""`feedfiller rules`: checking, learning and syncing site rules."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from collective.feedfiller.cli.inputs import (
+    add_url_option,
+    address_of,
+    is_address,
+    name_of,
+    read_file,
+)
+from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.rules.format import Sample, read_rule
+from collective.feedfiller.flaying.rules.learning import learn
+from collective.feedfiller.flaying.rules.loading import collect_rules, rules_at
+from collective.feedfiller.flaying.rules.samples import try_sample
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.sharing.archives import files_at
+from collective.feedfiller.sharing.sync import CONFLICT, sync
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    check = actions.add_parser("check", help="check rules, and try them on their samples")
+    check.add_argument("path", type=Path, metavar="PATH", help="a file, a folder or an archive")
+    check.add_argument("--fetch", action="store_true", help="download samples that have no file")
+    check.set_defaults(action=_check)
+
+    learning = actions.add_parser("learn", help="print a rule for the site of some pages")
+    learning.add_argument("pages", nargs="+", metavar="PAGE", help="files or addresses")
+    add_url_option(learning)
+    learning.set_defaults(action=_learn)
+
+    syncing = actions.add_parser("sync", help="merge a folder with a central git repository")
+    syncing.add_argument("folder", nargs="?", type=Path, default="rules", help="default: rules")
+    syncing.add_argument("--repository", default="", help="its address; needed the first time")
+    syncing.set_defaults(action=_sync)
+
+
+async def run(arguments: Namespace) -> int:
+    return await arguments.action(arguments)
+
+
+async def _check(arguments: Namespace) -> int:
+    collection = collect_rules(files_at(arguments.path))
+    if not collection.file_count:
+        raise Refusal(f"{arguments.path} has no file that ends in .toml or .txt.")
+    for file, parts in collection.left_out.items():
+        write(f"{file}: left out: {'; '.join(parts)}")
+    faults = [f"{file}: {cause}" for file, cause in collection.mistakes.items()]
+    root = arguments.path if arguments.path.is_dir() else arguments.path.parent
+    tried = 0
+    async with Pipeline() as pipeline:
+        for name, definition in collection.definitions.items():
+            file = collection.files[name]
+            for number, sample in enumerate(read_rule(definition.text, name).sample, 1):
+                if not (sample.file or arguments.fetch):
+                    continue
+                tried += 1
+                try:
+                    page = await _sample_page(pipeline, sample, (root / file).parent)
+                    unmet = await pipeline.processes.run(try_sample, definition, sample, page)
+                except Refusal as refusal:
+                    unmet = [str(refusal)]
+                faults += [f"{file}: sample {number}: {fault}" for fault in unmet]
+    for fault in faults:
+        complain(fault)
+    write(
+        f"Files read: {collection.file_count:,}. Rules: {len(collection.definitions):,}. "
+        f"Samples tried: {tried:,}. Faults: {len(faults):,}."
+    )
+    return int(bool(faults))
+
+
+async def _learn(arguments: Namespace) -> int:
+    if not (arguments.url or is_address(arguments.pages[0])):
+        raise Refusal("Say with --url which address the pages came from.")
+    async with Pipeline() as pipeline:
+        pages = [await _page(pipeline, source, arguments.url) for source in arguments.pages]
+        seconds = LIMITS.flay_seconds * len(pages)
+        write((await pipeline.processes.run(learn, pages, seconds=seconds)).rstrip())
+    return 0
+
+
+async def _sync(arguments: Namespace) -> int:
+    synced = sync(arguments.folder, arguments.repository, check=rules_at)
+    for verb, files in (("received", synced.received), ("sent", synced.sent)):
+        for file in files:
+            write(f"{verb} {file}")
+    for file in synced.conflicts:
+        complain(
+            f"{file}: Both sides changed it. Yours is in place, and theirs is in {file}{CONFLICT}. "
+            "Put what you want in yours, delete the other, and sync again. Nothing was sent."
+        )
+    if not (synced.received or synced.sent or synced.conflicts):
+        write("Both sides are up to date.")
+    return int(bool(synced.conflicts))
+
+
+async def _sample_page(pipeline: Pipeline, sample: Sample, folder: Path) -> Page:
+    source = str(folder / sample.file) if sample.file else address_of(sample.url)
+    return await _page(pipeline, source, sample.url)
+
+
+async def _page(pipeline: Pipeline, source: str, url: str) -> Page:
+    try:
+        if not is_address(source):
+            return Page(read_file(source, LIMITS.page_bytes), url)
+        response = await pipeline.fetcher.get(address_of(source), limit=LIMITS.page_bytes)
+    except Refusal as refusal:
+        raise Refusal(f"{name_of(source)}: {refusal}") from None
+    return Page(response.content, response.url, response.header("Content-Type"))

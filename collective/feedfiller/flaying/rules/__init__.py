@@ -1,0 +1,1 @@
+"""Site rules: data that says where a site's pages have their article."""

@@ -1,0 +1,52 @@
+"""A tree's text, in the runs that read as one paragraph."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.markup import BLOCKS, has_text
+from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+
+_NOT_WORDS = re.compile(r"\W+")
+_ENDS_A_BLOCK = BLOCKS | {"br"}
+_UNREAD = frozenset([*DROPPED_TAGS, "head"])
+
+
+def letters(text: str) -> str:
+    """`text` in a form that is the same whatever its spacing, punctuation and letter case."""
+    return _NOT_WORDS.sub("", text).casefold()
+
+
+@dataclass
+class Block:
+    # Each piece of text is an element's "text" or its "tail".
+    pieces: list[tuple[HtmlElement, str]] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join("".join(getattr(*piece) for piece in self.pieces).split())
+
+    @cached_property
+    def letters(self) -> str:
+        return letters(self.text)
+
+    def erase(self) -> None:
+        for element, part in self.pieces:
+            setattr(element, part, None)
+
+
+def blocks(root: HtmlElement) -> list[Block]:
+    found = [Block()]
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _ENDS_A_BLOCK and found[-1].pieces:
+            found.append(Block())
+        part, text = ("text", element.text) if event == "start" else ("tail", element.tail)
+        if event == "start" and element.tag in _UNREAD:
+            walk.skip_subtree()
+        elif text and (found[-1].pieces or has_text(text)) and (element, part) != (root, "tail"):
+            found[-1].pieces.append((element, part))
+    return [block for block in found if block.pieces]

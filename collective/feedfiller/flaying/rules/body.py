@@ -1,0 +1,122 @@
+"""Cutting the body out of a page, as a rule says."""
+
+import re
+from html import escape
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.cleanup.images import resolve_images
+from collective.feedfiller.flaying.markup import BLOCKS, erase, is_blank
+from collective.feedfiller.flaying.page import parse
+from collective.feedfiller.flaying.rules.blocks import blocks, letters
+from collective.feedfiller.flaying.rules.format import Rule
+from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.selectors.values import is_element, source_of
+
+_MARKUP = re.compile(r"</\w+>|<(?:p|br|img)\b")
+_MEDIA = ("img", "picture", "iframe", "video", "audio")
+
+
+def stripped(rule: Rule, tree: HtmlElement) -> list[Any]:
+    """The elements, attributes and texts that the rule strips."""
+    found = [value for strip in rule.strip for value in selector(strip).select(tree)]
+    if rule.strip_classes:
+        names = "|".join(re.escape(name.strip()) for name in rule.strip_classes)
+        named = re.compile(rf"(?<!\S)(?:{names})(?!\S)").search
+        found += [name.getparent() for name in tree.xpath("//@class | //@id") if named(name)]
+    # Sites put a class such as "sidebar" on <body> to say that the page has one.
+    return [value for value in found if not (is_element(value) and value.tag in ("html", "body"))]
+
+
+def strip(rule: Rule, tree: HtmlElement) -> None:
+    for value in stripped(rule, tree):
+        if is_element(value):
+            _erase(value)
+        elif getattr(value, "is_attribute", False):
+            value.getparent().attrib.pop(value.attrname, None)
+        elif hasattr(value, "getparent") and value.getparent() is not None:
+            setattr(value.getparent(), "tail" if value.is_tail else "text", None)
+
+
+def body_parts(rule: Rule, document: Document) -> list[Any]:
+    """The matches of the first alternative that finds something to read or to see."""
+    for alternative in rule.body:
+        parts = _outermost(selector(alternative).select(document))
+        if any(map(_has_content, parts)):
+            return parts
+    return []
+
+
+def joined(rule: Rule, parts: list[Any], tree: HtmlElement) -> HtmlElement:
+    elements = [part if is_element(part) else _from_text(rule, part) for part in parts]
+    if len(elements) == 1:
+        return elements[0]
+    body = tree.makeelement("div")
+    for element in elements:
+        element.tail = "\n"
+        if element.tag in ("body", "td", "th"):
+            element.tag = "div"
+        body.append(element)
+    return body
+
+
+def trim(rule: Rule, body: HtmlElement) -> None:
+    """Apply what the rule says of the body's text, tags and attributes."""
+    if openings := tuple(filter(None, map(letters, rule.strip_text))):
+        for block in blocks(body):
+            if block.letters.startswith(openings):
+                block.erase()
+    if rule.keep_tags or rule.keep_attributes is not None:
+        resolve_images(body)  # While lazy images still have the attributes that name them.
+    if rule.keep_tags:
+        _unwrap_others(body, rule.keep_tags)
+    if rule.keep_attributes is not None:
+        for element in body.iter():
+            for name in set(element.attrib).difference(rule.keep_attributes):
+                del element.attrib[name]
+
+
+def _erase(element: HtmlElement) -> None:
+    is_block = element.tag in BLOCKS
+    erase(element)
+    if is_block:
+        element.text = " "  # Or the words on its two sides would run together.
+
+
+def _unwrap_others(body: HtmlElement, kept: tuple[str, ...]) -> None:
+    for element in list(body.iterdescendants()):
+        if element.tag in kept or element.tag in DROPPED_TAGS:
+            continue
+        if element.tag in BLOCKS or element.tag == "br":
+            element.addprevious(gap := body.makeelement("span"))
+            element.append(end := body.makeelement("span"))
+            gap.text = end.text = " "
+        element.attrib.clear()
+        element.tag = "span"  # Clean-up unwraps a bare span, in linear time.
+
+
+def _from_text(rule: Rule, value: Any) -> HtmlElement:
+    """Text from a pattern, an attribute or JSON is HTML if it has tags, and paragraphs if not."""
+    text = source_of(value.get("body", "") if isinstance(value, dict) else value)
+    if not _MARKUP.search(text):
+        text = "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
+    tree = parse(f"<body>{text}")
+    strip(rule, tree)
+    return tree.find("body")
+
+
+def _outermost(values: list[Any]) -> list[Any]:
+    elements = set(filter(is_element, values))
+    return [
+        value
+        for value in values
+        if not is_element(value) or elements.isdisjoint(value.iterancestors())
+    ]
+
+
+def _has_content(value: Any) -> bool:
+    if not is_element(value):
+        return bool(source_of(value).strip())
+    return not is_blank(value) or next(value.iter(*_MEDIA), None) is not None

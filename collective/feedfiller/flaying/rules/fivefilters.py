@@ -1,0 +1,114 @@
+"""FiveFilters site configs, turned into rules."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import tomli_w
+from cssselect import GenericTranslator
+
+from collective.feedfiller.selectors import SelectorError, selector
+from collective.feedfiller.sharing.definitions import name_from, tidy
+
+_SELECTORS = {
+    **{name: name for name in ("body", "title", "author", "date", "strip")},
+    "strip_attr": "strip",
+    "single_page_link": "single_page",
+    "next_page_link": "next_page",
+}
+# They tune the steps of other engines, whose work the clean-up and the metadata do here.
+_NEEDLESS = {
+    *("prune", "tidy", "parser", "autodetect_on_failure", "autodetect_next_page", "skip_json_ld"),
+    *("insert_detected_image", "src_lazy_load_attr", "convert_double_br_tags", "strip_comments"),
+    "post_strip_attr",
+}
+_LOGIN = re.compile(r"requires_login|login_\w+|not_logged_in_xpath")
+_HEADERS = {"cookie": "a cookie", "user-agent": "a disguise", "referer": "a disguise"}
+_LINE = re.compile(r"([A-Za-z_]+)(?:\((.*?)\))?\s*:\s*(.*)")
+_HIDDEN = "xpath://*[@style][contains(translate(@style, ' ', ''), 'display:none')]"
+
+
+class SiteConfig:
+    def __init__(self, text: str) -> None:
+        self.lists: dict[str, list[Any]] = defaultdict(list)
+        self.left_out: list[str] = []
+        self.stands_alone = False
+        self._finds: list[str] = []
+        self._news: list[str] = []
+        for line in tidy(text).split("\n"):
+            if directive := _LINE.fullmatch(line.strip()):
+                name, argument, value = directive.groups("")
+                self._read(name.lower(), argument, value)
+        if len(self._finds) == len(self._news):
+            pairs = zip(self._finds, self._news, strict=True)
+            self.lists["replace"] = [{"find": find, "with": new} for find, new in pairs if find]
+        else:
+            self._leave_out("find_string and replace_string (their numbers differ)")
+
+    @property
+    def does_something(self) -> bool:
+        return any(values for key, values in self.lists.items() if key != "sample")
+
+    def as_rule(self, host: str, shared: "SiteConfig | None") -> str:
+        """`host` is the file's name without .txt, and `shared` is the global.txt beside it."""
+        pattern = f"*{host}" if host.startswith(".") else host
+        rule: dict[str, Any] = {"name": name_from(pattern), "url": pattern}
+        if host.startswith("."):  # It covers one level of sub-domains.
+            rule["url_matches"] = rf"(?i)^\w+://(?:www\.)?+[^./]+{re.escape(host)}(?:[:/?]|$)"
+        rule["verify"] = True
+        lists = defaultdict(list, {key: list(values) for key, values in self.lists.items()})
+        if shared and not self.stands_alone:
+            for key in ("strip", "strip_classes", "replace"):
+                lists[key] += shared.lists[key]
+        if lists["body"]:
+            lists["strip"].append(_HIDDEN)
+        comments = ["From a FiveFilters site config.", *(f"Left out: {x}" for x in self.left_out)]
+        rule |= {key: values for key, values in lists.items() if values}
+        return "".join(f"# {comment}\n" for comment in comments) + tomli_w.dumps(rule)
+
+    def _read(self, name: str, argument: str, value: str) -> None:
+        if name == "replace_string":
+            self._finds += [argument] if argument else []
+            self._news.append(value)
+        elif name == "autodetect_on_failure":
+            self.stands_alone = value.lower() not in ("yes", "true")
+        elif not value or name in _NEEDLESS:
+            return
+        elif name in _SELECTORS:
+            self._select(_SELECTORS[name], value, name)
+        elif name == "find_string":
+            self._finds.append(value)
+        elif name == "strip_id_or_class":
+            self.lists["strip_classes"].append(re.sub("[\"']", "", value))
+        elif name == "strip_image_src":
+            part = GenericTranslator.xpath_literal(value.strip("\"'"))
+            self._select("strip", f"//img[contains(@src, {part})]", name)
+        elif name == "if_page_contains":
+            self._guard(value)
+        elif name == "test_url":
+            self.lists["sample"].append({"url": value})
+        elif name == "test_contains" and self.lists["sample"]:
+            self.lists["sample"][-1].setdefault("contains", []).append(value)
+        elif name == "http_header":
+            header = re.sub(r"[^\w-]", "", argument.lower())
+            self._leave_out(f"http_header({header}) ({_HEADERS.get(header, 'a request header')})")
+        elif _LOGIN.fullmatch(name):
+            self._leave_out("the login")
+        elif name not in ("http", "https"):
+            self._leave_out(f"{name} (not supported)")
+
+    def _select(self, key: str, expression: str, name: str) -> None:
+        try:
+            self.lists[key].append(selector(f"xpath:{expression}").source)
+        except SelectorError as error:
+            self._leave_out(f"a {name} line ({error.args[1]})")
+
+    def _guard(self, condition: str) -> None:
+        key = "single_page" if self.lists["single_page"] else "next_page"
+        if self.lists[key]:
+            link = self.lists[key].pop()
+            self._select(key, f"/*[{condition}] >> {link}", "if_page_contains")
+
+    def _leave_out(self, what: str) -> None:
+        if what not in self.left_out:
+            self.left_out.append(what)

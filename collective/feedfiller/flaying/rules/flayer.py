@@ -1,0 +1,138 @@
+"""The flayer that does what a rule says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.flaying.automatic import AutomaticFlayer
+from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.rules import judgement
+from collective.feedfiller.flaying.rules.body import body_parts, joined, strip, trim
+from collective.feedfiller.flaying.rules.format import Rule, read_rule
+from collective.feedfiller.selectors import Document, selector, text_of
+from collective.feedfiller.selectors.records import compile_pattern
+from collective.feedfiller.selectors.values import is_element
+from collective.feedfiller.sharing.definitions import Definition
+
+PREFIX = "rule:"
+
+
+@dataclass(frozen=True, eq=False)
+class RuleFlayer(Flayer):
+    """Holds only text, so it is cheap to make and to send. It is read when it first flays."""
+
+    definition: Definition
+    norm: judgement.Norm = judgement.Norm()  # noqa: RUF009 - it is frozen.
+
+    @property
+    def name(self) -> str:
+        return PREFIX + self.definition.name
+
+    @property
+    def rule(self) -> Rule:
+        return read_rule(self.definition.text, self.definition.name)
+
+    def serves(self, page: Page) -> bool:
+        pattern = self.rule.url_matches
+        return not pattern or bool(compile_pattern(pattern).search(page.url))
+
+    def rewrite_url(self, page: Page) -> str | None:
+        if page.content:
+            return self._link("single_page", page)
+        url = page.url
+        for replacement in self.rule.rewrite:
+            url = replacement.apply(url)
+        return url if url != page.url else None
+
+    def next_page(self, page: Page) -> str | None:
+        ends_here = self.rule.next_page and not self.rule.verify
+        return self._link("next_page", page) or (page.url if ends_here else None)
+
+    def title(self, page: Page) -> str | None:
+        return next((texts[0] for texts in self._texts("title", page)), None)
+
+    def author(self, page: Page) -> list[str] | None:
+        return next(self._texts("author", page), None)
+
+    def copyright(self, page: Page) -> str | None:
+        return next((texts[0] for texts in self._texts("copyright", page)), None)
+
+    def published(self, page: Page) -> datetime | None:
+        for values in self._matches("date", page):
+            language = page.metadata.language
+            day_first = bool(language) and language not in ("en", "en-US")
+            for text in (text for value in values for text in _date_texts(value)):
+                if moment := read_date(text, day_first=day_first):
+                    return moment
+        return None
+
+    def body(self, page: Page) -> HtmlElement | None:
+        rule, (edited, document) = self.rule, self.prepared(page)
+        strip(rule, edited.tree)
+        if not rule.body:
+            body = AutomaticFlayer().body(edited)
+        else:
+            parts = body_parts(rule, document)
+            body = joined(rule, parts, edited.tree) if parts else None
+        if body is not None:
+            trim(rule, body)
+        return body
+
+    def objection(self, page: Page, body: str) -> str:
+        if self.rule.verify:
+            return judgement.disagreement(page, body)
+        return judgement.objection(self.norm, page, body)
+
+    def prepared(self, page: Page) -> tuple[Page, Document]:
+        """The page after the rule's replacements. It is kept on the page, and ends with it."""
+        known = vars(page).setdefault("_prepared", {})
+        if self not in known:
+            source, edited = page.source, None
+            for replacement in self.rule.replace:
+                source = replacement.apply(source)
+            if source != page.source:
+                edited = replace(page)
+                edited.source = source
+            known[self] = edited, Document(source, tree=(edited or page).tree)
+        edited, document = known[self]
+        return edited or page, document
+
+    def _matches(self, key: str, page: Page) -> Iterator[list[Any]]:
+        """For each alternative, what it matches. Of a pattern's groups, the one named `key`."""
+        for alternative in getattr(self.rule, key):
+            values = selector(alternative).select(self.prepared(page)[1])
+            named = (_named(value, key) if isinstance(value, dict) else value for value in values)
+            yield [one for value in named for one in (value if type(value) is list else [value])]
+
+    def _texts(self, key: str, page: Page) -> Iterator[list[str]]:
+        for values in self._matches(key, page):
+            if texts := list(filter(None, map(_text, values))):
+                yield texts
+
+    def _link(self, key: str, page: Page) -> str | None:
+        values = (value for values in self._matches(key, page) for value in values)
+        links = (_address(value) if is_element(value) else text_of(value) for value in values)
+        return next((link for link in links if link and not link.startswith("#")), None)
+
+
+def _named(record: dict[str, Any], key: str) -> Any:
+    """JSON-LD gives a person as a record with a name."""
+    return record.get(key) or record.get("name") or ""
+
+
+def _text(value: Any) -> str:
+    return (is_element(value) and value.tag == "meta" and value.get("content")) or text_of(value)
+
+
+def _date_texts(value: Any) -> list[str]:
+    stamps = value.xpath(".//@datetime | @content") if is_element(value) else []
+    return [*stamps, text_of(value)]
+
+
+def _address(element: HtmlElement) -> str:
+    return element.xpath("string(descendant-or-self::*/@href)").strip()

@@ -1,0 +1,138 @@
+"""Proposing a rule from stored pages: the automatic flayer's choice, put into selectors."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.patterns import UrlPattern
+from collective.feedfiller.flaying.rules.body import body_parts
+from collective.feedfiller.flaying.rules.format import read_rule
+from collective.feedfiller.flaying.rules.lessons import Lesson, different_stories, repeated_blocks
+from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
+from collective.feedfiller.sharing.definitions import name_from
+from collective.feedfiller.sharing.editing import with_values
+
+# The body is the innermost box with this share of the article.
+_MOST = 0.9
+_OUTER_BOXES = 4
+_CANDIDATES = 25
+_MOST_STRIPS = 25
+_OPENING_LENGTH = 80
+
+
+def learn(pages: Sequence[Page]) -> str:
+    """A rule for the host of the first page, as TOML."""
+    return with_values(bare_rule(pages[0].url), learn_body(pages))
+
+
+def repaired(text: str, pages: Sequence[Page]) -> str:
+    """The rule, mended for `pages`, on which it missed. It still serves the earlier layout."""
+    rule, learned = read_rule(text), learn_body(pages)
+    values = {key: [*getattr(rule, key), *new] for key, new in learned.items()}
+    if any(body_parts(rule, Document(page.source, "text/html")) for page in pages):
+        values["body"] = [*learned["body"], *rule.body]  # The old selector would get in its way.
+    return with_values(text, values | {"verify": []})
+
+
+def bare_rule(url: str) -> str:
+    host = urlsplit(url).hostname or ""
+    pattern = str(UrlPattern.parse(f"[{host}]" if ":" in host else host))
+    return with_values("", {"name": [name_from(pattern)], "url": [pattern]}).lstrip()
+
+
+def learn_body(pages: Sequence[Page]) -> dict[str, list[str]]:
+    """The values of `body`, `strip` and `strip_text`."""
+    lessons = different_stories(pages)
+    repeated = repeated_blocks(lessons)
+    for lesson in lessons:
+        lesson.weigh(set(repeated))
+    lessons = [lesson for lesson in lessons if lesson.wanted[lesson.tree]]
+    if not lessons:
+        raise Refusal("No article was found to learn from.")
+    bodies = _bodies(lessons)
+    parts = {lesson: _first_match(bodies, lesson) for lesson in lessons}
+    strips = _strips(parts)
+    pleas = [block.text[:_OPENING_LENGTH].strip() for block in repeated.values()]
+    values = {"body": bodies, "strip": strips, "strip_text": list(dict.fromkeys(pleas))}
+    return {key: value for key, value in values.items() if value}
+
+
+def _bodies(lessons: list[Lesson]) -> list[str]:
+    """One selector for all the pages if there is one, and otherwise one for each layout."""
+    bodies: list[str] = []
+    for lesson in lessons:
+        if _fit(_first_match(bodies, lesson), lesson) < 0.5:
+            options = dict(_body_options(lesson))
+            rest = [other for other in lessons if not _first_match(bodies, other)] or [lesson]
+            merits = {
+                option: sum(_fit(_first_match([option], one), one) for one in {lesson, *rest})
+                - cost
+                for option, cost in options.items()
+            }
+            best = max(merits, key=merits.__getitem__)
+            # Where an earlier selector matches the wrong thing, this one must go before it.
+            bodies.insert(0 if _first_match(bodies, lesson) else len(bodies), best)
+    return list(dict.fromkeys(bodies))
+
+
+def _body_options(lesson: Lesson) -> Iterator[tuple[str, float]]:
+    """Each with a small cost, which settles the choice between selectors that fit as well."""
+    inner = lesson.container(_MOST)
+    boxes = [inner, *islice(inner.iterancestors(), _OUTER_BOXES)]
+    yield by_position(inner, lesson.tree), 0.3
+    for box in reversed(boxes):
+        own = len(descriptions(box))
+        for rank, option in enumerate(islice(candidates(box, lesson.tree), _CANDIDATES)):
+            yield option, 0.002 * rank + (0.02 if rank >= own else 0)
+
+
+def _fit(parts: list[HtmlElement], lesson: Lesson) -> float:
+    """Text that is missed weighs most, because text that is not wanted can still be stripped."""
+    wanted, unwanted = lesson.totals(parts)
+    whole = lesson.wanted[lesson.tree]
+    strays = sum(not lesson.wanted[part] for part in parts)
+    return wanted / whole - 0.15 * unwanted / (whole + unwanted) - 0.03 * bool(strays)
+
+
+def _first_match(bodies: list[str], lesson: Lesson) -> list[HtmlElement]:
+    return next(filter(None, (selector(body).select(lesson.tree) for body in bodies)), [])
+
+
+def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
+    strips: list[str] = []
+    gone: set[HtmlElement] = set()
+    harmless: dict[str, bool] = {}
+
+    def is_harmless(option: str) -> bool:
+        if option not in harmless:
+            harmless[option] = not any(
+                lesson.totals(selector(option).select(lesson.tree))[0] for lesson in parts
+            )
+        return harmless[option]
+
+    for lesson, boxes in parts.items():
+        waiting = [child for box in boxes for child in box]
+        while waiting and len(strips) < _MOST_STRIPS:
+            waiting.sort(key=lesson.unwanted.__getitem__)
+            element = waiting.pop()
+            if element in gone or not lesson.unwanted[element] or _is_picture(element):
+                continue
+            options = [] if lesson.wanted[element] else descriptions(element)
+            if strip := next(filter(is_harmless, (f"css:{one}" for one in options)), None):
+                strips.append(strip)
+                gone.update(*(selector(strip).select(other.tree) for other in parts))
+            elif element.tag != "p":
+                waiting += element
+    return strips
+
+
+def _is_picture(element: HtmlElement) -> bool:
+    """A picture and its caption belong to the article, whatever became of the caption's words."""
+    if element.tag == "figcaption":
+        return True
+    return element.tag == "figure" and next(element.iter("img"), None) is not None

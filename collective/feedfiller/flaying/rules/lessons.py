@@ -1,0 +1,83 @@
+"""A page with each piece of its text marked as part of the article or not."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.page import Page, parse
+from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
+from collective.feedfiller.flaying.rules.judgement import automatic_text, shares
+
+# In letters. Shorter texts, such as headings, are the same by chance.
+_DISTINCT = 25
+_LEAST_PLEA = 30
+_PLEA_SHARE = 0.5
+_SAME_STORY = 0.6
+
+
+class Lesson:
+    """For each element, `wanted` and `unwanted` count the letters in it."""
+
+    def __init__(self, page: Page) -> None:
+        self.text = automatic_text(page)
+        self.tree = parse(page.source)
+        self.blocks = blocks(self.tree)
+        lines, whole = set(map(letters, self.text.splitlines())), letters(self.text)
+        self.chosen = {
+            block.letters
+            for block in self.blocks
+            if block.letters in lines or (len(block.letters) > _DISTINCT and block.letters in whole)
+        }
+        self.headline = letters(page.metadata.title)
+        self.wanted: Counter[HtmlElement] = Counter()
+        self.unwanted: Counter[HtmlElement] = Counter()
+
+    def weigh(self, repeated: set[str]) -> None:
+        for block in self.blocks:
+            if block.letters == self.headline or block.letters in repeated:
+                continue  # Clean-up and strip_text see to these, wherever they stand.
+            counts = self.wanted if block.letters in self.chosen else self.unwanted
+            for element, part in block.pieces:
+                holder = element if part == "text" else element.getparent()
+                counts[holder] += len(letters(getattr(element, part)))
+        for element in reversed(list(self.tree.iterdescendants())):
+            for counts in (self.wanted, self.unwanted):
+                counts[element.getparent()] += counts[element]
+
+    def totals(self, elements: Iterable[Any]) -> tuple[int, int]:
+        """The wanted and the unwanted letters in `elements`, each counted once."""
+        given = set(elements)
+        outermost = [one for one in given if given.isdisjoint(one.iterancestors())]
+        return sum(self.wanted[e] for e in outermost), sum(self.unwanted[e] for e in outermost)
+
+    def container(self, share: float) -> HtmlElement:
+        """The innermost box that holds `share` of the article."""
+        box, needed = self.tree, share * self.wanted[self.tree]
+        while True:
+            inner = max(box, key=self.wanted.__getitem__, default=None)
+            if inner is None or inner.tag == "p" or self.wanted[inner] < needed:
+                return box
+            box = inner
+
+
+def different_stories(pages: Sequence[Page]) -> list[Lesson]:
+    lessons: list[Lesson] = []
+    for lesson in map(Lesson, pages):
+        is_copy = any(min(shares(lesson.text, other.text)) > _SAME_STORY for other in lessons)
+        if any(lesson.chosen) and not is_copy:
+            lessons.append(lesson)
+    return lessons
+
+
+def repeated_blocks(lessons: Sequence[Lesson]) -> dict[str, Block]:
+    """By their letters, the paragraphs that many of the stories share, such as a plea."""
+    counts = Counter(text for lesson in lessons for text in lesson.chosen)
+    least = max(2, _PLEA_SHARE * len(lessons))
+    return {
+        block.letters: block
+        for lesson in lessons
+        for block in lesson.blocks
+        if len(block.letters) >= _LEAST_PLEA and counts[block.letters] >= least
+    }

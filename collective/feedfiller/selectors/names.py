@@ -1,0 +1,52 @@
+"""Telling the class names and ids that last from those that a build tool or one page made up."""
+
+import re
+from functools import lru_cache
+
+_PARTS = re.compile(r"[^-_]+")
+_WORDS = re.compile(r"[a-z]+(?:[A-Z][a-z]{2,})*|(?:[A-Z][a-z]{2,})+|[A-Z]{2,}|h[1-6]")
+_UNSPOKEN = re.compile(r"(?i)[^aeiouy\W]{6}|^[^aeiouy]{5}$")
+_GENERATORS = {"css", "sc", "jsx", "svelte", "astro", "ssrcss", "dcr", "emotion", "ng", "tw"}
+# These tell of an element's look or state, or of one story, and not of what the element is.
+_INCIDENTAL = re.compile(
+    r"(?:is|has|no|not|with|tag|category|format|status|type|author(?=-\w+-)|u|d|[mp][trblxyse]?|w|h"
+    r"|col|grid|flex|gap|bg|font|items|justify|align|float|pull|max|min|border|rounded|overflow"
+    r"|leading|tracking|space|order|self|z|theme|color)[-_].*"
+    r"|text-(?:center|left|right|base|sm|lg|xl|xs|white|black|muted|gr[ae]y.*)"
+    r"|active|open|selected|current|first|last|odd|even|loaded|lazy\w*|visible|clear\w*|cf|group"
+    r"|flex|grid|block|inline.*|relative|absolute|fixed|left|right|center|small|large|row|col"
+)
+_SHORTEST_STEM = 8
+
+
+@lru_cache(maxsize=4096)
+def is_lasting(name: str) -> bool:
+    return (
+        len(name) > 2
+        and bool(re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII))
+        and not _INCIDENTAL.fullmatch(name)
+        and all(spoken for _, spoken in _parts(name))
+    )
+
+
+@lru_cache(maxsize=4096)
+def lasting_stem(name: str) -> str:
+    """Of a generated name, the part that its author wrote: Story_body of Story_body__x8Yz1."""
+    stems, start = [""], None
+    for part, spoken in _parts(name):
+        start = (part.start() if start is None else start) if spoken else None
+        if start is not None:
+            stems.append(name[start : part.end()])
+    stem = max(stems, key=len)
+    is_usable = len(stem) >= _SHORTEST_STEM and stem != name and not _INCIDENTAL.fullmatch(name)
+    return stem if is_usable and is_lasting(stem) else ""
+
+
+def _parts(name: str) -> list[tuple[re.Match[str], bool]]:
+    """Each with whether it is a word."""
+    parts, before = [], ""
+    for part in _PARTS.finditer(name):
+        is_word = bool(_WORDS.fullmatch(part[0])) and not _UNSPOKEN.search(part[0])
+        parts.append((part, is_word and _GENERATORS.isdisjoint([before, part[0]])))
+        before = part[0]
+    return parts
