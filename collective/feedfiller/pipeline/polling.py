@@ -1,15 +1,25 @@
 """Asking a source for what is new."""
 
-from contextlib import suppress
-from hashlib import sha256
+import asyncio
+from contextlib import AbstractAsyncContextManager, suppress
+from hashlib import file_digest
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
-from collective.feedfiller.pipeline.results import Poll, Validators
+from collective.feedfiller.pipeline.crawling import Crawl
+from collective.feedfiller.pipeline.downloads import download, with_login
+from collective.feedfiller.pipeline.results import Order, Poll, Validators
+from collective.feedfiller.pipeline.sitemaps import SitemapPoll
+from collective.feedfiller.sources.connectors.base import Connector
+from collective.feedfiller.sources.connectors.description import read_connector
+from collective.feedfiller.sources.connectors.files import Kind, SourceFile
+from collective.feedfiller.sources.connectors.opensearch import OpenSearch
 from collective.feedfiller.sources.discovery import feed_addresses
-from collective.feedfiller.sources.feeds import NotAFeed, read_feed
+from collective.feedfiller.sources.feeds import NotAFeed, read_feed_file
+from collective.feedfiller.sources.lines import connector_in, search_in
 from collective.feedfiller.sources.privacy import Secrets
 
 if TYPE_CHECKING:
@@ -20,77 +30,117 @@ _ACCEPT = (
     "*/*;q=0.8"
 )
 _NEVER_READ = Validators()
+_NO_ORDER = Order()
 _DISCOVERED_TRIES = 3
 
 
-async def poll(pipeline: "Pipeline", address: str, validators: Validators = _NEVER_READ) -> Poll:
-    """Read the feed at `address`, or the one that the page there names.
+async def poll(
+    pipeline: "Pipeline",
+    address: str,
+    validators: Validators = _NEVER_READ,
+    order: Order = _NO_ORDER,
+) -> Poll:
+    """Read a feed, the feed that a page names, a sitemap, a saved search or a connector.
 
     A refusal is a result, and comes with the validators that were given.
     """
     try:
-        response = await _get(pipeline, address, validators)
-        try:
-            return await _read(pipeline, response, [address], validators)
-        except NotAFeed:
-            # An error page in place of a known feed may name some other feed of the site.
-            if validators == _NEVER_READ and (
-                found := await _discover(pipeline, response, address)
-            ):
-                return found
-            raise
+        if connector := connector_for(address, order):
+            return await Crawl(pipeline, connector, order).run()
+        async with fetched(pipeline, address, validators) as (response, file):
+            return await read_fetched(pipeline, response, file, address, validators, order)
     except Refusal as refusal:
-        with suppress(ValueError):
-            refusal.args = (Secrets(address).out_of_text(str(refusal)),)
         gone = refusal.http_status == 410
-        return Poll(refusal=refusal.detached(), validators=validators, gone=gone)
+        return Poll(refusal=private(refusal, address), validators=validators, gone=gone)
 
 
-async def _get(pipeline: "Pipeline", address: str, validators: Validators) -> Response:
+def connector_for(address: str, order: Order) -> Connector | None:
+    if named := connector_in(address):
+        if order.factory:
+            return resolve_name(order.factory)()
+        if order.description:
+            return read_connector(order.description, named.name)
+        raise Refusal(f"There is no connector called “{named.name}”.")
+    url, terms = search_in(address)
+    return OpenSearch(url=url, terms=terms) if terms else None
+
+
+def private(refusal: Refusal, address: str) -> Refusal:
+    with suppress(ValueError):
+        refusal.args = (Secrets(address).out_of_text(str(refusal)),)
+    return refusal.detached()
+
+
+def fetched(
+    pipeline: "Pipeline", address: str, validators: Validators = _NEVER_READ
+) -> AbstractAsyncContextManager[tuple[Response, SourceFile]]:
     headers = {
         "Accept": _ACCEPT,
         "If-None-Match": validators.etag,
         "If-Modified-Since": validators.last_modified,
     }
+    sent = {name: value for name, value in headers.items() if value and value.isprintable()}
     # robots.txt is for crawlers. A person chose this address.
-    return await pipeline.fetcher.get(
-        address,
-        limit=pipeline.limits.feed_bytes,
-        headers={name: value for name, value in headers.items() if value and value.isprintable()},
-        robots=False,
-    )
+    return download(pipeline.fetcher, address, sent, robots=False)
+
+
+async def read_fetched(
+    pipeline: "Pipeline",
+    response: Response,
+    file: SourceFile,
+    address: str,
+    validators: Validators = _NEVER_READ,
+    order: Order = _NO_ORDER,
+) -> Poll:
+    try:
+        return await _read(pipeline, response, file, [address], validators, order)
+    except NotAFeed:
+        # An error page in place of a known feed may name some other feed of the site.
+        if validators == _NEVER_READ and (found := await _discover(pipeline, file, address)):
+            return found
+        raise
 
 
 async def _read(
-    pipeline: "Pipeline", response: Response, asked: list[str], known: Validators
+    pipeline: "Pipeline",
+    response: Response,
+    file: SourceFile,
+    asked: list[str],
+    known: Validators = _NEVER_READ,
+    order: Order = _NO_ORDER,
 ) -> Poll:
     if response.moved_to:
-        asked = [*asked, _with_login(response.moved_to, asked[-1])]
+        asked = [*asked, with_login(response.moved_to, asked[-1])]
     moved_to = "" if asked[-1] == asked[0] else asked[-1]
     if response.status == 304:
         if known == _NEVER_READ:
             raise Refusal("The server says that the feed has not changed, but never sent it.")
         return Poll(validators=known, moved_to=moved_to)
-    digest = sha256(response.content).hexdigest()
+    digest = await asyncio.to_thread(_digest, file)
     validators = Validators(response.header("ETag"), response.header("Last-Modified"), digest)
     if digest == known.digest:
         return Poll(validators=validators, moved_to=moved_to)
-    limits = pipeline.limits
-    arguments = (response.content, response.url, response.header("Content-Type"), limits, asked)
-    feed = await pipeline.processes.run(read_feed, *arguments, seconds=limits.feed_seconds)
+    match file.kind():
+        case Kind.SITEMAP:
+            return await SitemapPoll(pipeline, asked[0], order).run(file, validators)
+        case Kind.OPENSEARCH:
+            return await Crawl(pipeline, OpenSearch(url=asked[-1], terms=""), order).run(file)
+    feed = await pipeline.processes.run(
+        read_feed_file, file, asked, seconds=pipeline.limits.feed_seconds
+    )
     return Poll(feed, validators=validators, moved_to=moved_to)
 
 
-async def _discover(pipeline: "Pipeline", page: Response, address: str) -> Poll | None:
+async def _discover(pipeline: "Pipeline", page: SourceFile, address: str) -> Poll | None:
     candidates = await pipeline.processes.run(
-        feed_addresses, page.content, page.url, page.header("Content-Type")
+        feed_addresses, page.content(), page.url, page.content_type
     )
     refusals = []
     for candidate in candidates[:_DISCOVERED_TRIES]:
-        feed = _with_login(candidate, address)
+        feed = with_login(candidate, address)
         try:
-            response = await _get(pipeline, feed, _NEVER_READ)
-            return await _read(pipeline, response, [address, feed], _NEVER_READ)
+            async with fetched(pipeline, feed) as (response, file):
+                return await _read(pipeline, response, file, [address, feed])
         except Refusal as refusal:
             refusals.append(refusal)
     if refusals:
@@ -101,16 +151,6 @@ async def _discover(pipeline: "Pipeline", page: Response, address: str) -> Poll 
     return None
 
 
-def _with_login(target: str, source: str) -> str:
-    """`target` with the user and password of `source`, if they have one origin."""
-    new, old = urlsplit(target), urlsplit(source)
-    login, at, _ = old.netloc.rpartition("@")
-    if not at or _origin(target) != _origin(source):
-        return target
-    return new._replace(netloc=f"{login}@{new.netloc.rpartition('@')[2]}").geturl()
-
-
-def _origin(address: str) -> tuple[str, str]:
-    parts = urlsplit(address)
-    default_port = ":443" if parts.scheme == "https" else ":80"
-    return parts.scheme, parts.netloc.rpartition("@")[2].lower().removesuffix(default_port)
+def _digest(file: SourceFile) -> str:
+    with Path(file.path).open("rb") as content:
+        return file_digest(content, "sha256").hexdigest()

@@ -1,10 +1,12 @@
 """What the pipeline hands back. A refusal is a result too, so that the rest go on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.sources.connectors.base import Section
+from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.entry import Feed
 
 
@@ -41,6 +43,42 @@ class Validators:
 
 
 @dataclass(frozen=True)
+class Order:
+    """What a poll needs beyond an address, if that names a connector or a sitemap."""
+
+    # The connector's TOML, or else the dotted name of its class.
+    description: str = ""
+    factory: str = ""
+    # Those to follow, or none for all.
+    sections: tuple[str, ...] = ()
+    window: Window = field(default_factory=Window)
+    # All that earlier polls have `learned`.
+    known: str = ""
+    # Only enough for a preview, or only the index.
+    sample: bool = False
+    only_sections: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a connector met on its way."""
+
+    # With those that are known.
+    entries: int = 0
+    # For each required field, how many entries were left out for want of it.
+    lacking: dict[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    # Each may have cost entries.
+    failures: tuple[str, ...] = ()
+    sections: tuple[Section, ...] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        left_out = (f"Left out for lack of a {name}: {n:,}." for name, n in self.lacking.items())
+        return [*left_out, *self.notes]
+
+
+@dataclass(frozen=True)
 class Poll:
     """How the reading of one source ended. With no feed and no refusal, it has not changed."""
 
@@ -51,3 +89,6 @@ class Poll:
     moved_to: str = ""
     # The server answered 410.
     gone: bool = False
+    report: Report = field(default_factory=Report)
+    # Identity keys, with nothing between them, of what need not be fetched or given again.
+    learned: str = ""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from html import escape
+from typing import Any
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.sanitizer import sanitize
@@ -13,7 +14,7 @@ from collective.feedfiller.sources.entry import Enclosure, Entry, Feed
 from collective.feedfiller.sources.identity import identified
 from collective.feedfiller.sources.links import is_wrapper, unwrapped, without_tracking
 from collective.feedfiller.sources.privacy import Secrets
-from collective.feedfiller.sources.xmltree import unescaped
+from collective.feedfiller.sources.xmltree import ILLEGAL, unescaped
 from collective.feedfiller.urls import absolute
 
 # Servers refuse a longer address anyway.
@@ -21,6 +22,7 @@ _LINK_LENGTH = 8192
 _SUMMARY_LENGTH = 500
 _TITLE_LENGTH = 1000
 _MADE_TITLE_LENGTH = 80
+_FIELD_LENGTH = 10_000
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # Publishers write &#146; for ’, as Windows numbers it. In XML that is a control character.
 _CONTROL = re.compile("[\x80-\x9f]")
@@ -45,6 +47,8 @@ class Draft:
     updated: Sequence[str] = ()
     enclosures: Sequence[Enclosure] = ()
     feedfeeder_id: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    occasion: str = ""
 
 
 @dataclass
@@ -69,6 +73,15 @@ def finish(listing: Listing, address: str, secrets: Secrets) -> Feed:
         for entry in entries
     )
     return Feed(_title(listing.title, secrets), tuple(dated))
+
+
+def enriched(entry: Entry, draft: Draft, secrets: Secrets) -> Entry:
+    """`entry` with what `draft` adds or corrects. It stays the same story."""
+    told = replace(draft, link=entry.link, title=draft.title or escape(entry.title))
+    more = _entry(told, secrets) or entry
+    names = ("title", "summary", "body", "author", "tags", "published", "updated")
+    values = {name: value for name in names if (value := getattr(more, name))}
+    return replace(entry, fields=entry.fields | more.fields, **values)
 
 
 def as_html(text: str) -> str:
@@ -110,7 +123,20 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
         published=_date(draft.published),
         updated=_date(draft.updated),
         enclosures=tuple(files.values()),
+        fields=_own(draft.fields, secrets),
+        occasion=draft.occasion,
     )
+
+
+def _own(value: Any, secrets: Secrets) -> Any:
+    if isinstance(value, dict):
+        return {_own(name, secrets): _own(inner, secrets) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_own(inner, secrets) for inner in value]
+    if not isinstance(value, str):
+        return value
+    hide = secrets.out_of_link if value.startswith(("http://", "https://")) else secrets.out_of_text
+    return _shortened(hide(ILLEGAL.sub("", value)), _FIELD_LENGTH)
 
 
 def _address(link: str, base: str, secrets: Secrets) -> str:

@@ -1,7 +1,8 @@
 """What a source lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Entry:
     published: datetime | None = None
     updated: datetime | None = None
     enclosures: tuple[Enclosure, ...] = ()
+    # A connector's own fields: texts, numbers, and lists and records of those.
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)
+    # What tells apart entries that agree in all else, as the broadcasts of one programme do.
+    occasion: str = ""
 
 
 @dataclass(frozen=True)

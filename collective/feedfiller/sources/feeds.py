@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.documents import text_of
-from collective.feedfiller.sources.drafts import finish
+from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Feed
 from collective.feedfiller.sources.jsonfeed import read_json
 from collective.feedfiller.sources.privacy import Secrets
@@ -33,16 +34,22 @@ def read_feed(
 
     `asked` has the addresses that led there, if any. The last is the one to be asked next time.
     """
-    text = text_of(content, content_type, limits)
-    if text.startswith("{"):
-        listing = read_json(text, url, limits)
-    else:
-        match next((found[1].lower() for found in _ROOT.finditer(text) if found[1]), ""):
-            case "opml":
-                raise Refusal("This is an OPML list of feeds, not a feed. Import it instead.")
-            case "html":
-                raise NotAFeed("This is a web page, not a feed.")
-            case "":
-                raise NotAFeed("This is not an RSS, Atom or JSON feed.")
-        listing = read_xml(text, url, limits)
+    listing = listing_of(text_of(content, content_type, limits), url, limits)
     return finish(listing, asked[-1] if asked else url, Secrets(url, *asked))
+
+
+def read_feed_file(file: SourceFile, asked: Sequence[str] = ()) -> Feed:
+    return read_feed(file.content(), file.url, file.content_type, file.limits, asked)
+
+
+def listing_of(text: str, url: str, limits: Limits) -> Listing:
+    if text.startswith("{"):
+        return read_json(text, url, limits)
+    match next((found[1].lower() for found in _ROOT.finditer(text) if found[1]), ""):
+        case "opml":
+            raise Refusal("This is an OPML list of feeds, not a feed. Import it instead.")
+        case "html":
+            raise NotAFeed("This is a web page, not a feed.")
+        case "":
+            raise NotAFeed("This is not an RSS, Atom or JSON feed.")
+    return read_xml(text, url, limits)

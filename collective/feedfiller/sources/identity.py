@@ -22,7 +22,7 @@ _SITE_ROOT = re.compile(r"[^/?#]*")
 
 def link_key(link: str) -> str:
     """The key of an entry that has the page at `link` to itself."""
-    return _key("link", comparable(unwrapped(link.strip())))
+    return key_of("link", comparable(unwrapped(link.strip())))
 
 
 def identified(stories: Sequence[tuple[Entry, str]], address: str, home: str) -> list[Entry]:
@@ -67,40 +67,44 @@ class _Story:
         content = entry.summary or ("" if self.title else entry.body)
         # A dated text is the same story in any feed, and so also after its feed has moved.
         place = self.link or ("" if self.date and entry.summary else feed)
-        self.fingerprint = _key("all", place, self.title, self.date, content, *files)
+        self.fingerprint = key_of("all", place, self.title, self.date, content, *files)
         # A story that is listed in two sections may have two teasers.
         named = self.link and self.title and self.guid and (self.timed or self.guid != self.link)
         self.heading = (self.guid, self.link, self.title, self.date) if named else self.fingerprint
+        if entry.occasion:
+            self.heading = self.fingerprint = key_of("occasion", self.link, entry.occasion)
 
     def keys(self, link_is_common: bool, guid_is_common: bool) -> list[str]:
+        if self.entry.occasion:
+            return []
         own_page = not link_is_common and not _SITE_ROOT.fullmatch(self.link)
-        keys = [_key("link", self.link)] if own_page else []
+        keys = [key_of("link", self.link)] if own_page else []
         if self.guid and (own_page or self.guid != self.link):
             keys += self._minted_keys() if self.minted and not guid_is_common else []
             keys += self._slot_keys()
         if self.title and self.timed:
-            keys.append(_key("headline", self.link or self.feed, self.title, self.date))
+            keys.append(key_of("headline", self.link or self.feed, self.title, self.date))
         return keys
 
     def _minted_keys(self) -> list[str]:
         """Even such a GUID gets reused, so one more field must agree."""
         guid = self.guid if self.is_uri else f"{self.feed} {self.guid}"
-        keys = [_key("guid, link", guid, self.link, self.date)]
+        keys = [key_of("guid, link", guid, self.link, self.date)]
         if self.title:
-            keys.append(_key("guid, title", guid, self.title))
+            keys.append(key_of("guid, title", guid, self.title))
         if self.timed:
-            keys.append(_key("guid, time", guid, self.date))
+            keys.append(key_of("guid, time", guid, self.date))
         return keys
 
     def _slot_keys(self) -> list[str]:
         """A GUID that may be anyone's counts in its own feed only, and with two more fields."""
         keys = []
         if self.title:
-            keys.append(_key("slot, title", self.feed, self.guid, self.title, self.date))
+            keys.append(key_of("slot, title", self.feed, self.guid, self.title, self.date))
         if self.timed:
-            keys.append(_key("slot, link", self.feed, self.guid, self.link, self.date))
+            keys.append(key_of("slot, link", self.feed, self.guid, self.link, self.date))
         return keys
 
 
-def _key(*parts: str) -> str:
+def key_of(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()

@@ -3,13 +3,25 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import quote_plus, unquote_plus, urlsplit, urlunsplit
 
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 _SCHEME = re.compile(r"([a-z][a-z\d+-]*):(?=/)/*|(mailto|javascript|data):", re.IGNORECASE)
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(?=https?:/)", re.IGNORECASE)
 _ADDRESS = re.compile(r"[a-z:]+://|\S+\.\w+(:\d+)?[/?]", re.IGNORECASE)
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[\da-f:.]+")
+_CONNECTOR = re.compile(r"connector\s*:\s*(\w[\w.-]*)\s*(?:\((.*)\))?", re.IGNORECASE)
+_SEARCH = "search="
+
+
+@dataclass(frozen=True)
+class NamedConnector:
+    name: str
+    # Those to follow, or none for all.
+    sections: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"connector:{self.name}" + f" ({', '.join(self.sections)})" * bool(self.sections)
 
 
 @dataclass(frozen=True, repr=False)  # The address may hold a password.
@@ -20,13 +32,13 @@ class FeedLine:
 
     @classmethod
     def parse(cls, text: str) -> "FeedLine":
-        """Read `https://post.example/feed` or `Post: |https://post.example/feed`."""
+        """Read `https://post.example/feed` or `connector:post`, after any `Post: |`."""
         line = _INVISIBLE.sub("", text).strip()
         prefix, bar, address = line.partition("|")
         if not bar or _ADDRESS.match(prefix):
             prefix, address = "", line
         prefix = " ".join(prefix.split())
-        return cls(prefix and f"{prefix} ", feed_address(address))
+        return cls(prefix and f"{prefix} ", str(connector_in(address) or feed_address(address)))
 
     def __str__(self) -> str:
         return f"{self.prefix}|{self.address}" if self.prefix else self.address
@@ -43,6 +55,25 @@ def read_lines(lines: Iterable[str]) -> list[FeedLine]:
                 raise ValueError(f"Line {number}: {error}") from None
             feeds.setdefault(line.address, line)
     return list(feeds.values())
+
+
+def connector_in(text: str) -> NamedConnector | None:
+    """Read `connector:guide` or `connector:guide (one, two)`."""
+    if named := _CONNECTOR.fullmatch(text.strip()):
+        return NamedConnector(named[1], section_names(named[2] or ""))
+    if re.match(r"\s*connector\s*:", text, re.IGNORECASE):
+        raise ValueError("Write connector:NAME, or connector:NAME (SECTION, SECTION).")
+    return None
+
+
+def section_names(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;\n]", text)))))
+
+
+def search_in(address: str) -> tuple[str, str]:
+    """A search engine's address, and the words that follow it as `#search=WORDS`, if any."""
+    url, _, terms = address.partition(f"#{_SEARCH}")
+    return url, unquote_plus(terms).strip()
 
 
 def feed_address(text: str) -> str:
@@ -69,5 +100,7 @@ def feed_address(text: str) -> str:
     if not _HOST.fullmatch(host) or not (given or port or "." in host):
         raise ValueError("This is not a web address, such as https://post.example/feed.")
     login, at, server = parts.netloc.rpartition("@")
-    parts = parts._replace(netloc=login + at + server.lower(), path=parts.path or "/", fragment="")
+    terms = quote_plus(search_in(address)[1])
+    parts = parts._replace(netloc=login + at + server.lower(), path=parts.path or "/")
+    parts = parts._replace(fragment=terms and _SEARCH + terms)
     return urlunsplit(parts).replace(" ", "%20")

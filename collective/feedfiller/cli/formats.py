@@ -1,0 +1,115 @@
+"""Entries as JSON Lines or as Atom."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+from lxml import etree
+
+from collective.feedfiller.cli.output import article_fields, json_line
+from collective.feedfiller.errors import Status
+from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.xmltree import ILLEGAL
+
+XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+
+
+class JsonLines:
+    """Each method gives the lines to print."""
+
+    # Whether it has a place for the articles.
+    fills = True
+
+    def __init__(self) -> None:
+        # What the user should know once all is written.
+        self.remarks: list[str] = []
+
+    def start(self, title: str, name: str) -> Iterable[str]:
+        return []
+
+    def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
+        return [json_line(record(entry, outcome))]
+
+    def end(self) -> Iterable[str]:
+        return []
+
+
+class Atom(JsonLines):
+    def start(self, title: str, name: str) -> Iterable[str]:
+        self.now = datetime.now(UTC).replace(microsecond=0)
+        head = (
+            node("id", uuid5(NAMESPACE_URL, name).urn),
+            node("title", title or name),
+            node("updated", self.now.isoformat()),
+            node("author", node("name", title or name)),
+        )
+        return [XML_DECLARATION, '<feed xmlns="http://www.w3.org/2005/Atom">', *map(written, head)]
+
+    def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
+        told = record(entry, outcome)
+        files = (
+            node("link", rel="enclosure", href=file.url, type=file.content_type)
+            for file in entry.enclosures
+        )
+        element = node(
+            "entry",
+            node("id", uuid5(NAMESPACE_URL, entry.id).urn),
+            node("title", told["title"] or entry.link or "Untitled"),
+            node("link", href=entry.link),
+            node("updated", (entry.updated or told["published"] or self.now).isoformat()),
+            node("published", told["published"] and told["published"].isoformat()),
+            *(node("author", node("name", name)) for name in told["authors"]),
+            *(node("category", term=tag) for tag in entry.tags),
+            *files,
+            node("rights", told["copyright"]),
+            node("summary", entry.summary),
+            node("content", told["body"], type="html") if told["body"] or not entry.link else None,
+        )
+        return [written(element)]
+
+    def end(self) -> Iterable[str]:
+        return ["</feed>"]
+
+
+def record(entry: Entry, outcome: Outcome | None) -> dict[str, Any]:
+    article = (outcome and outcome.article) or Article(body=entry.body)
+    return {
+        "id": entry.id,
+        "link": entry.link,
+        **article_fields(article),
+        "title": entry.title or article.title,
+        "published": entry.published or article.published,
+        "updated": entry.updated,
+        "author": article.author or entry.author,
+        "authors": article.authors or [name for name in [entry.author] if name],
+        "summary": entry.summary,
+        "tags": entry.tags,
+        "enclosures": [asdict(file) for file in entry.enclosures],
+        "wrapped": entry.wrapped,
+        "fields": entry.fields,
+        "final_url": outcome.final_url if outcome else "",
+        "fill_status": outcome.status if outcome else Status.PENDING,
+        "fill_reason": outcome.reason if outcome else "",
+    }
+
+
+def node(tag: str, *content: Any, **attributes: str) -> Any:
+    """An element with a text or with children, or None if it would be empty."""
+    given = {name: ILLEGAL.sub("", value) for name, value in attributes.items() if value}
+    element = etree.Element(tag, given)
+    for part in content:
+        if isinstance(part, str):
+            element.text = ILLEGAL.sub("", part).strip()
+        elif part is not None:
+            element.append(part)
+    return element if element.text or len(element) or given else None
+
+
+def written(element: Any) -> str:
+    if element is None:
+        return ""
+    return etree.tostring(element, encoding="unicode", pretty_print=True).rstrip()

@@ -1,0 +1,37 @@
+"""A saved choice of a connector's sections."""
+
+import os
+from pathlib import Path
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.sharing.definitions import decoded
+from collective.feedfiller.sources.lines import section_names
+
+ALL = "all"
+
+
+def usual_file(connector_name: str) -> Path:
+    home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return Path(home, "feedfiller", f"{connector_name}.sections")
+
+
+def chosen(text: str) -> tuple[str, ...]:
+    return () if text.strip().lower() == ALL else section_names(text)
+
+
+def load(path: Path, required: bool) -> tuple[str, ...]:
+    if not (required or path.exists()):
+        return ()
+    try:
+        lines = decoded(path.read_bytes()).splitlines()
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+    return chosen("\n".join(line for line in lines if not line.lstrip().startswith("#")))
+
+
+def save(path: Path, names: tuple[str, ...]) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"{name}\n" for name in names or [ALL]), "utf-8")
+    except OSError as error:
+        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,204 @@
+"""The entries of whatever `grab` is given."""
+
+import os
+import re
+from argparse import Namespace
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import AsyncExitStack
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from collective.feedfiller.cli import sections
+from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address, read_file
+from collective.feedfiller.cli.progress import Progress
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import Limits
+from collective.feedfiller.pipeline.results import Order, Poll
+from collective.feedfiller.sharing.definitions import decoded, name_from
+from collective.feedfiller.sources.connectors.base import Connector, Section
+from collective.feedfiller.sources.connectors.files import Kind, SourceFile
+from collective.feedfiller.sources.connectors.sitemaps import SitemapStream
+from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.entry import Entry, Feed
+from collective.feedfiller.sources.feeds import read_feed_file
+from collective.feedfiller.sources.lines import search_in
+from collective.feedfiller.urls import masked
+
+if TYPE_CHECKING:
+    from collective.feedfiller.pipeline import Pipeline
+
+_CLASS = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+_TOML_KEY = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?:#|[\w-]+\s*=)")
+
+
+@dataclass
+class Batch:
+    title: str
+    entries: Iterable[Entry]
+    # None for a stream.
+    count: int | None = None
+
+
+Batches = AsyncGenerator[Batch, None]
+
+
+class Source:
+    """The network's libraries load slowly, so they are imported only once they are needed."""
+
+    def __init__(
+        self, arguments: Namespace, limits: Limits, progress: Progress, stack: AsyncExitStack
+    ) -> None:
+        self.arguments, self.limits, self.progress, self.stack = arguments, limits, progress, stack
+        self.window = Window(arguments.days, arguments.offset)
+        self.cache: Path | None = arguments.cache
+        # A connector's name, its sections, and those that were chosen.
+        self.name = ""
+        self.sections: tuple[Section, ...] = ()
+        self.choice: tuple[str, ...] = ()
+        self._pipeline: Pipeline | None = None
+
+    async def pipeline(self) -> "Pipeline":
+        if self._pipeline is None:
+            from collective.feedfiller.cli.cache import CachingFetcher
+            from collective.feedfiller.pipeline import Pipeline
+
+            pipeline = Pipeline(self.limits, max(2, os.cpu_count() or 1))
+            if self.cache:
+                pipeline.fetcher = CachingFetcher(self.limits, self.cache)
+            self._pipeline = await self.stack.enter_async_context(pipeline)
+        return self._pipeline
+
+    def batches(self) -> Batches:
+        """At least one."""
+        source = self.arguments.source
+        if is_address(source):
+            return self._from_address(address_of(source))
+        if _CLASS.fullmatch(source) and not Path(source).exists():
+            return self._crawled(_instance(source))
+        return self._from_file(source)
+
+    async def _from_address(self, address: str) -> Batches:
+        from collective.feedfiller.pipeline.polling import fetched, private, read_fetched
+        from collective.feedfiller.sources.connectors.opensearch import OpenSearch
+
+        url, terms = search_in(address)
+        try:
+            if terms := self.arguments.search or terms:
+                yield await anext(self._crawled(OpenSearch(url=url, terms=terms)))
+                return
+            pipeline = await self.pipeline()
+            async with fetched(pipeline, url) as (response, file):
+                if file.kind() is not Kind.SITEMAP:
+                    yield self._polled(await read_fetched(pipeline, response, file, url))
+                    return
+                async for batch in self._sitemap(file, url):
+                    yield batch
+        except Refusal as refusal:
+            raise private(refusal, address) from None
+
+    async def _from_file(self, name: str) -> Batches:
+        file = SourceFile(self._on_disk(name), self.arguments.url, limits=self.limits)
+        if name.lower().endswith(".toml") or _TOML_KEY.match(file.start()):
+            from collective.feedfiller.sources.connectors.description import read_connector
+
+            text = decoded(read_file(file.path, self.limits.feed_bytes))
+            batches = self._crawled(read_connector(text, name_from(Path(name).stem) or "connector"))
+        elif file.kind() is Kind.SITEMAP:
+            batches = self._sitemap(file, file.url)
+        elif file.kind() is Kind.OPENSEARCH:
+            from collective.feedfiller.sources.connectors.opensearch import OpenSearch
+
+            batches = self._crawled(OpenSearch(url=file.url, terms=""), file)
+        else:
+            yield self._polled(Poll(read_feed_file(file)))
+            return
+        async for batch in batches:
+            yield batch
+
+    def _on_disk(self, name: str) -> str:
+        """A file that can be read more than once, as a pipe cannot."""
+        if os.path.isfile(name) and os.access(name, os.R_OK):  # noqa: PTH113 - Path's can raise.
+            return name
+        kept = self.stack.enter_context(NamedTemporaryFile(prefix="feedfiller-"))  # noqa: SIM115
+        kept.writelines(file_chunks(name, self.limits.stream_bytes))
+        kept.flush()
+        return kept.name
+
+    async def _crawled(self, connector: Connector, first: SourceFile | None = None) -> Batches:
+        from collective.feedfiller.pipeline.crawling import Crawl
+
+        arguments, self.name = self.arguments, connector.name
+        connector = copy(connector)
+        connector.url = arguments.url or connector.url
+        if arguments.search and hasattr(connector, "terms"):
+            connector.terms = arguments.search
+        if connector.has_detail and not self.cache:
+            # So that a page that gave its details is not fetched again to be filled.
+            self.cache = Path(self.stack.enter_context(TemporaryDirectory(prefix="feedfiller-")))
+        saved = arguments.config_file or sections.usual_file(connector.name)
+        if arguments.sections is None:
+            self.choice = sections.load(saved, required=bool(arguments.config_file))
+        else:
+            self.choice = sections.chosen(arguments.sections)
+        only_sections = arguments.list_sections or arguments.save_sections
+        order = Order(sections=self.choice, window=self.window, only_sections=only_sections)
+        crawl = Crawl(await self.pipeline(), connector, order, partial(self.progress.show, "Pages"))
+        result = await crawl.run(first)
+        self.sections = result.report.sections
+        self.progress.tell(f"Pages read: {crawl.pages:,}.")
+        batch = self._polled(result, Window())
+        if arguments.save_sections and not result.report.failures:
+            sections.save(saved, self.choice)
+            self.progress.warn(f"The choice is saved in {saved}.")
+        yield batch
+
+    async def _sitemap(self, file: SourceFile, address: str) -> Batches:
+        stream = SitemapStream(address, self.window)
+        yield Batch("", stream.entries(file))
+        # The list grows as indexes are read.
+        for number, url in enumerate(stream.parts):
+            from collective.feedfiller.pipeline.downloads import download, with_login
+
+            if number >= self.limits.connector_pages:
+                self.progress.fail(f"Sitemaps past the limit of {number:,} were not read.")
+                return
+            fetcher = (await self.pipeline()).fetcher
+            try:
+                async with download(fetcher, with_login(url, address)) as (_, part):
+                    yield Batch("", self._reporting(url, stream.entries(part)))
+            except Refusal as refusal:
+                self.progress.fail(f"{masked(url)}: {refusal}")
+
+    def _reporting(self, url: str, entries: Iterator[Entry]) -> Iterator[Entry]:
+        try:
+            yield from entries
+        except Refusal as refusal:
+            self.progress.fail(f"{masked(url)}: {refusal}")
+
+    def _polled(self, result: Poll, window: Window | None = None) -> Batch:
+        if result.refusal:
+            raise result.refusal
+        for failure in result.report.failures:
+            self.progress.fail(failure)
+        for remark in result.report.remarks:
+            self.progress.warn(remark)
+        feed, window = result.feed or Feed(), window or self.window
+        entries = [entry for entry in feed.entries if window.holds(entry.published)]
+        return Batch(feed.title, entries, len(entries))
+
+
+def _instance(name: str) -> Connector:
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError) as error:
+        raise Refusal(f"It is no file, and no class that can be imported: {error}.") from None
+    if not (isinstance(found, type) and issubclass(found, Connector)):
+        raise Refusal("It is not a subclass of Connector.")
+    connector = found()
+    connector.name = connector.name or found.__name__.lower()
+    return connector

@@ -1,0 +1,113 @@
+"""Entries as a programme guide in XMLTV."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+from unicodedata import normalize
+from zlib import crc32
+
+from collective.feedfiller.cli.formats import XML_DECLARATION, JsonLines, node, written
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.selectors import text_of
+from collective.feedfiller.sources.entry import Entry
+
+# In the order that the DTD wants.
+_CREDITS = ("director", "actor", "writer", "producer", "presenter", "guest")
+_LABEL = "[-a-zA-Z0-9]+"
+# XMLTV's validator takes these for a grabber's mistake.
+_MISREAD = re.compile("\ufffd|ï¿½")
+
+
+class Xmltv(JsonLines):
+    """Channels come before programmes, so nothing is printed until the end."""
+
+    fills = False
+
+    def start(self, title: str, name: str) -> Iterable[str]:
+        self.title, self.name = title or name, name
+        self.channels: dict[str, list[Entry]] = {}
+        self.timeless = 0
+        return []
+
+    def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
+        if _start(entry) and entry.title:
+            fields = entry.fields
+            given = text_of(fields.get("section_id") or fields.get("channel") or self.title)
+            self.channels.setdefault(self._channel_id(given), []).append(entry)
+        else:
+            self.timeless += 1
+        return []
+
+    def end(self) -> Iterable[str]:
+        if not self.channels:
+            raise Refusal("XMLTV needs programmes, and no entry has both a title and a start.")
+        if self.timeless:
+            self.remarks.append(f"Left out for lack of a start: {self.timeless:,}.")
+        yield XML_DECLARATION
+        yield '<!DOCTYPE tv SYSTEM "xmltv.dtd">'
+        yield '<tv generator-info-name="collective.feedfiller">'
+        for element in self._elements():
+            yield _MISREAD.sub("?", written(element))
+        yield "</tv>"
+
+    def _elements(self) -> Iterator[Any]:
+        for channel, entries in self.channels.items():
+            fields = entries[0].fields
+            name = text_of(fields.get("section") or fields.get("channel") or self.title)
+            icon = node("icon", src=text_of(fields.get("icon")))
+            yield node("channel", node("display-name", name or channel), icon, id=channel)
+        for channel, entries in self.channels.items():
+            for entry in sorted(entries, key=lambda one: _start(one).timestamp()):
+                yield _programme(entry, channel)
+
+    def _channel_id(self, given: str) -> str:
+        """XMLTV wants the form of a domain name."""
+        if re.fullmatch(rf"{_LABEL}(\.{_LABEL})+", given):
+            return given
+        return f"{_label(given)}.{_label(self.name)}"
+
+
+def _programme(entry: Entry, channel: str) -> Any:
+    def each(tag: str, name: str = "") -> list[Any]:
+        value = entry.fields.get(name or tag, [])
+        return [node(tag, text_of(one)) for one in (value if isinstance(value, list) else [value])]
+
+    start, stop = _start(entry), read_date(text_of(entry.fields.get("stop")))
+    episode = text_of(entry.fields.get("episode"))
+    return node(
+        "programme",
+        node("title", entry.title),
+        *each("sub-title", "subtitle"),
+        node("desc", plain_text(entry.body)),
+        node("credits", *(person for role in _CREDITS for person in each(role))),
+        *each("date", "year")[:1],
+        *(node("category", tag) for tag in entry.tags),
+        *each("category"),
+        node("icon", src=text_of(entry.fields.get("image"))),
+        node("url", entry.link),
+        *each("country"),
+        node("episode-num", episode, system="onscreen") if episode else None,
+        start=_time(start),
+        stop=_time(stop) if stop and stop > start else "",
+        channel=channel,
+    )
+
+
+def _start(entry: Entry) -> Any:
+    return read_date(text_of(entry.fields.get("start"))) or entry.published
+
+
+def _time(moment: datetime) -> str:
+    return moment.strftime("%Y%m%d%H%M%S %z")[:20]
+
+
+def _label(text: str) -> str:
+    """With a checksum where letters are lost, so that "One" and "One +" stay apart."""
+    if re.fullmatch(_LABEL, text):
+        return text
+    words = re.findall("[a-z0-9]+", normalize("NFKD", text.lower()))
+    return "-".join([*words, f"{crc32(text.encode()):08x}"[:6]])

@@ -1,0 +1,272 @@
+"""Following a connector through its layers: an index, listings, and each entry's own page."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from html import escape
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from time import monotonic
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+from collective.feedfiller.errors import PassingFault, Postponed, Refusal
+from collective.feedfiller.limits import MB
+from collective.feedfiller.pipeline.downloads import download, with_login
+from collective.feedfiller.pipeline.results import Order, Poll, Report
+from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
+from collective.feedfiller.sources.connectors.files import SourceFile
+from collective.feedfiller.sources.connectors.known import Known
+from collective.feedfiller.sources.connectors.reading import Harvest, detail_urls, detailed, harvest
+from collective.feedfiller.sources.drafts import Draft, Listing, finish
+from collective.feedfiller.sources.entry import Entry, Feed
+from collective.feedfiller.sources.privacy import Secrets
+from collective.feedfiller.urls import masked
+
+if TYPE_CHECKING:
+    from collective.feedfiller.pipeline import Pipeline
+
+Result = TypeVar("Result")
+# Told how many pages are done, and how many are known of.
+Progress = Callable[[int, int], None]
+
+_AT_ONCE = 64
+_MOST_NOTES = 5
+# A sample follows so many links of a page, goes so far in a listing, and reads so many details.
+_SAMPLE_PAGES = 2
+_SAMPLE_DETAILS = 10
+
+
+class Crawl:
+    """One run of a connector. A page that fails is reported, and the rest go on."""
+
+    def __init__(
+        self,
+        pipeline: "Pipeline",
+        connector: Connector,
+        order: Order,
+        progress: Progress | None = None,
+    ) -> None:
+        self.pipeline, self.limits = pipeline, pipeline.limits
+        self.connector, self.order, self.progress = connector, order, progress
+        self.window = order.window.over(connector.window)
+        # Not the path, which the links of a listing share with it.
+        self.secrets = Secrets(urlsplit(connector.url)._replace(path="").geturl())
+        self.deadline = monotonic() + self.limits.connector_seconds
+        self.title = escape(connector.title)
+        self.asked: set[tuple] = set()
+        self.sections: dict[Section, None] = {}
+        self.lacking: Counter[str] = Counter()
+        self.notes: dict[str, None] = {}
+        self.failures: list[Refusal] = []
+        self.pages = self.pages_done = self.found = 0
+        self._anywhere = asyncio.Semaphore(_AT_ONCE)
+        self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(2 * self.limits.requests_per_host)
+        )
+
+    async def run(self, first: SourceFile | None = None) -> Poll:
+        """`first` is the connector's first page, if that has been fetched already."""
+        starts = list(self.connector.start(self.window))
+        if first:
+            drafts = await self._below(await self._harvest(first, starts[0]), starts[0])
+        else:
+            drafts = await self._listings(starts, None)
+        self._check_choice()
+        feed = await self._finished(drafts)
+        entries = list(filter(self._in_window, feed.entries))
+        listed, learned = len(entries), ""
+        if self.connector.has_detail:
+            entries, learned = await self._with_details(entries)
+        report = Report(
+            entries=listed,
+            lacking=dict(self.lacking),
+            notes=tuple(map(self.secrets.out_of_text, list(self.notes)[:_MOST_NOTES])),
+            failures=tuple(self.secrets.out_of_text(str(one)) for one in self.failures),
+            sections=tuple(self.sections),
+        )
+        if not (drafts or self.order.only_sections) and (refusal := self._nothing(report)):
+            return Poll(refusal=refusal, report=report)
+        feed = Feed(feed.title, tuple(filter(self._in_window, entries)))
+        return Poll(feed, report=report, learned=learned)
+
+    async def _listings(self, follows: Iterable[Follow], before: Harvest | None) -> list[Draft]:
+        admitted = islice(
+            filter(self._admits, follows), _SAMPLE_PAGES if self.order.sample else None
+        )
+        pages = [self._listing(follow, before) for follow in admitted]
+        return [draft for drafts in await _together(pages) for draft in drafts]
+
+    async def _listing(self, follow: Follow, before: Harvest | None) -> list[Draft]:
+        async def read() -> Harvest:
+            headers = {"Accept": self.connector.accept}
+            url = with_login(follow.url, self.connector.url)
+            async with download(self.pipeline.fetcher, url, headers) as (_, file):
+                return await self._harvest(file, follow)
+
+        try:
+            # Whoever asked for the crawl tries its first page again.
+            found = await self._in_turn(follow.url, read, patient=len(self.asked) > 1)
+        except Refusal as refusal:
+            if len(self.asked) == 1:
+                raise
+            if follow.number == 1 or refusal.http_status not in (400, 404, 410):
+                self._fail(follow.url, refusal)
+            return []
+        # Past its end, many a listing gives its last page again.
+        if follow.number > 1 and before and _links(found) == _links(before) != []:
+            return []
+        return await self._below(found, follow)
+
+    async def _harvest(self, file: SourceFile, follow: Follow) -> Harvest:
+        # A runaway pattern is ended soon, unless the file is large enough to need the time.
+        is_large = Path(file.path).stat().st_size > MB // 4
+        seconds = self.limits.feed_seconds if is_large else self.limits.flay_seconds
+        arguments = (self.connector, file, follow, self.window)
+        return await self.pipeline.processes.run(harvest, *arguments, seconds=seconds)
+
+    async def _below(self, found: Harvest, follow: Follow) -> list[Draft]:
+        """The drafts of a page, and of those that it leads to."""
+        self.title = self.title or found.title
+        self.sections |= dict.fromkeys(found.sections)
+        self.lacking += found.lacking
+        self.notes |= dict.fromkeys(found.notes)
+        left_out = {section.id for section in found.sections if not self._is_chosen(section)}
+        drafts = [one for one in found.drafts if one.fields.get("section_id") not in left_out]
+        self.found += len(drafts)
+        return drafts + await self._listings(found.follows, found)
+
+    def _admits(self, follow: Follow) -> bool:
+        section = follow.section
+        if section and (self.order.only_sections or not self._is_chosen(section)):
+            return False
+        if self.order.sample and follow.number > _SAMPLE_PAGES:
+            return False
+        if (key := (follow.url, follow.step, follow.day, section)) in self.asked:
+            return False
+        if len(self.asked) >= self.limits.connector_pages:
+            limit = self.limits.connector_pages
+            self.notes[f"Pages past the limit of {limit:,} were not read."] = None
+            return False
+        self.asked.add(key)
+        return self.found <= self.limits.connector_entries
+
+    def _is_chosen(self, section: Section) -> bool:
+        return not self.order.sections or any(map(section.is_called, self.order.sections))
+
+    def _check_choice(self) -> None:
+        for name in self.order.sections:
+            if not any(section.is_called(name) for section in self.sections):
+                there = ", ".join(section.id for section in list(self.sections)[:30]) or "none"
+                self.failures.append(Refusal(f"There is no section “{name}”. There are: {there}."))
+
+    async def _finished(self, drafts: list[Draft]) -> Feed:
+        most = self.limits.connector_entries
+        if len(drafts) > most:
+            self.failures.append(Refusal(f"Entries past the limit of {most:,} were left out."))
+        listing = Listing(self.title, "", drafts[:most])
+        return await self.pipeline.processes.run(
+            finish, listing, self.connector.url, self.secrets, seconds=self.limits.feed_seconds
+        )
+
+    def _in_window(self, entry: Entry) -> bool:
+        # A programme's days lie ahead, and an article's behind.
+        ahead = replace(self.window, offset=self.window.offset or 0)
+        window = ahead if entry.occasion and self.window.days else self.window
+        return self.connector.asks_for_days or window.holds(entry.published)
+
+    async def _with_details(self, entries: list[Entry]) -> tuple[list[Entry], str]:
+        """The entries that are not known, and the keys of those that need no further try."""
+        known = Known(self.order.known)
+        new = [entry for entry in entries if entry.keys[-1] not in known][
+            : _SAMPLE_DETAILS if self.order.sample else None
+        ]
+        sharing: defaultdict[str, list[Entry]] = defaultdict(list)
+        urls = await self.pipeline.processes.run(detail_urls, self.connector, new)
+        for url, entry in zip(urls, new, strict=True):
+            sharing[url].append(entry)
+        done = {entry.id: entry for entry in new}
+        learned: list[str] = []
+
+        async def add_detail(url: str, group: list[Entry]) -> None:
+            try:
+                results = await self._in_turn(url, lambda: self._detail(url, group)) if url else []
+            except Refusal as refusal:
+                self._fail(url, refusal)
+                if isinstance(refusal, PassingFault):
+                    return
+                results = []
+            done.update((entry.id, entry) for entry in results)
+            learned.extend(entry.keys[-1] for entry in group if done[entry.id].title)
+
+        await _together([add_detail(url, group) for url, group in sharing.items()])
+        self.lacking.update("title" for entry in done.values() if not entry.title)
+        return [entry for entry in done.values() if entry.title], "".join(learned)
+
+    async def _detail(self, url: str, entries: list[Entry]) -> list[Entry]:
+        address = with_login(url, self.connector.url)
+        page = await self.pipeline.fetcher.get(address, limit=self.limits.page_bytes)
+        with NamedTemporaryFile(prefix="feedfiller-") as kept:
+            Path(kept.name).write_bytes(page.content)
+            file = SourceFile(kept.name, page.url, page.header("Content-Type"), self.limits)
+            arguments = (self.connector, file, entries, self.secrets)
+            entries, notes = await self.pipeline.processes.run(detailed, *arguments)
+        self.notes |= dict.fromkeys(notes)
+        return entries
+
+    async def _in_turn(
+        self, url: str, work: Callable[[], Awaitable[Result]], patient: bool = True
+    ) -> Result:
+        """Wait for a host that asks for pauses, and try once more after a passing fault."""
+        delays = iter(self.limits.retry_seconds[:1])
+        self.pages += 1
+        try:
+            while True:
+                try:
+                    async with self._hosts[urlsplit(url).netloc], self._anywhere:
+                        if monotonic() > self.deadline:
+                            limit = f"the limit of {self.limits.connector_seconds:g} seconds"
+                            raise PassingFault(f"It was not reached within {limit}.")
+                        return await work()
+                except PassingFault as fault:
+                    delay = 1 if isinstance(fault, Postponed) else next(delays, None)
+                    wait = max(delay or 0, fault.wait)
+                    left = min(self.deadline - monotonic(), self.limits.begun_wait_seconds)
+                    if not patient or self.order.sample or delay is None or wait > left:
+                        raise
+                await asyncio.sleep(wait)
+        finally:
+            self.pages_done += 1
+            if self.progress:
+                self.progress(self.pages_done, self.pages)
+
+    def _fail(self, url: str, refusal: Refusal) -> None:
+        kind = PassingFault if isinstance(refusal, PassingFault) else Refusal
+        self.failures.append(kind(f"{masked(url)}: {refusal}"))
+
+    def _nothing(self, report: Report) -> Refusal | None:
+        if self.failures:
+            return type(self.failures[0])(report.failures[0])
+        if self.connector.may_be_empty:
+            return None
+        return NoEntries(" ".join(["The connector finds no entries.", *report.remarks]))
+
+
+class NoEntries(Refusal):
+    """The pages came, and so the connector no longer fits them."""
+
+
+async def _together(jobs: list[Awaitable[Result]]) -> list[Result]:
+    """Unlike `gather` alone, this leaves nothing running after an error."""
+    tasks = list(map(asyncio.ensure_future, jobs))
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+def _links(found: Harvest) -> list[tuple[str, str]]:
+    return [(draft.link, draft.title) for draft in found.drafts]

@@ -1,0 +1,83 @@
+"""Fetching a source's document into a temporary file."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from urllib.parse import urlsplit
+
+from aiohttp import ClientResponse
+
+from collective.feedfiller.errors import too_large
+from collective.feedfiller.fetching.bodies import read_all
+from collective.feedfiller.fetching.faults import check_status
+from collective.feedfiller.fetching.fetcher import Fetcher
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.limits import Limits
+from collective.feedfiller.sources.connectors.files import CHUNK_BYTES, SourceFile
+
+_XML_STARTS = (b"<?xml", b"<urlset")
+_FEED_ROOTS = (b"<rss", b"<feed", b"<rdf:RDF")
+
+
+@dataclass(frozen=True)
+class Spool:
+    """Reads an answer into a file. Gzip is left for `SourceFile`, which unzips as it reads."""
+
+    path: Path
+    limits: Limits
+
+    async def __call__(self, answer: ClientResponse) -> bytes:
+        if answer.headers.get("Content-Encoding", "").strip().lower() not in ("", "gzip", "x-gzip"):
+            self.path.write_bytes(await read_all(answer, self.limits.feed_bytes))
+            return b""
+        limit = 0
+        with self.path.open("wb") as file:
+            async for chunk in answer.content.iter_chunked(CHUNK_BYTES):
+                limit = limit or self._limit(chunk[:1024])
+                if max(file.tell() + len(chunk), answer.content_length or 0) > limit:
+                    raise too_large(limit)
+                file.write(chunk)
+        return b""
+
+    def _limit(self, start: bytes) -> int:
+        streams = any(map(start.__contains__, _XML_STARTS))
+        is_feed = any(map(start.__contains__, _FEED_ROOTS))
+        return self.limits.stream_bytes if streams and not is_feed else self.limits.feed_bytes
+
+
+@asynccontextmanager
+async def download(
+    fetcher: Fetcher, url: str, headers: Mapping[str, str] | None = None, *, robots: bool = True
+) -> AsyncIterator[tuple[Response, SourceFile]]:
+    """A success or a 304, with its content in the file. Anything else raises a Refusal."""
+    limits = fetcher.limits
+    with NamedTemporaryFile(prefix="feedfiller-") as file:
+        response = await fetcher.follow(
+            url,
+            Visit(limits),
+            Spool(Path(file.name), limits),
+            headers={**(headers or {}), "Accept-Encoding": "gzip"},
+            robots=robots,
+        )
+        check_status(response, limits)
+        yield response, SourceFile(file.name, response.url, response.header("Content-Type"), limits)
+
+
+def with_login(target: str, source: str) -> str:
+    """`target` with the user and password of `source`, if they have one origin."""
+    if "@" not in source:
+        return target
+    new, old = urlsplit(target), urlsplit(source)
+    login, at, _ = old.netloc.rpartition("@")
+    if not at or _origin(target) != _origin(source):
+        return target
+    return new._replace(netloc=f"{login}@{new.netloc.rpartition('@')[2]}").geturl()
+
+
+def _origin(address: str) -> tuple[str, str]:
+    parts = urlsplit(address)
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return parts.scheme, parts.netloc.rpartition("@")[2].lower().removesuffix(default_port)

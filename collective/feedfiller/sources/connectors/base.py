@@ -1,0 +1,128 @@
+"""What every connector is: a first address, and a way to read the pages that follow from it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, tzinfo
+from functools import cached_property
+from typing import Any
+
+from lxml.etree import _Element
+
+from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.sources.connectors.files import SourceFile
+from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.urls import absolute
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+
+    def is_called(self, name: str) -> bool:
+        return name.strip().casefold() in (self.id.casefold(), self.title.casefold())
+
+
+@dataclass(frozen=True)
+class Follow:
+    """A page to fetch and read."""
+
+    url: str
+    # Every entry on that page, and on the pages that it leads to, inherits these.
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    # Any word, by which the connector tells its kinds of page apart.
+    step: str = ""
+    # Makes the page one that users can choose to follow.
+    section: Section | None = None
+    # The day that the page is about.
+    day: date | None = None
+    # The page's place in a paged listing. From 2 on, a page that is missing just ends the listing.
+    number: int = 1
+
+
+class SourcePage:
+    """A fetched page, as connectors see it."""
+
+    def __init__(self, file: SourceFile, asked: Follow, window: Window) -> None:
+        self.file, self.asked, self.window = file, asked, window
+        self.url, self.fields, self.step = file.url, asked.fields, asked.step
+        # Faults that cost a value, but no entry.
+        self.notes: list[str] = []
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.file.text(), self.file.content_type)
+
+    @property
+    def tree(self) -> _Element:
+        return self.document.tree
+
+    def select(self, source: str) -> list[Any]:
+        return selector(source).select(self.document)
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's relative links start from."""
+        return absolute(self._in_head("head/base[@href]", "href"), self.url) or self.url
+
+    @cached_property
+    def language(self) -> str:
+        return self._in_head(".", "lang")
+
+    def _in_head(self, path: str, attribute: str) -> str:
+        # Only in a tree that is there already: JSON has none, and a stream must not become one.
+        parsed = "document" in vars(self) and "tree" in vars(self.document)
+        element = self.tree.find(path) if parsed else None
+        return "" if element is None else element.get(attribute, "")
+
+
+class Connector:
+    """Override `entries`, and `detail` if each entry's own page has more to give."""
+
+    name = ""
+    title = ""
+    url = ""
+    accept = "*/*"
+    zone: tzinfo = UTC
+    window = Window()
+    # Whether its addresses hold the days of the window. Otherwise, entries are chosen by date.
+    asks_for_days = False
+    # Whether finding nothing is an answer, as it is for a search, and not a sign of breakage.
+    may_be_empty = False
+
+    def start(self, window: Window) -> Iterable[Follow]:
+        return [Follow(self.url)]
+
+    def entries(self, page: SourcePage) -> Iterable[Any]:
+        """Yield a dict of fields for each entry, and a `Follow` for each further page."""
+        raise NotImplementedError
+
+    def detail(self, page: SourcePage) -> Mapping[str, Any]:
+        """More fields for the entry whose page this is."""
+        return {}
+
+    def detail_url(self, fields: Mapping[str, Any]) -> str:
+        return fields["link"]
+
+    @property
+    def has_detail(self) -> bool:
+        return type(self).detail is not Connector.detail
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        """What a listing must say of an entry."""
+        return ("link",) if self.has_detail else ("link", "title")
+
+
+class EventConnector(Connector):
+    """For XML of any size. Override `element`, which sees one `tag` at a time."""
+
+    tag = ""
+
+    def element(self, element: _Element, page: SourcePage) -> Iterable[Any]:
+        """Yield as `Connector.entries` does. The element is emptied afterwards."""
+        raise NotImplementedError
+
+    def entries(self, page: SourcePage) -> Iterable[Any]:
+        for element in page.file.elements(self.tag):
+            yield from self.element(element, page)

@@ -1,0 +1,175 @@
+"""The connector that a description stands for."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, tzinfo
+from itertools import groupby
+from typing import Any
+
+from collective.feedfiller.selectors import Selector, selector
+from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
+from collective.feedfiller.sources.connectors.fields import Field, record_of
+from collective.feedfiller.sources.connectors.files import CHUNK_BYTES
+from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight, stop_after
+from collective.feedfiller.sources.connectors.records import Lacking
+from collective.feedfiller.sources.connectors.templates import filled, names_in
+from collective.feedfiller.sources.connectors.window import Window
+
+_INDEX = "index"
+_ONE_NAME = re.compile(r"(?:css:\s*(?:[\w-]+\|)?|xpath:\s*\.?//(?:[\w.-]+:)?)([\w-]+)\s*")
+_LOOKS_OUTSIDE = re.compile(r"\.\.|(?:ancestor|parent|preceding|following)[\w-]*::|[:(\[|,=]\s*/")
+
+
+@dataclass(frozen=True)
+class Paging:
+    next: Field | None = None
+    most: int = 1
+    # What {page} is on the first page, and how much it grows.
+    start: int = 1
+    step: int = 1
+
+
+@dataclass(frozen=True)
+class Index:
+    items: Selector
+    fields: tuple[Field, ...]
+    # The address of a section's listing. With none, its entries stand inside it.
+    follow: str
+
+
+@dataclass(kw_only=True)
+class Described(Connector):
+    name: str
+    title: str
+    url: str
+    items: Selector
+    fields: tuple[Field, ...]
+    zone: tzinfo = UTC
+    namespaces: dict[str, str]
+    window: Window
+    paging: Paging
+    index: Index | None
+    detail_fields: tuple[Field, ...]
+    detail_address: str
+
+    def __post_init__(self) -> None:
+        self._listing = (self.index and self.index.follow) or self.url
+        self.asks_for_days = "date" in names_in(self.url + self._listing)
+        if (self.index or self).items.source.startswith("json:"):
+            self.accept = "application/json, */*;q=0.8"
+
+    @property
+    def has_detail(self) -> bool:
+        return bool(self.detail_fields)
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        later = any(field.name == "title" for field in self.detail_fields)
+        return ("link",) if later else ("link", "title")
+
+    def start(self, window: Window) -> Iterable[Follow]:
+        first = Follow("", step=_INDEX if self.index else "")
+        return self._for_each_day(self.url, first, window)
+
+    def entries(self, page: SourcePage) -> Iterable[Any]:
+        if self.index and page.step == _INDEX:
+            results = self._sections(self.index, page)
+        else:
+            results = self._records(self._scopes(page), page.fields, page)
+        has_entries = False
+        for result in results:
+            has_entries |= isinstance(result, dict)
+            yield result
+        if has_entries and (address := self._next_page(page)):
+            yield replace(page.asked, url=address, number=page.asked.number + 1)
+
+    def detail(self, page: SourcePage) -> Mapping[str, Any]:
+        record = record_of(page.document, self.detail_fields, page.fields, page)
+        if isinstance(start := record.get("start"), str):
+            start = datetime.fromisoformat(start)
+        if "stop" in record:
+            record["stop"] = stop_after(start, record["stop"])
+        return {field.name: record.get(field.name) for field in self.detail_fields}
+
+    def detail_url(self, fields: Mapping[str, Any]) -> str:
+        return filled(self.detail_address, fields, address=True)
+
+    def _sections(self, index: Index, page: SourcePage) -> Iterator[Any]:
+        for scope in index.items.select(page.document):
+            record = record_of(scope, index.fields, page.fields, page)
+            if "title" not in record:
+                yield Lacking("section title")
+                continue
+            title = str(record.pop("title"))
+            section = Section(str(record.pop("id", "") or _slug(title)), title)
+            fields = {"section_link" if name == "link" else name: record[name] for name in record}
+            fields |= {"section": section.title, "section_id": section.id}
+            if not index.follow:
+                yield section
+                yield from self._records(self.items.select(scope), fields, page)
+                continue
+            listing = Follow("", fields, section=section, day=page.asked.day)
+            for follow in self._for_each_day(index.follow, listing, page.window):
+                yield follow if follow.url else Lacking("section link")
+
+    def _for_each_day(self, template: str, follow: Follow, window: Window) -> Iterator[Follow]:
+        days: list[date | None] = [follow.day]
+        if "date" in names_in(template) and not follow.day:
+            days = [*window.dates(self.zone)]
+        for day in days:
+            dated = replace(follow, day=day)
+            yield replace(dated, url=self._address(template, dated, 1))
+
+    def _address(self, template: str, follow: Follow, number: int) -> str:
+        values = {
+            **follow.fields,
+            "link": follow.fields.get("section_link"),
+            "id": follow.fields.get("section_id"),
+            "title": follow.fields.get("section"),
+            "date": follow.day,
+            "page": self.paging.start + self.paging.step * (number - 1),
+        }
+        return filled(template, values, address=True)
+
+    def _next_page(self, page: SourcePage) -> str:
+        if page.asked.number >= self.paging.most:
+            return ""
+        if self.paging.next:
+            return self.paging.next.value(page.document, page.fields, page)
+        return self._address(self._listing, page.asked, page.asked.number + 1)
+
+    def _scopes(self, page: SourcePage) -> Iterable[Any]:
+        """Large XML is read by events, if no selector needs more of it than one entry."""
+        name = _ONE_NAME.fullmatch(self.items.source)
+        sources = " ".join(one.source for field in self.fields for one in field.selectors)
+        if name and not self.paging.next and not _LOOKS_OUTSIDE.search(sources):
+            start = page.file.start()
+            is_xml = b"<?xml" in start[:100] or "xml" in page.file.content_type
+            if is_xml and len(start) >= CHUNK_BYTES and b"<html" not in start[:1000].lower():
+                return self._streamed(name[1], page)
+        return self.items.select(page.document)
+
+    def _streamed(self, name: str, page: SourcePage) -> Iterator[Any]:
+        # The selector has the last word, since it also knows of namespaces and letter case.
+        source = re.sub(r"(?<=xpath:)\s*\.?//", "self::", self.items.source)
+        itself = selector(source, self.namespaces)
+        return (element for element in page.file.elements(name) if itself.select(element))
+
+    def _records(
+        self, scopes: Iterable[Any], inherited: Mapping[str, Any], page: SourcePage
+    ) -> Iterator[dict[str, Any]]:
+        records = (record_of(scope, self.fields, inherited, page) for scope in scopes)
+        if not any(field.name == "start" for field in self.fields):
+            yield from records
+            return
+        for _, channel in groupby(records, lambda record: record.get("section_id")):
+            past_midnight(listing := list(channel))
+            for record in listing:
+                if isinstance(record.get("stop"), ClockTime):
+                    record["stop"] = stop_after(record.get("start"), record["stop"])
+                yield record
+
+
+def _slug(title: str) -> str:
+    return "-".join(re.findall(r"[\w+]+", title.lower())) or title

@@ -1,0 +1,265 @@
+"""What a connector's description may say, and the checks that it passes before it is used."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, tzinfo
+from functools import lru_cache, partial
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.selectors import Selector, selector
+from collective.feedfiller.selectors.records import compile_pattern
+from collective.feedfiller.sharing import keys
+from collective.feedfiller.sharing.definitions import (
+    Definition,
+    Mistake,
+    checked_name,
+    name_from,
+    parse_toml,
+    tidy,
+)
+from collective.feedfiller.sources.connectors.base import Connector
+from collective.feedfiller.sources.connectors.described import Described, Index, Paging
+from collective.feedfiller.sources.connectors.fields import Field
+from collective.feedfiller.sources.connectors.moments import check_format, locale_of
+from collective.feedfiller.sources.connectors.opensearch import USUAL_PAGES, OpenSearch
+from collective.feedfiller.sources.connectors.templates import names_in
+from collective.feedfiller.sources.connectors.window import (
+    Window,
+    read_days,
+    read_offset,
+    whole_number,
+)
+from collective.feedfiller.sources.lines import feed_address
+
+_KINDS = ("text", "html", "url", "date", "time")
+_KIND_BY_NAME = {"link": "url", "icon": "url", "image": "url", "body": "markup"}
+_KIND_BY_NAME |= dict.fromkeys(("date", "updated", "start", "stop"), "date")
+_ALIASES = {"published": "date", "authors": "author"}
+_OF_A_SECTION = {"section", "section_id", "section_link"}
+
+
+@lru_cache(maxsize=256)
+def read_connector(text: str, name: str = "") -> Connector:
+    """Raises a Mistake that names the key and the cause."""
+    document = parse_toml(text)
+    common = {"name": keys.text, "title": keys.text, "url": _address}
+    if "search" in map(str.lower, document):
+        values = keys.table(document, common | _SEARCH_KEYS)
+    else:
+        values = keys.table(document, common | _DESCRIBED_KEYS)
+    given = values.pop("name", name)
+    values |= {"name": checked_name(name_from(given)), "title": values.get("title", given)}
+    _require(values, "url", 'the address to read, as in url = "https://post.example/news"')
+    if "search" not in values:
+        return _Reader(values).connector()
+    pages = values.pop("paging", {}).get("max", USUAL_PAGES)
+    return OpenSearch(terms=values.pop("search"), pages=pages, **values)
+
+
+def define_connector(text: str, name: str = "") -> Definition:
+    return Definition(read_connector(text, name).name, tidy(text))
+
+
+class _Reader:
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+        self.namespaces = values.get("namespaces", {})
+        self.plain = Field("", language=values.get("language", ""), zone=values.get("zone", UTC))
+
+    def connector(self) -> Described:
+        values = self.values
+        index = self._index(values["sections"]) if "sections" in values else None
+        inherited = {field.name for field in index.fields} | _OF_A_SECTION if index else set()
+        items = self._items(values, "")
+        fields = self._fields(values.get("fields", {}), "fields.", inherited, _groups(items))
+        known = inherited | {field.name for field in fields}
+        detail = keys.table(values.get("detail", {}), _DETAIL_KEYS, "detail.")
+        later = self._fields(detail.get("fields", {}), "detail.fields.", known)
+        _require_field(fields, "link", "fields.")
+        _require_field(fields + later, "title", "fields.")
+        if "detail" in values and not later:
+            raise Mistake("detail.fields: Give the fields to read on each entry's page.")
+        _check_names(detail.get("url", ""), known, "detail.url")
+        follow = index.follow if index else ""
+        _check_names(values["url"], {"date"} if follow else {"date", "page"}, "url")
+        return Described(
+            name=values["name"],
+            title=values["title"],
+            url=values["url"],
+            items=items,
+            fields=fields,
+            zone=self.plain.zone,
+            namespaces=self.namespaces,
+            window=Window(values.get("days"), values.get("offset")),
+            paging=self._paging("page" in names_in(follow or values["url"]), inherited),
+            index=index,
+            detail_fields=later,
+            detail_address=detail.get("url", "{link}"),
+        )
+
+    def _index(self, table: Any) -> Index:
+        values = keys.table(table, _INDEX_KEYS, "sections.")
+        items = self._items(values, "sections.")
+        groups = [name for name in _groups(items) if name in ("id", "title", "link")]
+        fields = self._fields(values.get("fields", {}), "sections.fields.", set(), groups)
+        _require_field(fields, "title", "sections.fields.")
+        names = {field.name for field in fields}
+        follow = values.get("url", "{link}" if "link" in names else "")
+        _check_names(follow, names | {"id", "date", "page"}, "sections.url")
+        return Index(items, fields, follow)
+
+    def _paging(self, numbered: bool, inherited: set[str]) -> Paging:
+        readers = {
+            "next": _anything,
+            "max": _PAGES,
+            "start": _COUNT,
+            "step": whole_number(1, 10**6),
+        }
+        values = keys.table(self.values.get("paging", {}), readers, "paging.")
+        if "next" in values:
+            link = replace(self.plain, name="next", kind="url")
+            values["next"] = self._field(link, values["next"], "paging.next", inherited)
+        elif not numbered and "paging" in self.values:
+            raise Mistake("paging.next: Give the next page's link, or put {page} in the address.")
+        return Paging(most=values.pop("max", USUAL_PAGES if values or numbered else 1), **values)
+
+    def _items(self, values: dict[str, Any], where: str) -> Selector:
+        _require(values, "items", 'the selector of each one, as in items = "css:article"', where)
+        return self._selector(values["items"], f"{where}items")
+
+    def _fields(
+        self, table: Any, where: str, inherited: set[str], groups: list[str] | None = None
+    ) -> tuple[Field, ...]:
+        if not isinstance(table, dict):
+            raise Mistake(f"{where.rstrip('.')}: It must be a table of names and selectors.")
+        given = {name.lower(): spec for name, spec in table.items()}
+        for group in groups or ():
+            spec = given.setdefault(group.lower(), {})
+            if isinstance(spec, dict) and "select" not in spec:
+                given[group.lower()] = {"select": f"json:$['{group}']", **spec}
+        fields: dict[str, Field] = {}
+        # Those with a template come last, so that it may name any of the others.
+        for key, spec in sorted(given.items(), key=lambda pair: _has_template(pair[1])):
+            name = _ALIASES.get(key, key)
+            if not re.fullmatch(r"\w[\w-]{0,49}", name):
+                raise Mistake(f"{where}{key[:80]}: A field's name is one word.")
+            kind, many = _KIND_BY_NAME.get(name, "text"), name in ("author", "tags")
+            usual = replace(self.plain, name=name, kind=kind, many=many)
+            fields[name] = self._field(usual, spec, where + key, inherited | fields.keys())
+        return tuple(fields.values())
+
+    def _field(self, usual: Field, spec: Any, key: str, known: set[str]) -> Field:
+        table = spec if isinstance(spec, dict) else {"select": spec}
+        values = keys.table(table, _FIELD_KEYS, f"{key}.")
+        selectors = tuple(self._selector(source, key) for source in values.pop("select", ()))
+        if not (selectors or values.get("template")):
+            raise Mistake(f"{key}: Give it a selector or a template.")
+        _check_names(values.get("template", ""), known | {"value"}, f"{key}.template")
+        if key == "fields.link" and any(one.source.startswith("xpath:/") for one in selectors):
+            raise Mistake(f"{key}: This gives every entry the same link. Start it with xpath:.//")
+        kind = values.pop("as", "date" if "format" in values else usual.kind)
+        if usual.kind == "markup" and kind == "html":
+            kind = usual.kind
+        many = values.pop("list", usual.many)
+        return replace(usual, selectors=selectors, kind=kind, many=many, **values)
+
+    def _selector(self, source: str, key: str) -> Selector:
+        try:
+            return selector(source, self.namespaces)
+        except ValueError as error:
+            raise Mistake(f"{key}: {error}") from None
+
+
+def _require(values: dict[str, Any], key: str, what: str, where: str = "") -> None:
+    if not values.get(key):
+        raise Mistake(f"{where}{key}: It is missing. Give {what}.")
+
+
+def _require_field(fields: tuple[Field, ...], name: str, where: str) -> None:
+    named = {field.name: field for field in fields}
+    _require(named, name, f'its selector, as in {name} = "css:a"', where)
+
+
+def _check_names(template: str, known: set[str], key: str) -> None:
+    if unknown := names_in(template) - known:
+        choices = ", ".join(f"{{{name}}}" for name in sorted(known))
+        raise Mistake(f"{key}: There is no {{{min(unknown)}}} here. There are {choices}.")
+
+
+def _has_template(spec: Any) -> bool:
+    return isinstance(spec, dict) and "template" in spec
+
+
+def _groups(items: Selector) -> list[str]:
+    """The named groups of a selector that ends in a pattern."""
+    last = re.split(r"\s>>\s+(?=\w+:)", items.source.strip())[-1]
+    return list(compile_pattern(last[6:]).groupindex) if last.lower().startswith("regex:") else []
+
+
+def _anything(value: Any) -> Any:
+    return value
+
+
+def _address(value: Any) -> str:
+    feed_address(re.sub(r"\{[^{}]*\}", "1", address := keys.text(value).strip()))
+    return address if "://" in address else f"https://{address}"
+
+
+def _zone(value: Any) -> tzinfo:
+    names = {name.lower(): name for name in available_timezones()}
+    if name := names.get(keys.text(value).strip().lower()):
+        return ZoneInfo(name)
+    raise ValueError(f"“{value[:80]}” is no time zone. Name one such as Europe/Berlin or UTC.")
+
+
+def _language(value: Any) -> str:
+    if locale_of(keys.text(value)) is None:
+        raise ValueError(f"“{value[:80]}” is no language code. Give one such as de or en-GB.")
+    return value
+
+
+def _kind(value: Any) -> str:
+    if keys.text(value).lower() not in _KINDS:
+        raise ValueError(f"It must be one of {', '.join(_KINDS)}.")
+    return value.lower()
+
+
+def _texts_by_name(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(type(one) in (str, int) for one in value.values()):
+        raise ValueError("It must be a table of names and texts.")
+    return {name: str(text) for name, text in value.items()}
+
+
+_COUNT, _PAGES = whole_number(0, 10**9), whole_number(1, LIMITS.connector_pages)
+_SEARCH_KEYS: dict[str, Callable] = {
+    "search": keys.text,
+    "parameters": _texts_by_name,
+    "paging": lambda table: keys.table(table, {"max": _PAGES}, "paging."),
+}
+_DESCRIBED_KEYS: dict[str, Callable] = {
+    "items": keys.text,
+    "language": _language,
+    "zone": _zone,
+    "days": read_days,
+    "offset": read_offset,
+    "namespaces": _texts_by_name,
+    **dict.fromkeys(("fields", "paging", "sections", "detail"), _anything),
+}
+_INDEX_KEYS: dict[str, Callable] = {"items": keys.text, "url": keys.text, "fields": _anything}
+_DETAIL_KEYS: dict[str, Callable] = {"url": keys.text, "fields": _anything}
+_FIELD_KEYS: dict[str, Callable] = {
+    "select": keys.texts,
+    "as": _kind,
+    # Space is always trimmed, so `trim = true` has nothing to add.
+    "trim": lambda value: "" if value is True else keys.text(value),
+    "replace": partial(keys.replacements, "replace"),
+    "join": keys.text,
+    "list": keys.flag,
+    "template": keys.text,
+    "format": lambda value: check_format(keys.text(value)),
+    "language": _language,
+    "zone": _zone,
+}

@@ -1,0 +1,94 @@
+"""The parts of a crawl that run a connector's code and patterns, each in a killable process."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.selectors import SelectorError
+from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
+from collective.feedfiller.sources.connectors.files import SourceFile
+from collective.feedfiller.sources.connectors.records import Lacking, draft_of
+from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.drafts import Draft, Listing, enriched
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.privacy import Secrets
+from collective.feedfiller.urls import absolute
+
+
+@dataclass
+class Harvest:
+    """What one page gave."""
+
+    title: str = ""
+    drafts: list[Draft] = field(default_factory=list)
+    follows: list[Follow] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    # For each required field, how many entries were left out for want of it.
+    lacking: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+
+def harvest(connector: Connector, file: SourceFile, asked: Follow, window: Window) -> Harvest:
+    page, result = SourcePage(file, asked, window), Harvest()
+    # One more than the limit, so that the crawl can tell that there were too many.
+    most = file.limits.connector_entries + 1
+    try:
+        for found in connector.entries(page):
+            _take(found, result, connector, page)
+            if max(len(result.drafts), len(result.follows)) >= most:
+                break
+    except SelectorError as error:
+        raise Refusal(str(error)) from None
+    result.notes = page.notes
+    return result
+
+
+def detailed(
+    connector: Connector, file: SourceFile, entries: list[Entry], secrets: Secrets
+) -> tuple[list[Entry], list[str]]:
+    """The entries that share the page in `file`, with what it adds to them. And any notes."""
+    page, done = SourcePage(file, Follow(file.url), Window()), []
+    for entry in entries:
+        day = entry.published and entry.published.date()
+        page.fields = fields_of(entry)
+        page.asked = Follow(file.url, page.fields, day=day)
+        try:
+            done.append(enriched(entry, draft_of(connector.detail(page), page.base_url), secrets))
+        except SelectorError as error:
+            raise Refusal(str(error)) from None
+    return done, page.notes
+
+
+def detail_urls(connector: Connector, entries: list[Entry]) -> list[str]:
+    return [connector.detail_url(fields_of(entry)) for entry in entries]
+
+
+def fields_of(entry: Entry) -> dict[str, object]:
+    return {**entry.fields, "link": entry.link, "title": entry.title, "date": entry.published}
+
+
+def _take(found: object, result: Harvest, connector: Connector, page: SourcePage) -> None:
+    match found:
+        case Follow():
+            fields = {**page.fields, **found.fields}
+            if section := found.section:
+                result.sections.append(section)
+                fields |= {"section": section.title, "section_id": section.id}
+            url = absolute(found.url, page.base_url)
+            result.follows.append(replace(found, url=url, fields=fields))
+        case Section():
+            result.sections.append(found)
+        case Lacking():
+            result.lacking[found.field] += 1
+        case Listing():
+            result.title = found.title
+            result.drafts += found.drafts
+        case dict():
+            draft = draft_of({**page.fields, **found}, page.base_url)
+            draft.link = draft.link and absolute(draft.link, draft.base)
+            if missing := [name for name in connector.required if not getattr(draft, name).strip()]:
+                result.lacking[missing[0]] += 1
+            else:
+                result.drafts.append(draft)
+        case _:
+            raise Refusal(f"A connector must yield a dict or a Follow, not {type(found).__name__}.")

@@ -1,0 +1,63 @@
+"""From the fields that a connector found to an entry's draft."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from html import escape
+from typing import Any
+
+from collective.feedfiller.selectors import text_of
+from collective.feedfiller.sources.drafts import Draft, as_html
+
+# Fields with a place of their own in an entry. Any other is the user's own.
+STANDARD = ("link", "title", "summary", "body", "author", "tags", "date", "updated")
+_MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|li|h\d)>|<br\s*/?>", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Lacking:
+    """Stands for something that was left out for want of a field."""
+
+    field: str
+
+
+def draft_of(record: Mapping[str, Any], base: str) -> Draft:
+    values = {name: _plain(value) for name, value in record.items() if value not in (None, "", [])}
+
+    def text(name: str) -> str:
+        value = values.get(name, "")
+        return value if isinstance(value, str) else text_of(value)
+
+    def texts(name: str) -> list[str]:
+        value = values.get(name, [])
+        return list(map(text_of, value if isinstance(value, list) else [value]))
+
+    summary = text("summary")
+    return Draft(
+        base=base,
+        guid=text("id"),
+        link=text("link"),
+        title=escape(text("title"), quote=False),
+        summary=summary if _MARKUP.search(summary) else as_html(summary),
+        body=text("body"),
+        authors=texts("author"),
+        tags=texts("tags"),
+        published=texts("date") or texts("start"),
+        updated=texts("updated"),
+        fields={name: value for name, value in values.items() if name not in STANDARD},
+        occasion=text("start") and f"{text('section_id')} {text('start')}",
+    )
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return {str(name): _plain(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, str):
+        return str(value)  # lxml's strings hold on to their tree.
+    return value if value is None or isinstance(value, int | float) else text_of(value)

@@ -1,0 +1,112 @@
+"""Sitemaps, news sitemaps and their indexes, read by events."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import escape
+from itertools import count, islice
+
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.sources.connectors.files import Kind, SourceFile
+from collective.feedfiller.sources.connectors.known import Known
+from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.drafts import Draft, Listing, finish
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.sources.privacy import Secrets
+from collective.feedfiller.sources.xmltree import local_name
+from collective.feedfiller.urls import absolute
+
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Part:
+    """A sitemap that an index lists."""
+
+    url: str
+    # In seconds since 1970, or 0 if the index does not say.
+    changed: float = 0
+
+
+@dataclass
+class Survey:
+    """What one sitemap has that is not known."""
+
+    parts: list[Part] = field(default_factory=list)
+    # Each with its time.
+    newest: list[tuple[float, Draft]] = field(default_factory=list)
+    # Of all the unknown addresses, the newest too.
+    keys: str = ""
+    addresses: int = 0
+
+
+def read_sitemap(file: SourceFile) -> Iterator[Draft | Part]:
+    if file.kind() is not Kind.SITEMAP:
+        raise Refusal("This is not a sitemap.")
+    for element in file.elements("url", "sitemap"):
+        # Images and videos have a <loc> and a <title> too, further in.
+        own = {local_name(child): child for child in element}
+        news = {local_name(child): child for child in own.get("news", ())}
+        texts = {name: (child.text or "").strip() for name, child in (news | own).items()}
+        if not (link := texts.get("loc") and absolute(texts["loc"], file.url)):
+            continue
+        if local_name(element) == "sitemap":
+            yield Part(link, _timestamp(texts.get("lastmod", "")))
+            continue
+        yield Draft(
+            base=file.url,
+            link=link,
+            title=escape(texts.get("title", ""), quote=False),
+            tags=texts["keywords"].split(",") if "keywords" in texts else (),
+            published=[texts["publication_date"]] if "publication_date" in texts else (),
+            updated=[texts["lastmod"]] if "lastmod" in texts else (),
+        )
+
+
+class SitemapStream:
+    """Every address of some sitemaps, once."""
+
+    def __init__(self, address: str, window: Window) -> None:
+        self.address, self.window = address, window
+        # The sitemaps that those read so far have listed.
+        self.parts: list[str] = []
+        self._seen = Known(link_key(address))
+
+    def entries(self, file: SourceFile) -> Iterator[Entry]:
+        drafts, secrets = self._drafts(file), Secrets(self.address)
+        while some := list(islice(drafts, _BATCH)):
+            entries = finish(Listing("", "", some), self.address, secrets).entries
+            yield from (entry for entry in entries if self.window.holds(entry.published))
+
+    def _drafts(self, file: SourceFile) -> Iterator[Draft]:
+        for found in read_sitemap(file):
+            if isinstance(found, Draft):
+                if self._seen.add(link_key(found.link)):
+                    yield found
+            elif self._seen.add(link_key(found.url)):
+                self.parts.append(found.url)
+
+
+def survey(file: SourceFile, known_keys: str, most: int) -> Survey:
+    known, result, keys = Known(known_keys), Survey(), bytearray()
+    newest: list[tuple[float, int, Draft]] = []
+    places = count(0, -1)
+    for found in read_sitemap(file):
+        if isinstance(found, Part):
+            result.parts.append(found)
+            continue
+        result.addresses += 1
+        if known.add(key := link_key(found.link)):
+            keys += key.encode()
+            keep = heapq.heappush if len(newest) < most else heapq.heappushpop
+            keep(newest, (_timestamp(*found.published, *found.updated), next(places), found))
+    result.newest = [(time, draft) for time, _, draft in sorted(newest, reverse=True)]
+    result.keys = keys.decode()
+    return result
+
+
+def _timestamp(*dates: str) -> float:
+    """Of the first that can be read, or else 0."""
+    return next((moment.timestamp() for text in dates if (moment := read_date(text))), 0)

@@ -1,0 +1,47 @@
+"""A run of days."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, tzinfo
+
+from collective.feedfiller.limits import LIMITS
+
+
+def whole_number(least: int, most: int) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        if not re.fullmatch(r"[-+]?\d{1,12}", str(value)) or not least <= int(str(value)) <= most:
+            raise ValueError(f"It must be a whole number from {least:,} to {most:,}.")
+        return int(str(value))
+
+    return read
+
+
+read_days = whole_number(1, LIMITS.connector_days)
+read_offset = whole_number(-36500, 36500)
+
+
+@dataclass(frozen=True)
+class Window:
+    """`days` days, of which the first is `offset` days from today. None is left to the source."""
+
+    days: int | None = None
+    offset: int | None = None
+
+    def over(self, default: "Window") -> "Window":
+        return Window(
+            self.days or default.days, default.offset if self.offset is None else self.offset
+        )
+
+    def dates(self, zone: tzinfo) -> list[date]:
+        first = datetime.now(zone).date() + timedelta(self.offset or 0)
+        return [first + timedelta(number) for number in range(self.days or 1)]
+
+    def holds(self, moment: datetime | None) -> bool:
+        """By the clock of `moment`. With no offset, the days are the latest ones."""
+        if moment is None:
+            return True
+        day = (moment.date() - datetime.now(moment.tzinfo).date()).days
+        if self.offset is None:
+            return not self.days or day > -self.days
+        return day >= self.offset and (not self.days or day < self.offset + self.days)
