@@ -1,21 +1,26 @@
 """The directives of the feedfiller namespace."""
 
+from pathlib import Path
 from typing import Any
 
 from zope import schema
+from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
-from zope.configuration.fields import GlobalObject
 from zope.interface import Interface
 
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.flayer import Flayer
-from collective.feedfiller.flaying.registry import aliases, registry
+from collective.feedfiller.flaying.registry import Rank, aliases, registry
+from collective.feedfiller.flaying.rules.loading import register, rules_at
+from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.teaching.rules import RULES
 
 
 class IFlayerDirective(Interface):
     """Serve some addresses with a flayer."""
 
     url = schema.Text(title="A URL pattern, or several with spaces between")
-    class_ = GlobalObject(title="A subclass of collective.feedfiller.Flayer")
+    class_ = fields.GlobalObject(title="A subclass of collective.feedfiller.Flayer")
 
 
 def flayer(context: Any, url: str, class_: Any) -> None:
@@ -31,3 +36,25 @@ def flayer(context: Any, url: str, class_: Any) -> None:
             callable=registry.register,
             args=(pattern, class_),
         )
+
+
+class IRulesDirective(Interface):
+    """Use the site rules and FiveFilters site configs in a folder."""
+
+    directory = fields.Path(title="A folder, an archive or a file")
+
+
+def rules(context: Any, directory: str) -> None:
+    try:
+        definitions = rules_at(Path(directory))
+    except Refusal as refusal:
+        raise ConfigurationError(f"{directory}: {refusal}") from None
+    for definition in definitions:
+        context.action(
+            discriminator=("feedfiller:rule", definition.name), callable=_package, args=[definition]
+        )
+
+
+def _package(definition: Definition) -> None:
+    RULES.packaged[definition.name] = definition
+    register(registry, [definition], Rank.PACKAGED_RULE)

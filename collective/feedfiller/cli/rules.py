@@ -50,9 +50,9 @@ async def _check(arguments: Namespace) -> int:
     collection = collect_rules(files_at(arguments.path))
     if not collection.file_count:
         raise Refusal(f"{arguments.path} has no file that ends in .toml or .txt.")
-    for file, parts in collection.left_out.items():
-        write(f"{file}: left out: {'; '.join(parts)}")
-    faults = [f"{file}: {cause}" for file, cause in collection.mistakes.items()]
+    for remark in collection.omissions():
+        write(remark)
+    faults = collection.faults()
     root = arguments.path if arguments.path.is_dir() else arguments.path.parent
     tried = 0
     async with Pipeline() as pipeline:

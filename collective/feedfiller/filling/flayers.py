@@ -7,14 +7,25 @@ from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
 from collective.feedfiller.interfaces import IFlayerRegistry
 from collective.feedfiller.settings import setting
+from collective.feedfiller.teaching.rules import RULES, Norms, SiteFlayers, register_rules
+from collective.feedfiller.teaching.shelves.shelf import Shelf
+
+# By site, its last registry, and the state of all that went into it.
+_built: dict[tuple[str, ...], tuple[tuple, FlayerRegistry]] = {}
 
 
-def site_flayers() -> FlayerRegistry:
-    """A copy that holds nothing persistent, so that another thread may use it."""
-    flayers = registry.copy()
-    if getSite() is not None and not setting("automatic_flayer"):
-        flayers.unregister("*", Rank.BUILT_IN)
-    return flayers
+def site_flayers() -> SiteFlayers:
+    """It holds nothing persistent, so another thread may use it."""
+    shelf, automatic = Shelf(RULES), setting("automatic_flayer")
+    state = shelf.revision, registry.changes, automatic
+    built = _built.get(shelf.site_path)
+    if built is None or built[0] != state:
+        flayers = registry.copy()
+        if not automatic:
+            flayers.unregister("*", Rank.BUILT_IN)
+        register_rules(flayers, shelf.in_use())
+        built = _built[shelf.site_path] = state, flayers
+    return SiteFlayers(built[1], Norms())
 
 
 @implementer(IFlayerRegistry)
@@ -26,4 +37,4 @@ class FlayerRegistryUtility:
         registry.unregister(url)
 
     def lookup(self, url: str) -> Flayer:
-        return site_flayers().lookup(url)
+        return (registry if getSite() is None else site_flayers()).lookup(url)

@@ -12,7 +12,7 @@ from typing import IO
 
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.sharing.definitions import Collection, Definition
 
 SUFFIXES = (".toml", ".txt")
 # A file's name, its size, and how to open it.
@@ -52,6 +52,12 @@ def files_in(content: bytes, name: str) -> dict[str, bytes]:
     except _DAMAGE as error:
         raise Refusal(f"The archive cannot be read: {str(error).splitlines()[0]}") from None
     return {name if name.lower().endswith(SUFFIXES) else f"{name}.toml": content}
+
+
+def collect_in(
+    content: bytes, name: str, collect: Callable[[dict[str, bytes]], Collection]
+) -> Collection:
+    return collect(files_in(content, name))
 
 
 def zipped(definitions: Iterable[Definition]) -> bytes:

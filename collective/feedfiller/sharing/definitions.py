@@ -50,6 +50,19 @@ class Collection:
     def file_count(self) -> int:
         return len({*self.files.values(), *self.mistakes, *self.left_out})
 
+    def faults(self) -> list[str]:
+        return [f"{file}: {cause}" for file, cause in self.mistakes.items()]
+
+    def omissions(self) -> list[str]:
+        return [f"{file}: left out: {'; '.join(parts)}" for file, parts in self.left_out.items()]
+
+    def remarks(self) -> tuple[str, ...]:
+        return (*self.faults(), *self.omissions())
+
+    def refused_names(self) -> list[str]:
+        """As far as the names of their files tell."""
+        return [name_from(PurePosixPath(file).stem) for file in self.mistakes]
+
     def add(self, file: str, definition: Definition) -> None:
         if definition.name in self.files:
             raise Mistake(f"name: {self.files[definition.name]} has the same name.")

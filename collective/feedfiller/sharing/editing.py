@@ -30,7 +30,7 @@ def with_values(text: str, values: Mapping[str, Sequence[str]]) -> str:
             document[spelled.get(key, key)] = written[0]
         elif key in spelled:
             del document[spelled[key]]
-    return tomlkit.dumps(document)
+    return tidy(tomlkit.dumps(document))
 
 
 def _string(text: str) -> Any:

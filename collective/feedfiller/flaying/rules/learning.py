@@ -27,7 +27,8 @@ _OPENING_LENGTH = 80
 
 def learn(pages: Sequence[Page]) -> str:
     """A rule for the host of the first page, as TOML."""
-    return with_values(bare_rule(pages[0].url), learn_body(pages))
+    host = host_pattern(pages[0].url)
+    return with_values("", {"name": [name_from(host)], "url": [host], **learn_body(pages)})
 
 
 def repaired(text: str, pages: Sequence[Page]) -> str:
@@ -39,10 +40,9 @@ def repaired(text: str, pages: Sequence[Page]) -> str:
     return with_values(text, values | {"verify": []})
 
 
-def bare_rule(url: str) -> str:
+def host_pattern(url: str) -> str:
     host = urlsplit(url).hostname or ""
-    pattern = str(UrlPattern.parse(f"[{host}]" if ":" in host else host))
-    return with_values("", {"name": [name_from(pattern)], "url": [pattern]}).lstrip()
+    return str(UrlPattern.parse(f"[{host}]" if ":" in host else host))
 
 
 def learn_body(pages: Sequence[Page]) -> dict[str, list[str]]:

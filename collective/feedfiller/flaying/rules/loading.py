@@ -40,8 +40,8 @@ def collect_rules(files: Mapping[str, bytes]) -> Collection:
 def rules_at(path: Path) -> list[Definition]:
     """The rules in a file, a folder or an archive. One wrong rule refuses them all."""
     collection = collect_rules(files_at(path))
-    if mistakes := [f"{file}: {cause}" for file, cause in collection.mistakes.items()]:
-        raise Refusal("\n".join(mistakes))
+    if collection.mistakes:
+        raise Refusal("\n".join(collection.faults()))
     return list(collection.definitions.values())
 
 

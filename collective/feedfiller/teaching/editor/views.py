@@ -1,0 +1,118 @@
+"""@@feedfiller-teach on an item: the page, and the JSON actions that its script posts to it."""
+
+import json
+from functools import cached_property
+from itertools import count, islice
+from typing import Any
+
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+from zExceptions import BadRequest
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.filling.flayers import site_flayers
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.rules.format import FIELDS
+from collective.feedfiller.flaying.rules.learning import host_pattern
+from collective.feedfiller.i18n import _
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.sharing.definitions import name_from
+from collective.feedfiller.sharing.editing import with_values
+from collective.feedfiller.teaching import stored, workshop
+from collective.feedfiller.teaching.editor import picking, previews
+from collective.feedfiller.teaching.rules import RULES
+from collective.feedfiller.teaching.shelves.shelf import Shelf
+from collective.feedfiller.teaching.shelves.views import ActionView
+
+OTHER_PAGES = 5
+TOOLS = {
+    "body": _("Body"),
+    "strip": _("Strip"),
+    "title": _("Title"),
+    "author": _("Author"),
+    "date": _("Date"),
+    "copyright": _("Copyright"),
+}
+
+
+class Editor(ActionView):
+    tools = list(TOOLS.items())
+    refill_macros = ViewPageTemplateFile("../templates/refill.pt").macros
+
+    def __call__(self) -> str:
+        if not self.field("action"):
+            for part in ("disable_border", "disable_plone.leftcolumn", "disable_plone.rightcolumn"):
+                self.request.set(part, True)
+            return self.index()
+        try:
+            answer = self.act()
+        except Refusal as refusal:
+            answer = {"mistake": str(refusal)}
+        self.request.response.setHeader("Content-Type", "application/json")
+        return json.dumps(answer)
+
+    @cached_property
+    def page(self) -> Page | None:
+        return stored.page_of(self.context)
+
+    @cached_property
+    def host(self) -> str:
+        return host_pattern(self._page().url)
+
+    def do_open(self) -> dict[str, Any]:
+        page, flayers = self._page(), site_flayers()
+        rule = flayers.rule_for(page.url)
+        others = (
+            (item, other)
+            for item, other in stored.latest_with_pages(rule.claims if rule else [self.host])
+            if other.url != page.url and flayers.rule_for(other.url) == rule
+        )
+        chosen = list(islice(others, OTHER_PAGES))
+        pages = [page, *(other for _item, other in chosen)]
+        text = rule.text if rule else self._new_rule()
+        seconds = LIMITS.flay_seconds * len(pages)
+        return workshop.run(previews.opening, pages, text, not rule, seconds=seconds) | {
+            "name": rule.name if rule else "",
+            "others": [
+                {"title": item.Title(), "url": item.absolute_url()} for item, _page in chosen
+            ],
+        }
+
+    def do_preview(self) -> dict[str, Any]:
+        return workshop.run(previews.preview, self.field("text"), self._page())
+
+    def do_change(self) -> dict[str, Any]:
+        """Each field that is sent has its new texts, as a list in JSON."""
+        keys = [key for key in (*TOOLS, "strip_text", "verify") if self.field(key)]
+        values = {key: self._texts(key) for key in keys}
+        return workshop.run(previews.changed, self.field("text"), self._page(), values)
+
+    def do_pick(self) -> dict[str, Any]:
+        field, number = self.field("field"), self.field("number")
+        if field not in (*FIELDS, "strip") or not number.isdecimal():
+            raise BadRequest("A pick needs a field and an element's number.")
+        click = picking.Click(field, int(number), self.field("choice"), bool(self.field("also")))
+        return workshop.run(picking.pick, self.field("text"), self._page(), click)
+
+    def do_save(self) -> dict[str, Any]:
+        name = self.field("name")
+        rule = workshop.run(RULES.read, self.field("text"), name)
+        Shelf(RULES).save(rule, replaces=name)
+        page = RULES.url("refill", name=rule.name)
+        return {"name": rule.name, "items": len(stored.items_from(rule.claims)), "refill": page}
+
+    def _page(self) -> Page:
+        if self.page is None:
+            raise Refusal("This item has no stored web page.")
+        return self.page
+
+    def _texts(self, key: str) -> list[str]:
+        try:
+            return list(map(str, json.loads(self.field(key))))
+        except (ValueError, TypeError):
+            raise BadRequest(f"{key} must be a list in JSON.") from None
+
+    def _new_rule(self) -> str:
+        taken, name = Shelf(RULES).in_use(), name_from(self.host)
+        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+        free = next(one for one in names if one not in taken)
+        return with_values("", {"name": [free], "url": [self.host]})

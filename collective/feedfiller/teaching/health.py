@@ -1,0 +1,79 @@
+"""Watching how each rule does on the items that it fills."""
+
+from dataclasses import replace
+from statistics import median_low
+from typing import Any
+from zlib import crc32
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.errors import Status
+from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import content_at, path_of
+from collective.feedfiller.filling.flayers import site_flayers
+from collective.feedfiller.flaying.rules.flayer import PREFIX
+from collective.feedfiller.flaying.rules.judgement import fingerprint
+from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.teaching.rules import RULES, Norms
+from collective.feedfiller.teaching.shelves.shelf import Shelf
+from collective.feedfiller.teaching.shelves.watch import Health, Use, Watch
+
+# The usual length is written again only when it has changed by more than this share.
+_DRIFT = 0.2
+_MOST_REPEATED = 20
+
+
+def broken_rules() -> list[Health]:
+    """Each has a `name`, a `problem` and the `url` of its proposed repair."""
+    return [replace(health, url=repair_url(health.name)) for health in Watch(RULES).broken()]
+
+
+def repair_url(name: str) -> str:
+    return RULES.url("repair", name=name)
+
+
+def item_filled(item: Any, event: Any) -> None:
+    if (article := event.article) is None:
+        return
+    for flayer, miss in article.misses:
+        if rule := _rule_of(flayer):
+            Watch(RULES).record(rule, Use(path_of(item), f"It {miss}."))
+    if rule := _rule_of(article.flayer):
+        address = crc32((item.final_url or "").encode())
+        hit = Use(path_of(item), facts=(len(article.text), fingerprint(article.text), address))
+        recent = Watch(RULES).record(rule, hit)
+        _update_norm(rule, hit, [use for use in recent if not use.problem])
+
+
+def item_not_filled(item: Any, event: Any) -> None:
+    """A page that came whole and yet failed may have met a runaway pattern."""
+    if item.fill_status == Status.FAILED and not item.next_try:
+        page = next(rawpages.read(item), None)
+        if page and (rule := site_flayers().rule_for(page.url)):
+            Watch(RULES).record(rule, Use(path_of(item), item.fill_reason))
+
+
+def _rule_of(flayer_name: str) -> Definition | None:
+    if not flayer_name.startswith(PREFIX):
+        return None
+    entry = Shelf(RULES).in_use().get(flayer_name.removeprefix(PREFIX))
+    return entry.definition if entry else None
+
+
+def _update_norm(rule: Definition, hit: Use, hits: list[Use]) -> None:
+    norms = Norms()
+    before = after = norms.of(rule)
+    usual = median_low(use.facts[0] for use in hits)
+    if abs(usual - before.usual_length) > _DRIFT * before.usual_length:
+        after = replace(after, usual_length=usual)
+    _, text, address = hit.facts
+    if text not in before.repeated:
+        twins = [use for use in hits if use.facts[1] == text and use.facts[2] != address]
+        after = (
+            replace(after, repeated=(*after.repeated, text)[-_MOST_REPEATED:]) if twins else after
+        )
+        # These were flayed before the text was known to repeat. Now the rule will doubt it.
+        for use in [*twins, hit] if twins else []:
+            if (item := content_at(use.subject)) is not None and rawpages.has_pages(item):
+                requests.refill(item, urgent=True)
+    if after != before:
+        norms.put(rule, after)

@@ -1,0 +1,55 @@
+"""Refilling the items that a rule serves, from their stored pages and never from the network."""
+
+import time
+
+from plone import api
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.queue import URGENT, Job
+from collective.feedfiller.filling.tasks.base import Write
+from collective.feedfiller.filling.tasks.fills import FillTask
+from collective.feedfiller.flaying.rules.flayer import PREFIX
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.teaching.stored import items_from
+
+SERVED = "refill for a rule"
+# Only the items that the rule did not fill.
+MISSED = "refill for a repair"
+
+
+def start(rule: Definition, kind: str = SERVED) -> int:
+    """Gives the number of items. None of them is loaded, so this is quick for thousands."""
+    queue, root = current_desk().queue, "/".join(api.portal.get().getPhysicalPath())
+    for brain in items_from(rule.claims):
+        queue.add(Job(brain.getPath().removeprefix(root), kind, _lane(rule.name), "", time.time()))
+    return left(rule.name)
+
+
+def left(name: str) -> int:
+    return sum(1 for _ in current_desk().queue.line(_lane(name), ""))
+
+
+def cancel(name: str) -> None:
+    queue = current_desk().queue
+    for job in list(queue.line(_lane(name), "")):
+        queue.remove(job)
+
+
+class RuleRefillTask(FillTask):
+    def read(self) -> None:
+        super().read()
+        item, name = content_at(self.job.path), self.job.lane.removeprefix(URGENT)
+        is_done = self.job.kind == MISSED and item.flayer == name
+        pages = [] if is_done else list(rawpages.read(item))
+        is_served = pages and any(one.name == name for one in self.flayers.chain(pages[0].url))
+        self.stored = pages if is_served else []
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        return await super().run(pipeline) if self.stored else [self.finish(lambda item: None)]
+
+
+def _lane(name: str) -> str:
+    """A lane for each rule, so that what is left of its work can be counted."""
+    return f"{URGENT}{PREFIX}{name}"

@@ -1,0 +1,51 @@
+"""The items that came from a site, and their stored pages."""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Any
+
+from plone import api
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.errors import Status
+from collective.feedfiller.flaying.page import Page, Teaser
+from collective.feedfiller.flaying.patterns import UrlPattern
+
+# So many of a site's latest items are looked at for a few that have a page.
+_REACH = 30
+
+
+def items_from(patterns: Iterable[str]) -> Any:
+    """The catalog's records of the items from the hosts of these URL patterns, newest first."""
+    catalog = api.portal.get_tool("portal_catalog")
+    hosts = {UrlPattern.parse(pattern).host for pattern in patterns}
+    sources = hosts | {
+        source
+        for host in hosts
+        if host.startswith("*")
+        for source in catalog.uniqueValuesFor("article_source")
+        if fnmatchcase(f".{source}", host)
+    }
+    return catalog(
+        article_source=list(sources),
+        fill_status=[status.value for status in Status if status != Status.PENDING],
+        sort_on="created",
+        sort_order="reverse",
+    )
+
+
+def latest_with_pages(patterns: Iterable[str]) -> Iterator[tuple[Any, Page]]:
+    for brain in islice(items_from(patterns), _REACH):
+        if page := page_of(item := brain.getObject()):
+            yield item, page
+
+
+def page_of(item: Any) -> Page | None:
+    """The item's first stored page, unless it has none, or it is a PDF or the like."""
+    response = next(rawpages.read(item), None) if IFillable.providedBy(item) else None
+    if response is None or "html" not in (response.header("Content-Type").lower() or "html"):
+        return None
+    teaser = Teaser(item.title or "", item.description or "")
+    return Page(response.content, response.url, response.header("Content-Type"), teaser)
