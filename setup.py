@@ -57,9 +57,11 @@ setup(
         "zope.component",
     ],
     extras_require={
+        "celery": ["celery[redis]"],
         "demo": ["plone.classicui"],
         "lint": ["i18ndude", "mypy", "ruff", "sphinx"],
         "test": [
+            "celery[redis]",
             "axe-playwright-python",
             "hypothesis",
             "playwright",
@@ -70,6 +72,7 @@ setup(
             "pytest",
             "pytest-plone",
             "requests",
+            "ZEO",
         ],
         "training": ["lightgbm", "scikit-learn"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],

@@ -36,7 +36,7 @@ def test_the_worker_fills_a_new_item(add_folder, post, publisher, work, heard):
     assert item.final_url == publisher.url("/piers")
     assert len(filled) == publisher.hits("/piers") == 1
     [brain] = api.content.find(SearchableText="ferry crews", fill_status="filled")
-    assert (brain.UID, brain.article_author) == (item.UID(), "Harbour Desk")
+    assert brain.getObject() == item
 
 
 def test_the_raw_page_is_kept_exactly(item, publisher):
@@ -93,6 +93,20 @@ def test_a_failed_refill_replaces_nothing(item, publisher, answer):
     assert (item.text.raw, filler.raw_page(item)) == before
     assert item.fill_status == "filled"
     assert item.fill_reason.startswith("The last refill failed")
+
+
+def test_a_refill_that_loses_a_page_replaces_nothing(item, publisher):
+    onward = (
+        '<div class="pagination">Page 1 of 2 <a rel="next" href="piers?page=2">Next page</a></div>'
+    )
+    publisher.serve("/piers", story("piers", tail=onward))
+    publisher.serve("/piers?page=2", story("jetties"))
+    filler.fill(item)
+    publisher.serve("/piers?page=2", status=404)
+    filler.fill(item)
+    assert "page 2 failed" in item.fill_reason
+    filler.refill(item)
+    assert "jetties number 6" in item.text.raw
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,9 @@ from collective.feedfiller.errors import Refusal
 
 COMMANDS = {
     "flay": "print the article in a page",
-    "grab": "print a feed's entries, each filled with its article, as JSON lines",
+    "grab": "print the entries of a feed or a connector, each filled with its article",
     "rules": "check, learn and sync site rules",
+    "worker": "poll and fill for the Plone sites of a Zope instance",
 }
 
 

@@ -17,7 +17,6 @@ KEY = "collective.feedfiller.written"
 
 _TAG = re.compile(r"""<(/?)(\w+)((?:"[^"]*"|[^">])*)>""")
 _CHOSEN_ATTRIBUTES = re.compile(r'\b(?:alt|class|href|src|style)="[^"]+"')
-_GAPS = re.compile(r" ?(?:¶ ?)+")
 # Saving the edit form has the visual editor rewrite these, even in a text that nobody touched.
 _AS_SAVED = {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
 _AS_SAVED |= dict.fromkeys(["p", "div", "br"], "¶")
@@ -68,7 +67,7 @@ def _fingerprint(value: Any) -> str:
         text = "¶".join(sorted(value))
     else:
         text = str(value or "")
-    text = _GAPS.sub("¶", " ".join(text.split())).strip("¶")
+    text = "¶".join(filter(None, (" ".join(block.split()) for block in text.split("¶"))))
     return text and blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 

@@ -34,8 +34,12 @@ def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
     )
 
 
+def count(item: Any) -> int:
+    return len(IAnnotations(item).get(KEY, ()))
+
+
 def has_pages(item: Any) -> bool:
-    return bool(IAnnotations(item).get(KEY))
+    return count(item) > 0
 
 
 def read(item: Any) -> Iterator[Response]:

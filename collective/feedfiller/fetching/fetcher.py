@@ -39,10 +39,10 @@ _SECRET_HEADERS = ("authorization", "cookie")
 class Fetcher:
     """Use with `async with`, in one event loop."""
 
-    def __init__(self, limits: Limits = LIMITS) -> None:
+    def __init__(self, limits: Limits = LIMITS, hosts: Hosts | None = None) -> None:
         self.limits = limits
         self._guard = AddressGuard.from_environment()
-        self._hosts = Hosts(limits.requests_per_host)
+        self._hosts = hosts or Hosts(limits.requests_per_host)
         self._robots = Robots(self._robots_txt, limits)
 
     async def __aenter__(self) -> Self:

@@ -10,6 +10,11 @@ from weakref import WeakValueDictionary
 from collective.feedfiller.errors import Postponed
 
 
+def postponed(host: str, wait: float) -> Postponed:
+    reason = f"{host} asks for a pause between requests."
+    return Postponed(f"{reason} The next turn is in {ceil(wait):,} seconds.", wait)
+
+
 class Host:
     def __init__(self, name: str, requests_at_once: int) -> None:
         self.name = name
@@ -52,11 +57,7 @@ class Host:
             # Each gets a time of its own, or all would come back at once for a single turn.
             wait = max(wait, self._last_promise + crawl_delay - monotonic())
             self._last_promise = monotonic() + wait
-        raise Postponed(
-            f"{self.name} asks for a pause between requests. "
-            f"The next turn is in {ceil(wait):,} seconds.",
-            wait,
-        )
+        raise postponed(self.name, wait)
 
     def _remembered(self, seconds: float) -> float:
         """The time `seconds` from now. Till then, a timer keeps this host among the `Hosts`."""

@@ -1,7 +1,11 @@
 """Whether the work of a site is being done."""
 
+import json
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from plone import api
+from Products.Five import BrowserView
 
 from collective.feedfiller.filling.desk import current_desk
 
@@ -26,3 +30,15 @@ def health() -> Health:
     oldest = now - min([now, *dues, *polls])
     alive = oldest < TAKEOVER_SECONDS or now < desk.lease.expires + TAKEOVER_SECONDS
     return Health(alive, len(dues), oldest)
+
+
+class HealthView(BrowserView):
+    """For monitoring: 200 or 503. Only managers get the figures."""
+
+    def __call__(self) -> str:
+        found, response = health(), self.request.response
+        response.setStatus(200 if found.alive else 503)
+        response.setHeader("Content-Type", "application/json")
+        response.setHeader("Cache-Control", "no-store")
+        is_manager = api.user.has_permission("collective.feedfiller: Manage", obj=self.context)
+        return json.dumps(asdict(found) if is_manager else {"alive": found.alive})

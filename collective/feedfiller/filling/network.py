@@ -1,46 +1,30 @@
 """Running the waiting half of tasks, away from the database."""
 
-import asyncio
-import threading
+import os
 from concurrent.futures import Future
-from contextlib import AsyncExitStack
-from typing import Any, Self
 
 from collective.feedfiller.filling.session import as_system_user
 from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.background import Background
+from collective.feedfiller.remote import BROKER
 
 
-class Network:
-    """A pipeline on an event loop in a thread of its own."""
-
-    def __enter__(self) -> Self:
-        self._started: Future[asyncio.AbstractEventLoop] = Future()
-        self._closing = asyncio.Event()
-        self._thread = threading.Thread(
-            target=asyncio.run, args=[self._serve()], name="feedfiller-network", daemon=True
-        )
-        self._thread.start()
-        self._loop = self._started.result()
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        self._loop.call_soon_threadsafe(self._closing.set)
-        self._thread.join()
+class Network(Background):
+    def __init__(self) -> None:
+        super().__init__(site_pipeline)
 
     def start(self, task: Task) -> Future[list[Write]]:
         task.read()
-        return asyncio.run_coroutine_threadsafe(task.run(self._pipeline), self._loop)
+        return self.submit(task.run)
 
-    async def _serve(self) -> None:
-        async with AsyncExitStack() as stack:
-            try:
-                self._pipeline = await stack.enter_async_context(Pipeline())
-            except Exception as error:  # noqa: BLE001 - raised in the thread that is waiting
-                self._started.set_exception(error)
-                return
-            self._started.set_result(asyncio.get_running_loop())
-            await self._closing.wait()
+
+def site_pipeline() -> Pipeline:
+    if not os.environ.get(BROKER):
+        return Pipeline()
+    from collective.feedfiller.remote.client import RemotePipeline  # Needs the celery extra.
+
+    return RemotePipeline()
 
 
 def run_now(tasks: list[Task]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from itertools import takewhile
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from BTrees.OOBTree import OOBTree, OOTreeSet
 from persistent import Persistent
@@ -20,6 +21,11 @@ class Kind(StrEnum):
     ENCLOSURES = "enclosures"
     FILL_ALL = "fill all"
     REFILL_ALL = "refill all"
+
+
+def host_of(url: str) -> str:
+    """With its port: each server has a line of its own."""
+    return urlsplit(url).netloc.rpartition("@")[2].lower()
 
 
 class Job(NamedTuple):

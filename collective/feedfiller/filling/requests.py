@@ -3,13 +3,12 @@
 import time
 from posixpath import dirname
 from typing import Any
-from urllib.parse import urlsplit
 
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.desk import current_desk, path_of
-from collective.feedfiller.filling.queue import URGENT, Job, Kind
+from collective.feedfiller.filling.queue import URGENT, Job, Kind, host_of
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.sources.lines import read_lines
 
@@ -67,4 +66,4 @@ def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
     """`kind` names an IJobKind utility, and `url` is what its task will fetch."""
     path = path_of(content)
     lane = URGENT if urgent else dirname(path)
-    current_desk().queue.add(Job(path, kind, lane, urlsplit(url).hostname or "", time.time()))
+    current_desk().queue.add(Job(path, kind, lane, host_of(url), time.time()))

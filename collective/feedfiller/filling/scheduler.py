@@ -2,89 +2,94 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from itertools import islice
 
 from zope.component import getAllUtilitiesRegisteredFor
 
 from collective.feedfiller.filling.desk import Desk
-from collective.feedfiller.filling.queue import Job, Queue
+from collective.feedfiller.filling.queue import URGENT, Job
 from collective.feedfiller.filling.tasks.base import Task
 from collective.feedfiller.filling.tasks.interfaces import IChore
-from collective.feedfiller.filling.tasks.jobs import task_for
+from collective.feedfiller.filling.tasks.jobs import JobTask, task_for
 from collective.feedfiller.filling.tasks.polls import PollTask
 
-# How many tasks may wait for the network at once. A host gets more than it may be sent, so that
-# it has its next request while the writer is busy.
-RUNNING_POLLS = 30
-RUNNING_JOBS = 100
-RUNNING_ON_A_HOST = 6
-# With those that wait for the writer. This bounds memory.
-POLLS_IN_HAND = 50
-JOBS_IN_HAND = 300
+# How many tasks may wait for the network at once, and how many with those that wait for the
+# writer. This bounds memory, and how long new work waits for its turn.
+POLLS_RUNNING, POLLS_IN_HAND = 30, 50
+JOBS_RUNNING, JOBS_IN_HAND = 100, 130
+# More than a host may be sent at once, so that its next request is always at hand.
+RUNNING_ON_A_HOST = 5
 CHORE_SECONDS = 60
 
 
 class Scheduler:
-    def __init__(self) -> None:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
         self.next_chores = 0.0
         self.resting: dict[str, float] = {}
+        self._taken: set[Hashable] = set()
+        self._hosts: Counter[str] = Counter()
 
     def rest(self, host: str, seconds: float) -> None:
         self.resting[host] = time.time() + seconds
 
-    def choose(self, desk: Desk, running: Collection[Task], done: Collection[Task]) -> list[Task]:
-        in_hand = [*running, *done]
-        keys = {task.key for task in in_hand}
-        hosts = Counter(task.host for task in running)
+    def choose(
+        self,
+        queued_before: float,
+        running: Collection[Task],
+        unwritten: Collection[Task],
+        uncommitted: Collection[Task],
+    ) -> list[Task]:
+        in_hand = [*running, *unwritten]
         self.resting = {host: end for host, end in self.resting.items() if end > time.time()}
-        hosts.update(dict.fromkeys(self.resting, RUNNING_ON_A_HOST))
-        polls_running = sum(isinstance(task, PollTask) for task in running)
-        polls = sum(isinstance(task, PollTask) for task in in_hand)
-        poll_room = min(RUNNING_POLLS - polls_running, POLLS_IN_HAND - polls)
-        job_room = min(
-            RUNNING_JOBS - (len(running) - polls_running), JOBS_IN_HAND - (len(in_hand) - polls)
-        )
-        lanes = Counter(task.lane for task in in_hand)
+        self._taken = {task.key for task in [*in_hand, *uncommitted]}
+        self._hosts = Counter(task.host for task in running if task.host)
+        self._hosts.update(dict.fromkeys(self.resting, RUNNING_ON_A_HOST))
+
+        def room(kind: type[Task], most_running: int, most_in_hand: int) -> int:
+            busy, held = (sum(isinstance(t, kind) for t in tasks) for tasks in (running, in_hand))
+            return max(min(most_running - busy, most_in_hand - held), 0)
+
+        jobs = self._jobs(queued_before, Counter(task.lane for task in in_hand))
         return [
-            *islice(_polls(desk, keys, hosts), max(poll_room, 0)),
-            *map(task_for, islice(_jobs(desk.queue, keys, lanes, hosts), max(job_room, 0))),
-            *self._chores(keys),
+            *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
+            *map(task_for, islice(jobs, room(JobTask, JOBS_RUNNING, JOBS_IN_HAND))),
+            *self._chores(),
         ]
 
-    def _chores(self, keys: set) -> list[Task]:
+    def _polls(self, now: float) -> Iterator[Task]:
+        due = [feed for feed in self.desk.subscriptions if feed.next_poll <= now]
+        for task in map(PollTask, sorted(due, key=lambda feed: feed.next_poll)):
+            if task.key not in self._taken and self._hosts[task.host] < RUNNING_ON_A_HOST:
+                self._hosts[task.host] += 1
+                yield task
+
+    def _jobs(self, queued_before: float, in_hand: Counter[str]) -> Iterator[Job]:
+        """Lanes take turns. The urgent one goes first, and then the one with the least in hand."""
+        lanes = sorted(self.desk.queue.lanes(), key=lambda lane: (lane != URGENT, in_hand[lane]))
+        turns = deque(self._ready(lane, queued_before) for lane in lanes)
+        while turns:
+            if job := next(turns[0], None):
+                yield job
+                turns.rotate(-1)
+            else:
+                turns.popleft()
+
+    def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
+        queue = self.desk.queue
+        for host in queue.hosts(lane):
+            for job in queue.line(lane, host):
+                if self._hosts[host] >= RUNNING_ON_A_HOST or job.due > queued_before:
+                    break
+                if job.key not in self._taken:
+                    # Work that needs no network has no host to spare.
+                    self._hosts[host] += bool(host)
+                    yield job
+
+    def _chores(self) -> list[Task]:
         if time.time() < self.next_chores:
             return []
         self.next_chores = time.time() + CHORE_SECONDS
         chores = getAllUtilitiesRegisteredFor(IChore)
-        return [task for due in chores for task in due() if task.key not in keys]
-
-
-def _polls(desk: Desk, keys: set, hosts: Counter[str]) -> Iterator[Task]:
-    now = time.time()
-    due = [feed for feed in desk.subscriptions if feed.next_poll <= now and feed not in keys]
-    for task in map(PollTask, sorted(due, key=lambda feed: feed.next_poll)):
-        if hosts[task.host] < RUNNING_ON_A_HOST:
-            hosts[task.host] += 1
-            yield task
-
-
-def _jobs(queue: Queue, keys: set, lanes: Counter[str], hosts: Counter[str]) -> Iterator[Job]:
-    """Lanes take turns, and the one with the least in hand goes first."""
-
-    def ready(lane: str) -> Iterator[Job]:
-        for host in queue.hosts(lane):
-            for job in queue.line(lane, host):
-                if hosts[host] >= RUNNING_ON_A_HOST:
-                    break
-                if job.key not in keys:
-                    hosts[host] += 1
-                    yield job
-
-    turns = deque(ready(lane) for lane in sorted(queue.lanes(), key=lanes.__getitem__))
-    while turns:
-        if job := next(turns[0], None):
-            yield job
-            turns.rotate(-1)
-        else:
-            turns.popleft()
+        return [task for due in chores for task in due() if task.key not in self._taken]

@@ -7,7 +7,7 @@ from typing import Any
 from z3c.caching.purge import Purge
 from zope.event import notify
 
-from collective.feedfiller.content import edits
+from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.events import ItemFilledEvent, ItemNotFilledEvent
@@ -16,6 +16,7 @@ from collective.feedfiller.filling.duplicates import mark_duplicate, sketch
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.pipeline.results import Outcome
 
 ARTICLE_FIELDS = ("text", "author", "copyright", "license")
 INDEXES = ["SearchableText", "fill_status", "article_date", "modified"]
@@ -23,10 +24,13 @@ FIELD_INDEXES = {"title": ["Title", "sortable_title"], "description": ["Descript
 TEASER_LENGTH = 250
 
 
-def is_worse(article: Article, item: Any) -> bool:
-    """The page once had an article, and now no flayer finds one: it is probably an error page."""
-    had_article = item.fill_status == Status.FILLED and item.flayer != WholeBodyFlayer.name
-    return had_article and article.flayer == WholeBodyFlayer.name and bool(article.notes)
+def is_worse(outcome: Outcome, item: Any) -> bool:
+    """Something went amiss, and gave less than the item has: an error page, or fewer pages."""
+    article = outcome.article
+    if not (article and article.notes and item.fill_status == Status.FILLED):
+        return False
+    fewer_pages = 0 < len(outcome.pages) < rawpages.count(item)
+    return fewer_pages or article.flayer == WholeBodyFlayer.name != item.flayer
 
 
 def store_article(item: Any, article: Article, final_url: str) -> None:

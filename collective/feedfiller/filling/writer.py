@@ -3,20 +3,22 @@
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import transaction
 from Products.CMFCore.indexing import processQueue
 from transaction.interfaces import TransientError
+from ZODB.POSException import StorageError
 
 from collective.feedfiller.filling import traffic
 from collective.feedfiller.filling.tasks.base import Task, Write
 
 logger = logging.getLogger(__name__)
 
-# A commit rewrites parts of each index whatever its size, so long batches are the cheap ones.
+# A commit rewrites much of the text index whatever its size, so long batches are the cheap ones.
 # But the longer a batch, the likelier it conflicts with an editor, and the more is redone.
-LONGEST_BATCH_SECONDS = 3.0
+FIRST_BATCH_SECONDS = 1.0
+LONGEST_BATCH_SECONDS = 10.0
 SHORTEST_BATCH_SECONDS = 0.02
 
 
@@ -25,73 +27,77 @@ class Writer:
 
     def __init__(self) -> None:
         self.pending: dict[Task, deque[Write]] = {}
-        self.batch_seconds = LONGEST_BATCH_SECONDS / 4
-        self._singly = 0
-
-    def __len__(self) -> int:
-        return sum(map(len, self.pending.values()))
+        self.uncommitted: list[tuple[Task, Write]] = []
+        self.batch_seconds = FIRST_BATCH_SECONDS
+        # How many writes are to be tried on their own, because one of them spoiled a batch.
+        self._suspects = 0
 
     def add(self, task: Task, writes: list[Write]) -> None:
         if writes:
             self.pending[task] = deque(writes)
 
-    def write_batch(self) -> None:
-        """Commit some of the writes. What it raises is the database's trouble, not a write's."""
-        batch: list[Task] = []
+    def write_batch(self, go_on: Callable[[], bool]) -> None:
+        """Commit some writes. `go_on` is asked after each, and may add more.
+
+        What this raises is the database's trouble, not a write's.
+        """
         try:
-            self._apply(batch)
+            self._apply(go_on)
             transaction.commit()
+            self.uncommitted = []
+            self._suspects = max(self._suspects - 1, 0)
         except TransientError:
-            self.batch_seconds = max(self.batch_seconds / 2, SHORTEST_BATCH_SECONDS)
+            self.batch_seconds = max(self.batch_seconds / 4, SHORTEST_BATCH_SECONDS)
+            raise
+        except StorageError:
             raise
         except Exception as error:
-            logger.exception("A batch of %d writes failed", len(batch))
+            logger.exception("A batch of %d writes failed", len(self.uncommitted))
             transaction.abort()
-            self._blame(batch, error)
-            return
-        self.batch_seconds = min(self.batch_seconds * 1.5, LONGEST_BATCH_SECONDS)
-        self._singly = max(self._singly - 1, 0)
-        for task in batch:
-            self._advance(task)
+            self._blame(error)
+        finally:
+            self._put_back()
 
-    def _apply(self, batch: list[Task]) -> None:
+    def _apply(self, go_on: Callable[[], bool]) -> None:
         deadline = time.monotonic() + self.batch_seconds
-        for task, write in self._in_turns():
-            batch.append(task)
-            write.apply()
+        while self.pending:
+            self._take().apply()
             processQueue()  # Index now, or the commit would be one long spell with no giving way.
             traffic.give_way()
-            if self._singly or time.monotonic() > deadline:
+            if time.monotonic() > deadline:
+                self.batch_seconds = min(self.batch_seconds * 2, LONGEST_BATCH_SECONDS)
+                return
+            if self._suspects or not go_on():
                 return
 
-    def _in_turns(self) -> Iterator[tuple[Task, Write]]:
+    def _take(self) -> Write:
         """One write of each task in turn, so that a long feed holds up nothing else."""
-        turns = deque((task, iter(writes)) for task, writes in self.pending.items())
-        while turns:
-            task, writes = turns.popleft()
-            if write := next(writes, None):
-                yield task, write
-                turns.append((task, writes))
-
-    def _advance(self, task: Task) -> None:
+        task = next(iter(self.pending))
         writes = self.pending.pop(task)
-        writes.popleft()
+        self.uncommitted.append((task, write := writes.popleft()))
         if writes:
             self.pending[task] = writes
+        return write
 
-    def _blame(self, batch: list[Task], error: Exception) -> None:
+    def _put_back(self) -> None:
+        first = {task: self.pending.get(task) or deque() for task, _ in self.uncommitted}
+        for task, write in reversed(self.uncommitted):
+            first[task].appendleft(write)
+        self.pending, self.uncommitted = first | self.pending, []
+
+    def _blame(self, error: Exception) -> None:
         """Find the write at fault by repeating the batch one at a time, then give that one up."""
-        if len(batch) > 1:
-            self._singly = len(batch)
+        if len(self.uncommitted) > 1:
+            self._suspects = len(self.uncommitted)
             return
-        [task] = batch
-        writes = self.pending[task]
+        [(task, write)] = self.uncommitted
         try:
-            writes[0].give_up(error)
+            write.give_up(error)
             transaction.commit()
+            self.uncommitted, self._suspects = [], 0
         except Exception:
-            # It may be the database that cannot write. The others get their turn first.
+            # It may be the database that cannot write. If not, the others must get their turn.
+            self._put_back()
             self.pending[task] = self.pending.pop(task)
-            self._singly = 1
+            self._suspects = 1
             raise
-        self._advance(task)

@@ -1,6 +1,6 @@
 """The steps of filling one link: refreshes, a rewritten address, and further pages."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,7 +26,7 @@ _LEAST_NEW_SHARE = 0.05
 
 
 class Flayers(Protocol):
-    def chain(self, url: str) -> list[Flayer]: ...
+    def chain(self, url: str) -> list[Flayer] | Awaitable[list[Flayer]]: ...
 
 
 @dataclass
@@ -69,8 +69,12 @@ class Filling:
             notes.append(f"The article may be incomplete: page {len(pages) + 1} was not stored.")
         return await self._outcome(pages, readings, notes)
 
+    async def _chain(self, url: str) -> list[Flayer]:
+        chain = self.flayers.chain(url)
+        return chain if isinstance(chain, list) else await chain
+
     async def _rewritten(self, url: str) -> str:
-        flayers = [flayer for flayer in self.flayers.chain(url) if overrides(flayer, "rewrite_url")]
+        flayers = [flayer for flayer in await self._chain(url) if overrides(flayer, "rewrite_url")]
         if not flayers:
             return ""
         return await self.processes.run(reading.rewritten, url, flayers, self.teaser)
@@ -113,7 +117,7 @@ class Filling:
     async def _read(self, page: Response, purpose: Purpose) -> Reading:
         """A page that came whole is kept even if it is refused, so refusals are returned."""
         try:
-            flayers = self.flayers.chain(page.url)
+            flayers = await self._chain(page.url)
             return await self.processes.run(reading.read, page, flayers, self.teaser, purpose)
         except Refusal as refusal:
             return Reading(refusal=refusal.detached())

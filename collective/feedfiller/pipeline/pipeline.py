@@ -19,9 +19,11 @@ _NO_TEASER = Teaser()
 class Pipeline:
     """Use with `async with`, in one event loop. It tries once: retries are the caller's."""
 
-    def __init__(self, limits: Limits = LIMITS, processes: int | None = None) -> None:
+    def __init__(
+        self, limits: Limits = LIMITS, processes: int | None = None, fetcher: Fetcher | None = None
+    ) -> None:
         self.limits = limits
-        self.fetcher = Fetcher(limits)
+        self.fetcher = fetcher or Fetcher(limits)
         self.processes = Processes(limits, processes)
         self._open = AsyncExitStack()
 

@@ -53,8 +53,8 @@ class FillTask(JobTask):
 
     def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
         article, refusal = outcome.article, outcome.refusal
-        if article and is_worse(article, item):
-            article, refusal = None, Refusal("No flayer finds an article in the page.")
+        if article and is_worse(outcome, item):
+            article, refusal = None, Refusal(outcome.reason)
         if outcome.pages and (article or item.fill_status != Status.FILLED):
             rawpages.keep(item, outcome.pages)
         if refusal:

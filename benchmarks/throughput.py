@@ -1,0 +1,169 @@
+"""From feeds to filled and indexed items in a real site, beside a baseline and a floor.
+
+baseline   16 fetching threads, trafilatura, plone.api.content.create and a commit for each item
+floor      the items that we made, written finished and in batches, with no fetching or flaying
+"""
+
+import argparse
+import gzip
+import multiprocessing
+import os
+import pickle
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.request import urlopen
+
+import psutil
+import transaction
+import Zope2
+from newsstand import NETWORK, newsstand
+from plone import api
+from plone.dexterity.utils import createContent
+from Products.CMFPlone.factory import addPloneSite
+from Zope2.Startup.run import make_wsgi_app
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.edits import safe_html
+from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import close_desk, current_desk
+from collective.feedfiller.filling.session import inside
+from collective.feedfiller.filling.worker import Worker
+
+ZOPE_CONF = Path(__file__).resolve().parents[1] / "demo/zope.conf"
+FLOOR_BATCH = 50
+FIELDS = """id title description link author copyright license final_url flayer fill_status
+published entry_date feed_title feed_text text"""
+
+
+@contextmanager
+def site_in(data: Path, path: tuple[str, ...] = ("", "Plone")) -> Iterator[Any]:
+    os.environ["DATA"] = str(data)
+    make_wsgi_app({}, str(ZOPE_CONF))
+    with inside(Zope2.app(), path) as site:
+        yield site
+        transaction.commit()
+
+
+@contextmanager
+def measuring(name: str, folder: Any) -> Iterator[None]:
+    database = folder._p_jar.db()
+    size, start, cpu = database.getSize(), time.perf_counter(), time.process_time()
+    yield
+    seconds, cpu, count = time.perf_counter() - start, time.process_time() - cpu, len(folder)
+    filled = len(api.content.find(folder, fill_status="filled"))
+    print(
+        f"{name:11}{count:7}{filled:7}{seconds:9.1f}{1000 * seconds / count:9.1f}"
+        f"{1000 * cpu / count:9.1f}{(database.getSize() - size) / 1024 / count:9.0f}",
+        end="",
+        flush=True,
+    )
+
+
+def make_site(data: Path) -> None:
+    for folder in ("var/cache", "etc"):
+        (data / folder).mkdir(parents=True)
+    shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", data / "etc")
+    with site_in(data, ("",)) as app:
+        site = addPloneSite(app, "Plone", distribution_name="classic")
+        site.portal_setup.runAllImportStepsFromProfile("profile-collective.feedfiller:default")
+        api.content.create(site, "FeedfeederFolder", "news", "News")
+
+
+def feedfiller(data: Path, feeds: list[str]) -> None:
+    with site_in(data) as site, measuring("feedfiller", site.news):
+        site.news.feeds = feeds
+        requests.update(site.news)
+        transaction.commit()
+        Worker(Zope2.DB).start()
+        desk = current_desk()
+        while not all(feed.polled for feed in desk.subscriptions) or any(
+            job.kind == "fill" and not job.tries for job in desk.queue
+        ):
+            time.sleep(0.25)
+            transaction.begin()
+
+
+def keep_finished_items(data: Path) -> None:
+    with site_in(data) as site, (data.parent / "finished").open("wb") as file:
+        for item in site.news.objectValues():
+            fields = {name: getattr(item, name) for name in FIELDS.split()}
+            pickle.dump((fields, [rawpages.zipped(page) for page in rawpages.read(item)]), file)
+            site._p_jar.cacheGC()
+
+
+def floor(data: Path, feeds: list[str]) -> None:
+    with site_in(data) as site, (data.parent / "finished").open("rb") as file:
+        close_desk()
+        with measuring("floor", site.news), suppress(EOFError):
+            while fields_and_pages := pickle.load(file):
+                fields, pages = fields_and_pages
+                item = createContent("FeedFeederItem", id=fields["id"])
+                for name, value in fields.items():
+                    setattr(item, name, value)
+                rawpages.keep(item, pages)
+                site.news._setObject(item.id, item)
+                if len(site.news) % FLOOR_BATCH == 0 or not file.peek(1):
+                    transaction.commit()
+
+
+def baseline(data: Path, feeds: list[str]) -> None:
+    import feedparser
+    import trafilatura
+
+    def fill(entry: Any) -> tuple[Any, str]:
+        with urlopen(entry.link) as response:
+            page = gzip.decompress(response.read())
+        return entry, trafilatura.extract(page, output_format="html", with_metadata=True) or ""
+
+    with site_in(data) as site, ThreadPoolExecutor(16) as threads:
+        close_desk()
+        with measuring("baseline", site.news):
+            entries = [e for feed in threads.map(feedparser.parse, feeds) for e in feed.entries]
+            for entry, body in threads.map(fill, entries):
+                fields = {"description": entry.summary, "link": entry.link, "text": safe_html(body)}
+                fields |= {"title": entry.title, "fill_status": "filled"}
+                api.content.create(site.news, "FeedFeederItem", **fields)
+                transaction.commit()
+
+
+def apart(function: Callable, *args: Any) -> float:
+    """Call it in a new process. Gives the most MB that this and its children held at once."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        process = psutil.Process(pool.submit(os.getpid).result())
+        future, peak = pool.submit(function, *args), 0
+        while wait([future], timeout=0.5).not_done:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+        future.result()
+    return peak / 2**20
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, required=True)
+    parser.add_argument("--items", type=int, default=1000)
+    parser.add_argument("--hosts", type=int, default=100)
+    parser.add_argument("--port", type=int, default=8901)
+    parser.add_argument("--no-baseline", action="store_true")
+    args = parser.parse_args()
+    os.environ["FEEDFILLER_ALLOW_NETWORKS"] = NETWORK
+    stand = newsstand(args.corpus / "web.tar.xz", args.hosts, args.items // args.hosts, args.port)
+    with tempfile.TemporaryDirectory() as scratch, stand as feeds:
+        apart(make_site, empty := Path(scratch, "empty"))
+        print(f"{'':11}  items filled  seconds  ms each   CPU ms  KB each  peak MB")
+        for contestant in [feedfiller, floor, *([] if args.no_baseline else [baseline])]:
+            data = shutil.copytree(empty, Path(scratch, contestant.__name__))
+            print(f"{apart(contestant, data, feeds):9.0f}")
+            if contestant is feedfiller:
+                apart(keep_finished_items, data)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""The Celery worker: `celery --app collective.feedfiller.remote.app worker`."""
+
+import asyncio
+import os
+import threading
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from celery import Celery
+from redis.exceptions import RedisError
+
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.fetching.fetcher import Fetcher
+from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.background import Background
+from collective.feedfiller.remote import BROKER, messages
+from collective.feedfiller.remote.hosts import SharedHosts
+from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
+
+if not os.environ.get(BROKER, "").startswith(("redis://", "rediss://")):
+    raise ValueError(f"Set {BROKER} to the address of Redis, as in redis://localhost:6379/0.")
+
+app = Celery("feedfiller", broker=os.environ[BROKER], set_as_current=False)
+app.conf.update(
+    accept_content=["json"],
+    task_default_queue="feedfiller",
+    task_ignore_result=True,
+    task_publish_retry=False,
+    # Its threads only wait. The pipeline has processes of its own for the flaying.
+    worker_pool="threads",
+    worker_concurrency=130,
+    worker_prefetch_multiplier=1,
+)
+_redis = connect(os.environ[BROKER])
+_starting = threading.Lock()
+
+
+@app.task(name="feedfiller.call")
+def call(call_id: str, message: str) -> None:
+    with _starting:
+        background = _background()
+    background.submit(partial(_serve, Line(_redis, call_id, "worker", "site"), message)).result()
+
+
+@cache
+def _background() -> Background:
+    """Never closed: its processes end when they are idle, or with this one."""
+
+    def make_pipeline() -> Pipeline:
+        fetcher = Fetcher(LIMITS, SharedHosts(_redis, LIMITS))
+        return Pipeline(processes=max(2, os.cpu_count() or 1), fetcher=fetcher)
+
+    return Background(make_pipeline).__enter__()
+
+
+class SiteFlayers:
+    """Asks the site, which alone knows its rules."""
+
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.known: dict[str, list[Flayer]] = {}
+
+    async def chain(self, url: str) -> list[Flayer]:
+        if url not in self.known:
+            try:
+                await self.line.say("chain", url)
+                self.known[url] = list(await self.line.hear())
+            except (TimeoutError, RedisError):
+                raise Postponed("The site did not answer its Celery worker.", 1) from None
+        return self.known[url]
+
+
+async def _serve(line: Line, message: str, pipeline: Pipeline) -> None:
+    """If Redis fails meanwhile, this says nothing, and the site asks again."""
+    heartbeat = asyncio.create_task(_beat(line))
+    try:
+        await line.say("result", await _result(line, pipeline, *messages.loads(message)))
+    except Refusal as refusal:
+        await line.say("refusal", refusal)
+    finally:
+        heartbeat.cancel()
+
+
+async def _result(line: Line, pipeline: Pipeline, name: str, target: Any, options: dict) -> Any:
+    if name == "get":
+        return await pipeline.fetcher.get(target, **options)
+    method = pipeline.fill if name == "fill" else pipeline.refill
+    return await method(target, flayers=SiteFlayers(line), **options)
+
+
+async def _beat(line: Line) -> None:
+    with suppress(RedisError):
+        while True:
+            await line.say("busy")
+            await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -1,0 +1,84 @@
+"""The site's end: a pipeline that has Celery workers do its fetching and flaying."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+from uuid import uuid4
+
+from kombu.exceptions import OperationalError
+from redis.exceptions import RedisError
+
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.fetching.fetcher import Fetcher
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.remote import BROKER, messages
+from collective.feedfiller.remote.app import call
+from collective.feedfiller.remote.line import SILENCE_SECONDS, Line, connect
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 3
+
+
+class RemoteFetcher(Fetcher):
+    def __init__(self) -> None:
+        self.limits = LIMITS
+
+    async def __aenter__(self) -> Self:
+        self._redis = connect(os.environ[BROKER])
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._redis.aclose()
+
+    async def get(
+        self, url: str, *, limit: int, headers: Mapping[str, str] | None = None, robots: bool = True
+    ) -> Response:
+        return await self.call("get", url, limit=limit, headers=dict(headers or {}), robots=robots)
+
+    async def call(self, name: str, target: Any, flayers: Any = None, **options: Any) -> Any:
+        """If no worker answers, the work is Postponed: that is not the page's fault."""
+        call_id, message = uuid4().hex, messages.dumps((name, target, options))
+        line = Line(self._redis, call_id, "site", "worker")
+        try:
+            # argsrepr keeps the address, and any password in it, out of the worker's log.
+            await asyncio.to_thread(
+                call.apply_async, (call_id, message), expires=SILENCE_SECONDS, argsrepr=name
+            )
+            while True:
+                match await line.hear():
+                    case "chain", url:
+                        await line.say(*flayers.chain(url))
+                    case "result", result:
+                        return result
+                    case "refusal", refusal:
+                        raise refusal
+        except (TimeoutError, RedisError, OperationalError) as error:
+            logger.warning("No Celery worker answered: %r", error)
+            raise Postponed("No Celery worker answered.", RETRY_SECONDS) from None
+
+
+class RemotePipeline(Pipeline):
+    """Feeds are fetched by a worker too, but read here."""
+
+    fetcher: RemoteFetcher
+
+    def __init__(self) -> None:
+        super().__init__(fetcher=RemoteFetcher())
+
+    async def fill(self, link: str, **options: Any) -> Outcome:
+        return await self._outcome("fill", link, options)
+
+    async def refill(self, pages: Sequence[Response], **options: Any) -> Outcome:
+        return await self._outcome("refill", list(pages), options)
+
+    async def _outcome(self, name: str, target: Any, options: dict) -> Outcome:
+        try:
+            return await self.fetcher.call(name, target, **options)
+        except Refusal as refusal:
+            return Outcome(refusal=refusal.detached())

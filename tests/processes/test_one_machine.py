@@ -1,0 +1,82 @@
+import random
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+from instance import BIN, Service, Zope, file_storage, zope_conf
+from waiting import wait_until
+
+
+def assert_all_end(processes):
+    _, alive = psutil.wait_procs(processes, timeout=30)
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand):
+    stand.delay = 1.0  # So that the run outlasts the kills.
+    zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
+    zope.add_folder(stand.feeds(1000))
+    moments, children = random.Random(8), []
+    for _ in range(20):
+        time.sleep(moments.uniform(0, 4))
+        children += zope.kill()
+        zope.start().ready()
+    assert 0 < zope.filled() < 1000
+    stand.delay = 0
+    wait_until(lambda: zope.filled() >= 1000, 600, pause=1)
+    assert zope.count() == zope.count(SearchableText="ferry crews") == 1000
+    assert children
+    assert_all_end(children)
+
+
+def test_one_zope_fills_for_two_sites(tmp_path, database, start, stand):
+    zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
+    zope.add_folder(stand.feeds(20, "one"), site="Plone")
+    zope.add_folder(stand.feeds(30, "other"), site="Other")
+    wait_until(lambda: (zope.filled("Plone"), zope.filled("Other")) == (20, 30), pause=0.5)
+    assert (zope.count("Plone", Title="other1"), zope.count("Other", Title="other1")) == (0, 1)
+
+
+def test_a_script_starts_no_worker(tmp_path, database):
+    script = tmp_path / "script.py"
+    script.write_text("import threading; print([t.name for t in threading.enumerate()])")
+    command = [
+        BIN / "zconsole",
+        "run",
+        zope_conf(tmp_path / "zope", file_storage(database)),
+        script,
+    ]
+    assert subprocess.check_output(command, text=True).strip() == "['MainThread']"
+
+
+def test_the_worker_command_fills_and_stops_cleanly(tmp_path, zeo, start, stand):
+    zope = start(Zope(tmp_path / "zope", zeo.storage, FEEDFILLER_WORKER="off"))
+    conf = zope_conf(tmp_path / "worker", zeo.storage)
+    worker = start(Service(tmp_path, "worker", BIN / "feedfiller", "worker", conf))
+    zope.ready().add_folder(stand.feeds(10))
+    wait_until(lambda: zope.filled() == 10, pause=0.5)
+
+    stand.delay = 25  # Stopping must not wait for these.
+    zope.add_folder(stand.feeds(10, "slow"), id="slow")
+    wait_until(lambda: zope.count() == 20, pause=0.5)
+    children = worker.children()
+    worker.process.send_signal(signal.SIGTERM)
+    assert worker.process.wait(timeout=15) == 0
+    assert "Traceback" not in worker.log.read_text()
+    assert zope.count(fill_status="pending") == 10
+    assert_all_end(children)
+
+
+@pytest.mark.parametrize("text", [None, "nonsense"])
+def test_the_worker_command_names_a_wrong_configuration(tmp_path, text):
+    if text:
+        (tmp_path / "zope.conf").write_text(text)
+    command = [BIN / "feedfiller", "worker", tmp_path / "zope.conf"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, "zope.conf" in run.stderr, "Traceback" in run.stderr) == (
+        1,
+        True,
+        False,
+    )
