@@ -31,6 +31,8 @@ JSON = '{"stories": [{"id": 1, "title": "Piers", "tags": null}, {"id": 2, "title
         (HTML, "css:li >> xpath:a/@href", ["/a", "/b"]),
         (XML, "css:entry > pubDate", ["Monday"]),
         (XML, "css:dc|creator::attr('dc:role')", ["main"]),
+        (XML, "css:pubDate:first-of-type + creator", ["Ada"]),
+        (HTML, "css:li:nth-of-type(2) a", ["Seals"]),
         (XML, "xpath://dc:creator", ["Ada"]),
         (XML, "xpath://atom:pubDate", ["Monday"]),
         (JSON, "json:$.stories >> json:title", ["Piers", "[Seals]"]),

@@ -6,6 +6,8 @@ from functools import lru_cache
 _PARTS = re.compile(r"[^-_]+")
 _WORDS = re.compile(r"[a-z]+(?:[A-Z][a-z]{2,})*|(?:[A-Z][a-z]{2,})+|[A-Z]{2,}|h[1-6]")
 _UNSPOKEN = re.compile(r"(?i)[^aeiouy\W]{6}|^[^aeiouy]{5}$")
+# How CSS modules end a name.
+_HASH = re.compile(r"__(?=.+[A-Z\d])[\w-]{4,5}")
 _GENERATORS = {"css", "sc", "jsx", "svelte", "astro", "ssrcss", "dcr", "emotion", "ng", "tw"}
 # These tell of an element's look or state, or of one story, and not of what the element is.
 _INCIDENTAL = re.compile(
@@ -47,6 +49,7 @@ def _parts(name: str) -> list[tuple[re.Match[str], bool]]:
     parts, before = [], ""
     for part in _PARTS.finditer(name):
         is_word = bool(_WORDS.fullmatch(part[0])) and not _UNSPOKEN.search(part[0])
+        is_word = is_word and not _HASH.fullmatch(name, max(part.start() - 2, 0))
         parts.append((part, is_word and _GENERATORS.isdisjoint([before, part[0]])))
         before = part[0]
     return parts

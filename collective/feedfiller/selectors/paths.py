@@ -30,14 +30,21 @@ class _Html(cssselect.HTMLTranslator):
         raise cssselect.ExpressionError("the only pseudo-elements are ::text and ::attr(name)")
 
 
+class _AnyNamespace(cssselect.xpath.XPathExpr):
+    def add_name_test(self) -> None:
+        self.add_condition(f"self::{self.element}")
+        self.element = "*"
+
+
 class _Xml(_Html):
     def __init__(self) -> None:
         super().__init__(xhtml=True)  # Letter case counts.
 
     def xpath_element(self, selector: Any) -> Any:
+        if selector.namespace not in (None, "*") or not selector.element:
+            return super().xpath_element(selector)
         # In CSS, a name without a prefix matches in every namespace.
-        anywhere = cssselect.parser.Element(selector.namespace or "*", selector.element)
-        return super().xpath_element(anywhere if selector.element else selector)
+        return _AnyNamespace(element=f"*[local-name() = {self.xpath_literal(selector.element)}]")
 
 
 def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:

@@ -49,13 +49,13 @@ class SiteConfig:
     def does_something(self) -> bool:
         return any(values for key, values in self.lists.items() if key != "sample")
 
-    def as_rule(self, host: str, shared: "SiteConfig | None") -> str:
+    def as_rule(self, host: str, shared: "SiteConfig | None", verify: str) -> str:
         """`host` is the file's name without .txt, and `shared` is the global.txt beside it."""
         pattern = f"*{host}" if host.startswith(".") else host
         rule: dict[str, Any] = {"name": name_from(pattern), "url": pattern}
         if host.startswith("."):  # It covers one level of sub-domains.
             rule["url_matches"] = rf"(?i)^\w+://(?:www\.)?+[^./]+{re.escape(host)}(?:[:/?]|$)"
-        rule["verify"] = True
+        rule["verify"] = verify
         lists = defaultdict(list, {key: list(values) for key, values in self.lists.items()})
         if shared and not self.stands_alone:
             for key in ("strip", "strip_classes", "replace"):

@@ -20,6 +20,8 @@ from collective.feedfiller.selectors.values import is_element
 from collective.feedfiller.sharing.definitions import Definition
 
 PREFIX = "rule:"
+# A rule that may be stale gives these only if the page's own metadata has none.
+_METADATA = {"title": "title", "author": "authors", "date": "published", "copyright": "copyright"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +83,12 @@ class RuleFlayer(Flayer):
             body = joined(rule, parts, edited.tree) if parts else None
         if body is not None:
             trim(rule, body)
-        return body
+            return judgement.second_opinion(page, body) if rule.verify == "text" else body
+        return None
 
     def objection(self, page: Page, body: str) -> str:
-        if self.rule.verify:
-            return judgement.disagreement(page, body)
+        if self.rule.verify == "length" and (doubt := judgement.length_objection(page, body)):
+            return doubt
         return judgement.objection(self.norm, page, body)
 
     def prepared(self, page: Page) -> tuple[Page, Document]:
@@ -104,6 +107,9 @@ class RuleFlayer(Flayer):
 
     def _matches(self, key: str, page: Page) -> Iterator[list[Any]]:
         """For each alternative, what it matches. Of a pattern's groups, the one named `key`."""
+        gives_way = self.rule.verify == "text" and key in _METADATA
+        if gives_way and getattr(page.metadata, _METADATA[key]):
+            return
         for alternative in getattr(self.rule, key):
             values = selector(alternative).select(self.prepared(page)[1])
             named = (_named(value, key) if isinstance(value, dict) else value for value in values)

@@ -56,7 +56,7 @@ class Rule:
     keep_attributes: Texts | None = None
     single_page: Texts = ()
     next_page: Texts = ()
-    verify: bool = False
+    verify: str = ""
     replace: tuple[keys.Replacement, ...] = ()
     rewrite: tuple[keys.Replacement, ...] = ()
     sample: tuple[Sample, ...] = ()
@@ -101,6 +101,12 @@ def _names(value: Any) -> Texts:
     return names
 
 
+def _verification(value: Any) -> str:
+    if str(value).lower() not in ("length", "text"):
+        raise ValueError('It must be "length" or "text".')
+    return value.lower()
+
+
 def _day(value: Any) -> str:
     try:
         return Day.fromisoformat(str(value)[:10]).isoformat()
@@ -129,7 +135,7 @@ _RULE_KEYS: dict[str, Callable] = {
     "strip_text": keys.texts,
     "keep_tags": _names,
     "keep_attributes": _names,
-    "verify": keys.flag,
+    "verify": _verification,
     "replace": partial(keys.replacements, "replace"),
     "rewrite": partial(keys.replacements, "rewrite"),
     "sample": _samples,

@@ -4,15 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from zlib import crc32
 
+from lxml.html import HtmlElement
+
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.rules.blocks import letters
+from collective.feedfiller.flaying.rules.blocks import blocks, letters
 from collective.feedfiller.flaying.text import plain_text
 
 # A text is far less than another if it has under this share of its length.
 FAR_LESS = 0.35
 _SAME_STORY = 0.5
+_A_LINE_OR_SO = 0.01
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def objection(norm: Norm, page: Page, body: str) -> str:
     is_repeated = bool(norm.repeated) and fingerprint(text) in norm.repeated
     if not (is_short or is_repeated):
         return ""
-    other = automatic_text(page)
+    other = plain_text(automatic_body(page))
     if is_repeated and other and shares(text, other)[1] < _SAME_STORY:
         return "gave the same text as for another item"
     if is_short and len(text) < _SAME_STORY * len(other):
@@ -45,19 +48,40 @@ def objection(norm: Norm, page: Page, body: str) -> str:
     return ""
 
 
-def disagreement(page: Page, body: str) -> str:
-    """For a rule that may be stale, and that nobody here has tried."""
-    other = automatic_text(page)
-    ours, theirs = shares(plain_text(body), other)
-    if other and (theirs < 0.8 or ours < 0.8):
-        return "seems out of date"
-    return ""
+def length_objection(page: Page, body: str) -> str:
+    is_short = len(plain_text(body)) < FAR_LESS * len(plain_text(automatic_body(page)))
+    return "gave far less text than the page has" if is_short else ""
 
 
-def automatic_text(page: Page) -> str:
+def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:
+    """The automatic flayer's choice, improved by a `body` from a rule that may be stale.
+
+    Such a rule is mostly the worse of the two. It is right when it leaves out a line or so, and
+    when the automatic flayer has found next to nothing.
+    """
+    ours = "".join(block.letters for block in blocks(body))
+    chosen = AutomaticFlayer().body(replace(page))
+    theirs = [] if chosen is None else blocks(chosen)
+    length = sum(len(block.letters) for block in theirs)
+    if length <= FAR_LESS * len(ours):
+        return body
+    # Both are in the page's order, so the search goes on from the last find.
+    left_out, place = [], 0
+    for block in theirs:
+        if (found := ours.find(block.letters, place)) < 0 and block.letters not in ours:
+            left_out.append(block)
+        place = max(place, found)
+    share = sum(len(block.letters) for block in left_out) / length
+    for block in left_out if share <= _A_LINE_OR_SO else []:
+        block.erase()
+    return chosen if share < _SAME_STORY else None
+
+
+def automatic_body(page: Page) -> str:
+    """As safe HTML. It leaves `page` as it is."""
     fresh = replace(page)
     body = AutomaticFlayer().body(fresh)
-    return "" if body is None else plain_text(clean_body(body, fresh, page.metadata.title))
+    return "" if body is None else clean_body(body, fresh, fresh.metadata.title)
 
 
 def shares(one: str, other: str) -> tuple[float, float]:

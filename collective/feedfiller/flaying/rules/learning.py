@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from lxml.html import HtmlElement
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.markup import HEADINGS
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
 from collective.feedfiller.flaying.rules.body import body_parts
@@ -23,6 +24,8 @@ _OUTER_BOXES = 4
 _CANDIDATES = 25
 _MOST_STRIPS = 25
 _OPENING_LENGTH = 80
+# That one of these was unwanted says little about the next of its class.
+_PROSE = {*HEADINGS, "a", "b", "blockquote", "cite", "em", "i", "li", "strong"}
 
 
 def learn(pages: Sequence[Page]) -> str:
@@ -122,7 +125,8 @@ def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
             element = waiting.pop()
             if element in gone or not lesson.unwanted[element] or _is_picture(element):
                 continue
-            options = [] if lesson.wanted[element] else descriptions(element)
+            is_clutter = not lesson.wanted[element] and element.tag not in _PROSE
+            options = descriptions(element) if is_clutter else []
             if strip := next(filter(is_harmless, (f"css:{one}" for one in options)), None):
                 strips.append(strip)
                 gone.update(*(selector(strip).select(other.tree) for other in parts))

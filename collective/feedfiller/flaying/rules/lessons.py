@@ -1,5 +1,6 @@
 """A page with each piece of its text marked as part of the article or not."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,20 +9,25 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page, parse
 from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
-from collective.feedfiller.flaying.rules.judgement import automatic_text, shares
+from collective.feedfiller.flaying.rules.judgement import automatic_body, shares
+from collective.feedfiller.flaying.text import plain_text
 
 # In letters. Shorter texts, such as headings, are the same by chance.
 _DISTINCT = 25
 _LEAST_PLEA = 30
 _PLEA_SHARE = 0.5
 _SAME_STORY = 0.6
+# The start of the file's name, which is the same in each of the picture's sizes.
+_PICTURE = re.compile(r'<img [^>]*?src="[^"?]*/([^"?/&]{4,24})[^"/?]*["?]')
 
 
 class Lesson:
-    """For each element, `wanted` and `unwanted` count the letters in it."""
+    """For each element, `wanted` and `unwanted` count its letters. A picture counts as one."""
 
     def __init__(self, page: Page) -> None:
-        self.text = automatic_text(page)
+        body = automatic_body(page)
+        self.text = plain_text(body)
+        self._pictures = set(_PICTURE.findall(body))
         self.tree = parse(page.source)
         self.blocks = blocks(self.tree)
         lines, whole = set(map(letters, self.text.splitlines())), letters(self.text)
@@ -42,6 +48,9 @@ class Lesson:
             for element, part in block.pieces:
                 holder = element if part == "text" else element.getparent()
                 counts[holder] += len(letters(getattr(element, part)))
+        for image in self.tree.iter("img"):
+            addresses = " ".join(image.values())
+            self.wanted[image] += any(name in addresses for name in self._pictures)
         for element in reversed(list(self.tree.iterdescendants())):
             for counts in (self.wanted, self.unwanted):
                 counts[element.getparent()] += counts[element]

@@ -18,6 +18,8 @@ from collective.feedfiller.sharing.definitions import (
 )
 
 _GLOBAL = "global"
+# Of more site configs than this, nobody has tried each, and many will be stale.
+_HAND_PICKED = 20
 
 
 def collect_rules(files: Mapping[str, bytes]) -> Collection:
@@ -32,8 +34,13 @@ def collect_rules(files: Mapping[str, bytes]) -> Collection:
             except Mistake as mistake:
                 collection.mistakes[file] = str(mistake)
     shared = next((config for file, config in configs.items() if _host(file) == _GLOBAL), None)
+    verify = "text" if len(configs) > _HAND_PICKED else "length"
     for file, config in configs.items():
-        _add_config(collection, file, config, shared)
+        try:
+            if left_out := _add_config(collection, file, config, shared, verify):
+                collection.left_out[file] = left_out
+        except Mistake as mistake:
+            collection.mistakes[file] = str(mistake)
     return collection
 
 
@@ -51,27 +58,20 @@ def register(registry: FlayerRegistry, definitions: Iterable[Definition], rank: 
 
 
 def _add_config(
-    collection: Collection, file: str, config: SiteConfig, shared: SiteConfig | None
-) -> None:
-    host, left_out = _host(file), config.left_out
-    if host == _GLOBAL:
-        left_out = ["all but its strips and replacements, which go into the other rules"]
-    elif "." not in host or host.startswith("fingerprint."):
-        left_out = ["the whole file (it is not named after a host)"]
-    elif not config.does_something:
-        left_out = left_out or ["the whole file (it has nothing to apply)"]
-    else:
-        try:
-            definition = define_rule(config.as_rule(host, shared))
-        except Mistake as mistake:
-            collection.mistakes[file] = str(mistake)
-            return
-        try:
-            collection.add(file, definition)
-        except Mistake:
-            left_out = ["the whole file (another rule serves its host)"]
-    if left_out:
-        collection.left_out[file] = left_out
+    collection: Collection, file: str, config: SiteConfig, shared: SiteConfig | None, verify: str
+) -> list[str]:
+    """Gives what was left out."""
+    if (host := _host(file)) == _GLOBAL:
+        return ["all but its strips and replacements, which go into the other rules"]
+    if not ("." in host or host == "localhost") or host.startswith("fingerprint."):
+        return ["the whole file (it is not named after a host)"]
+    if not config.does_something:
+        return config.left_out or ["the whole file (it has nothing to apply)"]
+    definition = define_rule(config.as_rule(host, shared, verify))
+    if definition.name in collection.definitions or definition.claims[0] in collection.owners:
+        return ["the whole file (another rule serves its host)"]
+    collection.add(file, definition)
+    return config.left_out
 
 
 def _host(file: str) -> str:
