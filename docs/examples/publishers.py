@@ -27,7 +27,7 @@ def ministry(query):
     first = int(query.get("from", 0))
     # As on many real pages, the list's items are never closed.
     stories = "".join(
-        f'<li class="story"><h2><a href="/articles/{name.lower()}">New rules for {name.lower()}</a></h2>'
+        f'<li class="story"><h2><a href="/articles/{name.lower()}">Rules on {name}</a></h2>'
         f'<span class="date">{9 - number}. März 2026, 10:30 Uhr</span>'
         f'<p class="teaser">What changes for {name.lower()}.</p>'
         f'<span class="file">File no. M-{number}</span>'

@@ -12,14 +12,13 @@ from pathlib import Path
 
 from collective.feedfiller.cli.batch import Turns, in_order
 from collective.feedfiller.cli.formats import Atom, JsonLines
-from collective.feedfiller.cli.inputs import add_url_option, name_of
+from collective.feedfiller.cli.inputs import add_rules_option, add_url_option, flayers_with, name_of
 from collective.feedfiller.cli.output import destination
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.cli.sources import Batch, Source
 from collective.feedfiller.cli.xmltv import Xmltv
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.connectors.window import read_days, read_offset
@@ -45,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--save-sections", action="store_true", help="keep --sections for later runs, and stop")
     add("--config-file", type=Path, metavar="FILE", help="where the choice of sections is kept")
     add("--no-fill", action="store_true", help="do not fill the entries with their articles")
-    add("--rules", type=Path, metavar="PATH", help="site rules: a file, a folder or an archive")
+    add_rules_option(parser)
     add("--cache", type=Path, metavar="DIR", help="keep pages here, and do not fetch them again")
     add("--format", type=str.lower, choices=_FORMATS, default="jsonl", help="default: jsonl")
     add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
@@ -76,7 +75,7 @@ class _Grab:
         self.turns = Turns(source.limits)
         self.statuses: Counter[str] = Counter()
         self.fills = self.format.fills and not self.arguments.no_fill
-        self.flayers = registry
+        self.flayers = flayers_with(self.arguments.rules)
 
     async def run(self) -> None:
         async with aclosing(self.source.batches()) as batches:

@@ -84,7 +84,7 @@ class Crawl:
             entries=listed,
             lacking=dict(self.lacking),
             notes=tuple(map(self.secrets.out_of_text, list(self.notes)[:_MOST_NOTES])),
-            failures=tuple(self.secrets.out_of_text(str(one)) for one in self.failures),
+            failures=tuple(map(self.secrets.out_of_text, dict.fromkeys(map(str, self.failures)))),
             sections=tuple(self.sections),
         )
         if not (drafts or self.order.only_sections) and (refusal := self._nothing(report)):
@@ -148,7 +148,7 @@ class Crawl:
             return False
         if len(self.asked) >= self.limits.connector_pages:
             limit = self.limits.connector_pages
-            self.notes[f"Pages past the limit of {limit:,} were not read."] = None
+            self.failures.append(Refusal(f"Pages past the limit of {limit:,} were not read."))
             return False
         self.asked.add(key)
         return self.found <= self.limits.connector_entries
@@ -258,7 +258,7 @@ class NoEntries(Refusal):
     """The pages came, and so the connector no longer fits them."""
 
 
-async def _together(jobs: list[Awaitable[Result]]) -> list[Result]:
+async def _together(jobs: Iterable[Awaitable[Result]]) -> list[Result]:
     """Unlike `gather` alone, this leaves nothing running after an error."""
     tasks = list(map(asyncio.ensure_future, jobs))
     try:

@@ -1,5 +1,6 @@
 """Fetching a source's document into a temporary file."""
 
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -18,8 +19,8 @@ from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.sources.connectors.files import CHUNK_BYTES, SourceFile
 
-_XML_STARTS = (b"<?xml", b"<urlset")
-_FEED_ROOTS = (b"<rss", b"<feed", b"<rdf:RDF")
+_XML = re.compile(rb"<\?xml|xmlns")
+_NEVER_STREAMED = re.compile(rb"<(?:rss|feed|rdf:RDF|html)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,17 @@ class Spool:
         limit = 0
         with self.path.open("wb") as file:
             async for chunk in answer.content.iter_chunked(CHUNK_BYTES):
-                limit = limit or self._limit(chunk[:1024])
+                limit = limit or self._limit(chunk[:1024], answer.content_type)
                 if max(file.tell() + len(chunk), answer.content_length or 0) > limit:
                     raise too_large(limit)
                 file.write(chunk)
         return b""
 
-    def _limit(self, start: bytes) -> int:
-        streams = any(map(start.__contains__, _XML_STARTS))
-        is_feed = any(map(start.__contains__, _FEED_ROOTS))
-        return self.limits.stream_bytes if streams and not is_feed else self.limits.feed_bytes
+    def _limit(self, start: bytes, content_type: str) -> int:
+        streams = ("xml" in content_type or _XML.search(start)) and not _NEVER_STREAMED.search(
+            start
+        )
+        return self.limits.stream_bytes if streams else self.limits.feed_bytes
 
 
 @asynccontextmanager

@@ -60,7 +60,8 @@ def detailed(
 
 
 def detail_urls(connector: Connector, entries: list[Entry]) -> list[str]:
-    return [connector.detail_url(fields_of(entry)) for entry in entries]
+    urls = ((connector.detail_url(fields_of(entry)), entry.link) for entry in entries)
+    return [url and absolute(url, link) for url, link in urls]
 
 
 def fields_of(entry: Entry) -> dict[str, object]:
