@@ -44,7 +44,8 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll
 async def main():
     async with Pipeline() as pipeline:
-        print(*(entry.link for entry in (await poll(pipeline, sys.argv[1])).feed.entries), sep="\\n")
+        for entry in (await poll(pipeline, sys.argv[1])).feed.entries:
+            print(entry.link)
 asyncio.run(main())"""
 GRAB = [sys.executable, "-m", "collective.feedfiller.cli", "grab"]
 

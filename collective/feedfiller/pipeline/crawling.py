@@ -22,7 +22,6 @@ from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.reading import Harvest, detail_urls, detailed, harvest
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry, Feed
-from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
@@ -52,8 +51,7 @@ class Crawl:
         self.pipeline, self.limits = pipeline, pipeline.limits
         self.connector, self.order, self.progress = connector, order, progress
         self.window = order.window.over(connector.window)
-        # Not the path, which the links of a listing share with it.
-        self.secrets = Secrets(urlsplit(connector.url)._replace(path="").geturl())
+        self.secrets = connector.secrets
         self.deadline = monotonic() + self.limits.connector_seconds
         self.title = escape(connector.title)
         self.asked: set[tuple] = set()

@@ -73,6 +73,11 @@ class Report:
     sections: tuple[Section, ...] = ()
 
     @property
+    def trouble(self) -> str:
+        more = len(self.failures) - 1
+        return "".join(self.failures[:1]) + f" Further failures: {more:,}." * (more > 0)
+
+    @property
     def remarks(self) -> list[str]:
         left_out = (f"Left out for lack of a {name}: {n:,}." for name, n in self.lacking.items())
         return [*left_out, *self.notes]

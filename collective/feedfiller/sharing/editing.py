@@ -18,19 +18,27 @@ def values_in(text: str) -> dict[str, list[str]]:
 
 
 def with_values(text: str, values: Mapping[str, Sequence[str]]) -> str:
-    """An empty list takes its key out."""
+    """An empty list takes its key out. A key with dots, as in "fields.title", is in a table."""
     parse_toml(text)
     document: Any = tomlkit.parse(tidy(text))
-    spelled = {key.lower(): key for key in document}
-    for key, texts in values.items():
-        written = [_string(one) for one in dict.fromkeys(texts)]
+    for path, texts in values.items():
+        table, (*tables, key) = document, path.split(".")
+        for name in tables:
+            if not isinstance(table.get(name := _spelled(name, table)), dict):
+                table[name] = tomlkit.table()
+            table = table[name]
+        key, written = _spelled(key, table), [_string(one) for one in dict.fromkeys(texts)]
         if len(written) > 1:
-            document[spelled.get(key, key)] = tomlkit.item(written).multiline(True)
+            table[key] = tomlkit.item(written).multiline(True)
         elif written:
-            document[spelled.get(key, key)] = written[0]
-        elif key in spelled:
-            del document[spelled[key]]
+            table[key] = written[0]
+        elif key in table:
+            del table[key]
     return tidy(tomlkit.dumps(document))
+
+
+def _spelled(key: str, table: Any) -> str:
+    return next((given for given in table if given.lower() == key), key)
 
 
 def _string(text: str) -> Any:

@@ -9,7 +9,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
-from collective.feedfiller.sources.lines import FeedLine, feed_address
+from collective.feedfiller.sources.lines import FeedLine, connector_in, feed_address
 from collective.feedfiller.sources.xmltree import ILLEGAL, attribute, local_name
 
 
@@ -34,9 +34,9 @@ def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
 
 
 def write_opml(title: str, feeds: Iterable[tuple[str, str]]) -> bytes:
-    """An OPML 2.0 file of `feeds`, each a title and an address."""
+    """OPML 2.0 for `feeds`, each a title and an address. Connectors have no place in it."""
     body = E.body()
-    for feed in feeds:
+    for feed in (feed for feed in feeds if not connector_in(feed[1])):
         name, address = (ILLEGAL.sub("", text) for text in feed)
         body.append(E.outline(type="rss", text=name, title=name, xmlUrl=address))
     root = E.opml(E.head(E.title(ILLEGAL.sub("", title))), body, version="2.0")

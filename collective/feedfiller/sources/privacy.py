@@ -51,6 +51,9 @@ class Secrets:
         # A password such as "harbour" must not break the links to /harbour/.
         self._in_text = _Finder(telling - words, phrases | words)
 
+    def __bool__(self) -> bool:
+        return bool(self._in_text.texts)
+
     def out_of_text(self, text: str) -> str:
         return self._in_text.hide(text)
 
@@ -95,15 +98,15 @@ class _Finder:
         word = r"(?:(?<!\w)|(?<=%[\dA-F]{{2}})){}(?!\w)"
         forms = {one.lower(): word for text in whole_words for one in _spellings(text)}
         forms |= {one.lower(): "{}" for text in anywhere for one in _spellings(text)}
-        self._texts = sorted(forms, key=len, reverse=True)
-        choices = "|".join(forms[text].format(re.escape(text)) for text in self._texts)
+        self.texts = sorted(forms, key=len, reverse=True)
+        choices = "|".join(forms[text].format(re.escape(text)) for text in self.texts)
         self._pattern = re.compile(choices, re.IGNORECASE)
 
     def finds(self, text: str) -> bool:
-        if not self._texts:
+        if not self.texts:
             return False
         # A plain search is many times quicker, and nearly always finds nothing.
-        return any(map(text.lower().__contains__, self._texts)) and bool(self._pattern.search(text))
+        return any(map(text.lower().__contains__, self.texts)) and bool(self._pattern.search(text))
 
     def hide(self, text: str) -> str:
         return self._pattern.sub(HIDDEN, text) if self.finds(text) else text

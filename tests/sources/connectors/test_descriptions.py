@@ -139,7 +139,8 @@ def test_json_with_markup_and_records(crawl, publisher):
 @pytest.mark.parametrize("items", ["xpath://c:case", "css:c|case"])
 def test_xml_with_namespaces(crawl, publisher, count, items):
     cases = "".join(
-        f'<case m:href="/{n}"><name>Case {n}</name></case><m:case m:href="/x"><name>X</name></m:case>'
+        f'<case m:href="/{n}"><name>Case {n}</name></case>'
+        '<m:case m:href="/x"><name>X</name></m:case>'
         for n in range(count)
     )
     document = f'<cases xmlns="urn:court" xmlns:m="urn:more">{cases}</cases>'
@@ -213,7 +214,8 @@ def test_dates_and_times(text, form, language, expected):
 
 
 @given(
-    st.dates(date(1990, 1, 1), date(2090, 1, 1)), st.sampled_from(["de", "fr", "pl", "ru", "fi", "tr", "hr"])
+    st.dates(date(1990, 1, 1), date(2090, 1, 1)),
+    st.sampled_from(["de", "fr", "pl", "ru", "fi", "tr", "hr"]),
 )
 def test_a_date_is_read_back_in_its_language(day, language):
     locale = locale_of(language)

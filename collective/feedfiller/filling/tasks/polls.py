@@ -1,4 +1,4 @@
-"""Polling one feed."""
+"""Polling one line of a folder: a feed, a sitemap, a search or a connector."""
 
 import asyncio
 import logging
@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from zope.container.contained import notifyContainerModified
 
+from collective.feedfiller.connecting.following import Following
+from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.filling.consuming import BeingEdited, Consumer, digests
 from collective.feedfiller.filling.desk import content_at, current_desk
@@ -27,19 +29,23 @@ class PollTask(Task):
         self.key = self.subscription = subscription
         self.asked_at = subscription.next_poll
         self.address = subscription.moved_to or subscription.address
-        self.host = urlsplit(self.address).hostname or ""
+        self.following = Following(subscription)
+        self.host = urlsplit(self.address).hostname or self.following.label
         self.validators = subscription.last_seen()
-        self.source = subscription.source
+        self.source = self.following.source
         self.new_entries: set[str] = set()
+        self.passed_over: set[str] = set()
+        self.some_are_left = False
         self.problem = ""
         self.prefix = subscription.prefix
 
     def read(self) -> None:
         folder = content_at(self.subscription.path)
         self.keep, self.skip = list(folder.keep or ()), list(folder.skip or ())
+        self.order = self.following.order(folder)
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
-        result = await poll(pipeline, self.address, self.validators)
+        result = await poll(pipeline, self.address, self.validators, self.order)
         if isinstance(result.refusal, Postponed):
             self.postponed = result.refusal.wait
             return []
@@ -54,11 +60,13 @@ class PollTask(Task):
     def _writes_for(self, feed: Feed) -> list[Write]:
         consumer = Consumer(self.source, self.prefix, feed.title)
         keep, skip = Filter(self.keep), Filter(self.skip)
-        writes = [
-            Write(partial(self._consume, consumer, entry, digest), partial(self._leave, entry))
-            for entry, digest in zip(feed.entries, digests(feed.entries), strict=True)
-            if wanted(entry, keep, skip)
-        ]
+        writes = []
+        for entry, digest in zip(feed.entries, digests(feed.entries), strict=True):
+            if wanted(entry, keep, skip):
+                consume = partial(self._consume, consumer, entry, digest)
+                writes.append(Write(consume, partial(self._leave, entry)))
+            else:
+                self.passed_over.update(entry.keys)
         for pattern in (*keep.runaways, *skip.runaways):
             self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
         return writes
@@ -69,22 +77,29 @@ class PollTask(Task):
         try:
             if consumer.consume(folder, entry, digest):
                 self.new_entries.add(entry.id)
+            store_fields(folder, entry, self.source)
         except BeingEdited as error:
             self._leave(entry, error)
 
     def _leave(self, entry: Entry, error: Exception) -> None:
         self.new_entries.discard(entry.id)
+        self.some_are_left = True
         self.problem = f"The entry “{entry.title}” is left for the next poll: {error}"
 
     def _record(self, result: Poll) -> None:
         if (folder := self._folder()) is None:
             return
+        if not self.some_are_left:
+            self.following.learn(folder, result.learned, self.passed_over)
+        result = self.following.watch(result)
         if self.problem:
             result = Poll(refusal=PassingFault(self.problem))
         subscription = self.subscription
         asked_again = subscription.next_poll != self.asked_at
         request = subscription.next_poll, subscription.validators
         subscription.record(result, len(self.new_entries), 60 * folder.interval)
+        # A poll that missed some pages is no failure, so the next is not put off for it.
+        subscription.problem = subscription.problem or result.report.trouble
         if asked_again:
             subscription.next_poll, subscription.validators = request
         if self.new_entries:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 from lxml.etree import _Element
 
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import absolute
 
 
@@ -103,6 +105,11 @@ class Connector:
 
     def detail_url(self, fields: Mapping[str, Any]) -> str:
         return fields["link"]
+
+    @property
+    def secrets(self) -> Secrets:
+        # Not what is in the path, which the links of a listing share with it.
+        return Secrets(urlsplit(self.url)._replace(path="").geturl())
 
     @property
     def has_detail(self) -> bool:

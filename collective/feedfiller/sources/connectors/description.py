@@ -1,11 +1,12 @@
 """What a connector's description may say, and the checks that it passes before it is used."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, tzinfo
 from functools import lru_cache, partial
 from typing import Any
+from urllib.parse import urlencode
 from zoneinfo import ZoneInfo, available_timezones
 
 from collective.feedfiller.limits import LIMITS
@@ -13,9 +14,11 @@ from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.selectors.records import compile_pattern
 from collective.feedfiller.sharing import keys
 from collective.feedfiller.sharing.definitions import (
+    Collection,
     Definition,
     Mistake,
     checked_name,
+    collect,
     name_from,
     parse_toml,
     tidy,
@@ -33,7 +36,9 @@ from collective.feedfiller.sources.connectors.window import (
     whole_number,
 )
 from collective.feedfiller.sources.lines import feed_address
+from collective.feedfiller.sources.privacy import Secrets
 
+_PLACE = re.compile(r"\{[^{}]*\}")
 _KINDS = ("text", "html", "url", "date", "time")
 _KIND_BY_NAME = {"link": "url", "icon": "url", "image": "url", "body": "markup"}
 _KIND_BY_NAME |= dict.fromkeys(("date", "updated", "start", "stop"), "date")
@@ -45,7 +50,7 @@ _OF_A_SECTION = {"section", "section_id", "section_link"}
 def read_connector(text: str, name: str = "") -> Connector:
     """Raises a Mistake that names the key and the cause."""
     document = parse_toml(text)
-    common = {"name": keys.text, "title": keys.text, "url": _address}
+    common = {"name": keys.text, "title": keys.text, "url": checked_address}
     if "search" in map(str.lower, document):
         values = keys.table(document, common | _SEARCH_KEYS)
     else:
@@ -61,6 +66,28 @@ def read_connector(text: str, name: str = "") -> Connector:
 
 def define_connector(text: str, name: str = "") -> Definition:
     return Definition(read_connector(text, name).name, tidy(text))
+
+
+def collect_connectors(files: Mapping[str, bytes]) -> Collection:
+    return collect(files, define_connector)
+
+
+def holds_secret(text: str) -> bool:
+    """Whether an address in the description has a login or a token, or a parameter is one."""
+    try:
+        return bool(Secrets(*_addresses(parse_toml(text))))
+    except ValueError:  # An address that cannot be read cannot be cleared.
+        return True
+
+
+def _addresses(table: dict[str, Any], top: bool = True) -> Iterator[str]:
+    for key, value in table.items():
+        if key.lower() == "parameters":
+            yield f"?{urlencode(value)}"
+        elif isinstance(value, dict):
+            yield from _addresses(value, top=False)
+        elif key.lower() in ("url", "template") and isinstance(value, str):
+            yield _PLACE.sub("", checked_address(value) if top else value)
 
 
 class _Reader:
@@ -203,8 +230,8 @@ def _anything(value: Any) -> Any:
     return value
 
 
-def _address(value: Any) -> str:
-    feed_address(re.sub(r"\{[^{}]*\}", "1", address := keys.text(value).strip()))
+def checked_address(value: Any) -> str:
+    feed_address(_PLACE.sub("1", address := keys.text(value).strip()))
     return address if "://" in address else f"https://{address}"
 
 

@@ -50,6 +50,21 @@ def draft_of(record: Mapping[str, Any], base: str) -> Draft:
     )
 
 
+def as_lines(fields: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """An entry's own fields for a reader, each with a label."""
+    return [
+        (name.replace("_", " ").capitalize(), _readable(value))
+        for name, value in fields.items()
+        if name not in ("id", "section_id", "section_link")
+    ]
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{name}: {_readable(inner)}" for name, inner in value.items())
+    return ", ".join(map(_readable, value)) if isinstance(value, list) else text_of(value)
+
+
 def _plain(value: Any) -> Any:
     """What JSON can hold."""
     if isinstance(value, date):

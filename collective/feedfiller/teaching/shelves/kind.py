@@ -29,6 +29,8 @@ class Kind:
     example: str
     # By name, those that add-ons bring.
     packaged: dict[str, Definition] = field(default_factory=dict)
+    # Called after each change to the shelf, in its transaction.
+    on_change: Callable[[], None] | None = None
 
     def url(self, view: str = "", **query: object) -> str:
         """Of the table, or with `name` of one definition. `view` is for @@feedfiller-VIEW."""

@@ -66,6 +66,8 @@ class Shelf:
     def changed(self) -> None:
         # Not a number: after an aborted change, the same number would stand for other contents.
         self.store()["revision"] = uuid4().hex
+        if self.kind.on_change:
+            self.kind.on_change()
 
     @property
     def published(self) -> bool:

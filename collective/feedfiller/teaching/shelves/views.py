@@ -17,6 +17,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.sharing.archives import collect_in, zipped
+from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.teaching import workshop
 from collective.feedfiller.teaching.shelves.kind import Kind
 from collective.feedfiller.teaching.shelves.shelf import Entry, Origin, Shelf, Version
@@ -82,6 +83,10 @@ class ShelfPage(ActionView):
 
     def links(self) -> list[tuple[str, str]]:
         """The label and address of more buttons, for the table or for the `entry` in view."""
+        return []
+
+    def notes(self) -> list[str]:
+        """More to say of the `entry` in view."""
         return []
 
     # Each action gives the address to go to, or None to show this page.
@@ -195,7 +200,10 @@ class Published(BrowserView):
             response.setStatus(304)
             return b""
         _attach(self.request, f"{self.kind.name}.zip", "application/zip")
-        return zipped(shelf.local())
+        return zipped(filter(self.is_public, shelf.local()))
+
+    def is_public(self, definition: Definition) -> bool:
+        return True
 
 
 def _attach(request: Any, name: str, content_type: str) -> None:

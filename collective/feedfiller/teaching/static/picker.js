@@ -44,6 +44,7 @@ export class Picker {
     });
     const page = (this.page = this.frame.contentDocument);
     const root = page.createDocumentFragment();
+    this.#elements.clear();
     for (const [number, parent, tag, label, text, tail] of outline) {
       const element = page.createElement(PLAIN.has(tag) ? tag : INLINE.has(tag) ? "span" : "div");
       Object.assign(element.dataset, { number, tag, label });

@@ -1,0 +1,81 @@
+"""What a poll of a folder's line takes from the site, and what it leaves there."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+from BTrees.OOBTree import OOBTree
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.connecting.shelf import (
+    CLASSES,
+    CONNECTORS,
+    definition_of,
+    validators_of,
+)
+from collective.feedfiller.errors import PassingFault
+from collective.feedfiller.filling.subscriptions import Subscription
+from collective.feedfiller.pipeline.results import Order, Poll
+from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.sources.connectors.known import keys_in
+from collective.feedfiller.sources.identity import key_of
+from collective.feedfiller.sources.lines import NamedConnector, connector_in
+from collective.feedfiller.teaching.shelves.watch import Use, Watch
+
+KEY = "collective.feedfiller.known"
+
+
+class Following:
+    def __init__(self, subscription: Subscription) -> None:
+        self.named = connector_in(subscription.address)
+        self.definition: Definition | None = None
+        self.label = str(NamedConnector(self.named.name)) if self.named else ""
+        # With another choice of sections, it is the same source.
+        self.source = key_of(self.label) if self.named else subscription.source
+
+    def order(self, folder: Any) -> Order:
+        # What the filters passed over is known only while they stay as they are.
+        filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()))
+        self._taken, self._passed_over = (self.source, ""), (self.source, filters)
+        trees = IAnnotations(folder).get(KEY, {})
+        known = (trees.get(part, {}).values() for part in (self._taken, self._passed_over))
+        order = Order(known="".join(map("".join, known)))
+        if self.named is None:
+            return order
+        self.definition = definition_of(self.named.name)
+        if self.definition is None:
+            return order
+        text, factory = self.definition.text, CLASSES.get(self.definition, "")
+        return replace(order, description=text, factory=factory, sections=self.named.sections)
+
+    def learn(self, folder: Any, learned: str, passed_over: set[str]) -> None:
+        if keys := set(keys_in(learned)):
+            trees = IAnnotations(folder).setdefault(KEY, OOBTree())
+            _add(trees.setdefault(self._taken, OOBTree()), keys - passed_over)
+            _add(trees.setdefault(self._passed_over, OOBTree()), keys & passed_over)
+
+    def watch(self, result: Poll) -> Poll:
+        """Count a connector's poll as a hit or a miss, and say which version made it."""
+        if self.definition is None:
+            return result
+        # A server that is down says nothing of the connector.
+        is_current = self.definition == definition_of(self.definition.name)
+        if is_current and not isinstance(result.refusal, PassingFault):
+            report = result.report
+            facts = (report.entries, *report.remarks, *filter(None, [report.trouble]))
+            use = Use(uuid4().hex, str(result.refusal or ""), facts)
+            Watch(CONNECTORS).record(self.definition, use)
+        return replace(result, validators=validators_of(self.definition))
+
+
+def _add(tree: OOBTree, keys: Iterable[str]) -> None:
+    """Keys that start alike share a text, so a poll reads few objects and writes small ones."""
+    groups = defaultdict(list)
+    for key in keys:
+        groups[key[:3]].append(key)
+    for start, group in groups.items():
+        kept = tree.get(start, "")
+        if new := "".join(key for key in group if key not in kept):
+            tree[start] = kept + new

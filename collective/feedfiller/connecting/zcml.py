@@ -1,0 +1,55 @@
+"""The directive feedfiller:connector."""
+
+from pathlib import Path
+from typing import Any
+
+from zope import schema
+from zope.configuration import fields
+from zope.configuration.exceptions import ConfigurationError
+from zope.interface import Interface
+
+from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
+from collective.feedfiller.sharing.definitions import (
+    Definition,
+    Mistake,
+    checked_name,
+    decoded,
+    name_from,
+)
+from collective.feedfiller.sources.connectors import Connector
+
+
+class IConnectorDirective(Interface):
+    """Give every site a connector: a class with a name, or a description."""
+
+    name = schema.TextLine(title="What a folder calls it", required=False)
+    class_ = fields.GlobalObject(title="A subclass of Connector", required=False)
+    file = fields.Path(title="A description in TOML", required=False)
+
+
+def connector(context: Any, name: str = "", class_: Any = None, file: str = "") -> None:
+    if bool(class_) == bool(file):
+        raise ConfigurationError("Give either a class or a file.")
+    if class_ and not (isinstance(class_, type) and issubclass(class_, Connector)):
+        raise ConfigurationError(f"{class_!r} is not a subclass of Connector.")
+    factory = f"{class_.__module__}:{class_.__qualname__}" if class_ else ""
+    try:
+        if class_:
+            text = f"# This connector is the Python class {factory}.\n"
+            definition = Definition(checked_name(name or class_.name), text)
+        else:
+            path = Path(file)
+            definition = CONNECTORS.read(decoded(path.read_bytes()), name or name_from(path.stem))
+    except (Mistake, OSError) as error:
+        raise ConfigurationError(f"{file or factory}: {error}") from None
+    context.action(
+        discriminator=("feedfiller:connector", definition.name),
+        callable=_package,
+        args=[definition, factory],
+    )
+
+
+def _package(definition: Definition, factory: str) -> None:
+    CONNECTORS.packaged[definition.name] = definition
+    if factory:
+        CLASSES[definition] = factory
