@@ -32,4 +32,6 @@ class ISettings(Interface):
 
 
 def setting(name: str) -> Any:
-    return api.portal.get_registry_record(f"{PREFIX}.{name}", default=ISettings[name].default)
+    return api.portal.get_registry_record(
+        f"{PREFIX}.{name}", default=schema.getFields(ISettings)[name].default
+    )

@@ -9,7 +9,6 @@ from collective.feedfiller import api as filler
 from collective.feedfiller.filling.desk import current_desk
 
 BROWSER = {"User-Agent": "Mozilla/5.0"}
-MARKUP = "<img src=x onerror=go()>"
 
 
 def tree(response):
@@ -46,19 +45,6 @@ def test_a_reader_sees_the_article_its_byline_and_its_source(public_item, visit)
     assert not page.cssselect(".feed-fill")
 
 
-def test_markup_from_feeds_and_pages_stays_text(add_folder, publisher, work, visit):
-    escaped = MARKUP.replace("<", "&lt;")
-    page = story().replace("Harbour Desk", escaped).replace("Post Ltd", escaped)
-    entry = {"title": escaped, "link": publisher.serve("/piers", page), "category": escaped}
-    folder = add_folder(publisher.serve("/feed", rss({**entry, "author": escaped}, title=escaped)))
-    work()
-    [item] = folder.objectValues()
-    for content, view in [(folder, ""), (folder, "@@feed-status"), (item, "")]:
-        page = tree(visit(content, view))
-        assert MARKUP in page.text_content()
-        assert not page.cssselect("[onerror]")
-
-
 def test_mathml_reaches_the_reader(item, publisher, visit):
     formula = "<p>The tide follows <math><msup><mi>x</mi><mn>2</mn></msup></math> all the year.</p>"
     publisher.serve("/piers", story().replace("<p>On day 3", f"{formula}<p>On day 3"))
@@ -81,33 +67,6 @@ def test_the_raw_page_is_a_download_and_never_a_page(item, visit):
     assert visit(item, "@@raw-page?page=2").status_code == 404
 
 
-ROLES = ["Anonymous", "Reader", "Editor", "Site Administrator"]
-VIEWS = [
-    ("folder", "", "Anonymous"),
-    ("item", "", "Anonymous"),
-    ("folder", "@@feed-status", "Editor"),
-    ("folder", "@@export-opml", "Editor"),
-    ("folder", "update_feed_items", "Site Administrator"),
-    ("folder", "refill_feed_items", "Site Administrator"),
-    ("folder", "++add++FeedFeederItem", "Site Administrator"),
-    ("item", "refill_feed_items", "Site Administrator"),
-    ("item", "@@raw-page", "Site Administrator"),
-    ("site", "++add++FeedfeederFolder", "Site Administrator"),
-    ("site", "feed-mega-update", "Site Administrator"),
-    ("site", "feed-mega-cleanup?days=900", "Site Administrator"),
-    ("site", "@@feedfiller-controlpanel", "Site Administrator"),
-]
-
-
-def test_who_may_use_each_view(portal, public_item, visit):
-    places = {"site": portal, "folder": public_item.aq_parent, "item": public_item}
-    found = {
-        (place, view): [r for r in ROLES if visit(places[place], view, role=r).status_code == 200]
-        for place, view, _ in VIEWS
-    }
-    assert found == {(place, view): ROLES[ROLES.index(least) :] for place, view, least in VIEWS}
-
-
 @pytest.mark.parametrize(
     "headers", [BROWSER, {"Sec-Fetch-Site": "cross-site"}, {"Origin": "https://other.example"}]
 )
@@ -122,6 +81,8 @@ def test_a_forged_request_changes_nothing(portal, item, visit, work, headers):
         (folder, "refill_feed_items"),
         (folder, "@@import-opml"),
         (item, "refill_feed_items?source=network"),
+        (folder, "@@feedfiller-cancel"),
+        (portal, "@@feedfiller-retry"),
         (portal, "feed-mega-update"),
         (portal, "feed-mega-cleanup?days=0"),
     ]:

@@ -32,6 +32,8 @@ class ItemView(BrowserView):
     def __call__(self) -> Any:
         if sends_to_source(self.context):
             return self.request.response.redirect(safe_url_string(link_of(self.context)))
+        # The navigation portlet would show nothing but this item.
+        self.request.set("disable_plone.leftcolumn", True)
         return self.index()
 
     @cached_property

@@ -14,7 +14,7 @@ from zope.component import queryUtility
 from zope.globalrequest import getRequest
 
 from collective.feedfiller.browser.addresses import Root
-from collective.feedfiller.interfaces import IItemFilledEvent
+from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
 from collective.feedfiller.settings import PREFIX, setting
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,8 @@ def item_filled(event: Any) -> None:
 
 def rule_added(rule: Any, event: Any) -> None:
     """Learn the site's address from the manager who makes the rule."""
-    if rule.event is IItemFilledEvent and setting("site_url") is None and _is_from_the_web():
+    is_ours = rule.event is IItemFilledEvent and IFeedfillerLayer.providedBy(getRequest())
+    if is_ours and not setting("site_url") and _is_from_the_web():
         api.portal.set_registry_record(f"{PREFIX}.site_url", api.portal.get().absolute_url())
 
 

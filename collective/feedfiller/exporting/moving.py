@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from BTrees.OOBTree import OOBTree
+from persistent.mapping import PersistentMapping
 from plone import api
 from plone.app.textfield.value import RichTextValue
 from plone.dexterity.utils import iterSchemata
@@ -78,9 +80,17 @@ def _annotations(content: Any) -> list[tuple[str, Any]]:
 
 
 def _restore_annotations(content: Any, data: dict) -> None:
-    for key, value in data.get(KEY, {}).get("annotations", {}).items():
-        if _moves(key):
-            IAnnotations(content)[key] = unpacked(value)
+    given = data.get(KEY, {}).get("annotations", {})
+    _merge(IAnnotations(content), {key: unpacked(given[key]) for key in given if _moves(key)})
+
+
+def _merge(present: Any, imported: Any) -> None:
+    """The new site keeps the rules that it has under other names, and a folder its ledger."""
+    for key, value in imported.items():
+        if isinstance(value, OOBTree | PersistentMapping) and key in present:
+            _merge(present[key], value)
+        else:
+            present[key] = value
 
 
 def _moves(key: Any) -> bool:

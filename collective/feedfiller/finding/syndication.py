@@ -19,8 +19,6 @@ from collective.feedfiller.images.showing import body_of
 from collective.feedfiller.interfaces import IFeedsContainer
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# Their readers take a description for HTML.
-_RSS_VIEWS = ("RSS", "rss.xml")
 
 
 class FullTextSettings(FeedSettings):
@@ -40,6 +38,10 @@ def _lists_articles(context: Any) -> bool:
 
 
 class NewestStories(FolderFeed):
+    @property
+    def title(self) -> str:
+        return _as_text(self.context.Title(), self.context, html_in=("atom.xml",))
+
     def _brains(self) -> list[Any]:
         selection = Selection.inside(self.context)
         return [selection.brain(record) for record in selection.stories()[: self.limit]]
@@ -52,9 +54,7 @@ class ArticleEntry(DexterityItem):
 
     @property
     def description(self) -> str:
-        text = _for_xml(self.context.Description())
-        view = getattr(self.context.REQUEST.get("PUBLISHED"), "__name__", "")
-        return escape(text, quote=False) if view in _RSS_VIEWS else text
+        return _as_text(self.context.Description(), self.context, html_in=("RSS", "rss.xml"))
 
     @property
     def categories(self) -> list[str]:
@@ -87,6 +87,12 @@ class ArticleEntry(DexterityItem):
             if element.tag not in empty_tags:
                 element.text = element.text or ""
         return "".join(etree.tostring(part, encoding="unicode") for part in page.body)
+
+
+def _as_text(text: str, context: Any, html_in: tuple[str, ...]) -> str:
+    """For an element that readers take for HTML in some of the feed's formats."""
+    view = getattr(context.REQUEST.get("PUBLISHED"), "__name__", "")
+    return _for_xml(escape(text, quote=False) if view in html_in else text)
 
 
 def _for_xml(text: str | None) -> str:

@@ -33,7 +33,7 @@ class ItemSerializer(SerializeFolderToJson):
         data["article_date"] = json_compatible(article_date_of(item))
         data["reading_minutes"] = reading_minutes_of(item)
         # Not for each item of a long list, where each would sort the whole folder.
-        if self.request.get("PARENTS", [None])[0] == item:
+        if getattr(self.request.get("PUBLISHED"), "context", None) == item:
             before, after = Selection.inside(aq_parent(aq_inner(item))).neighbours(item)
             data |= {"previous_item": self._summary(before), "next_item": self._summary(after)}
         return data

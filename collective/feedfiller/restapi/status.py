@@ -16,8 +16,9 @@ from collective.feedfiller.filling.storing import ARTICLE_FIELDS
 from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.finding.selection import Selection, indexed
 from collective.feedfiller.settings import PREFIX, ISettings
+from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked
-from collective.feedfiller.watching.controlpanel import broken_rules, feeds_in_trouble
+from collective.feedfiller.watching.controlpanel import feeds_in_trouble
 from collective.feedfiller.watching.disk import disk_use
 from collective.feedfiller.watching.failures import failures
 from collective.feedfiller.watching.progress import Progress, progress_by_folder, progress_of

@@ -13,6 +13,7 @@ from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.i18n import _
 from collective.feedfiller.settings import PREFIX, ISettings
+from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked
 from collective.feedfiller.watching.disk import disk_use
 from collective.feedfiller.watching.failures import failures
@@ -27,14 +28,12 @@ def feeds_in_trouble() -> list[Subscription]:
     return sorted(troubled, key=lambda feed: -feed.failures)
 
 
-def broken_rules() -> list[Any]:
-    return []
-
-
 class SettingsForm(RegistryEditForm):
     schema = ISettings
     schema_prefix = PREFIX
     label = _("Feed filler")
+    # It would scroll the page down to the form.
+    enable_autofocus = False
 
 
 class ControlPanel(ControlPanelFormWrapper):

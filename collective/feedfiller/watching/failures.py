@@ -33,7 +33,8 @@ def failures() -> list[Failure]:
     """The largest group first."""
     index = api.portal.get_tool("portal_catalog")._catalog.getIndex(INDEX)
     groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
-    return [Failure(key, *key.partition(" ")[::2], items) for key, items in groups]
+    parts = ((key, key.partition(" "), items) for key, items in groups)
+    return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]
 
 
 def retry(key: str | None) -> int:

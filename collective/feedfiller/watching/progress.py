@@ -49,7 +49,7 @@ def progress_by_folder() -> list[Progress]:
     jobs = defaultdict(list)
     for job in current_desk().queue:
         jobs[_folder_of(job)].append(job)
-    folders = ((content_at(path), found) for path, found in jobs.items())
+    folders = ((content_at(path), found) for path, found in jobs.items() if path)
     return [Progress(folder, found) for folder, found in folders if folder is not None]
 
 
@@ -75,5 +75,8 @@ class CancelTask(EachItemTask):
             item.next_try = None
 
 
-def _folder_of(job: Job) -> str:
-    return job.path if job.kind in FOLDER_KINDS else dirname(job.path)
+def _folder_of(job: Job) -> str | None:
+    """None for the site's own jobs, such as fetching shared rules."""
+    if job.kind in FOLDER_KINDS:
+        return job.path
+    return None if job.path == "/" else dirname(job.path)

@@ -12,9 +12,13 @@ async function refresh(element) {
 }
 
 async function keepLive(element) {
+  let quietRounds = 0;
   while (element.dataset.feedLive) {
-    await new Promise((resolve) => setTimeout(resolve, 2000));
-    if (!document.hidden) element = await refresh(element);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(2000 + 250 * quietRounds, 15000)));
+    if (document.hidden) continue;
+    const fresh = await refresh(element);
+    quietRounds = fresh === element ? quietRounds + 1 : 0;
+    element = fresh;
   }
 }
 

@@ -1,0 +1,139 @@
+import pytest
+from plone import api
+from plone.app.contentrules.actions.mail import MailAction
+from plone.app.contentrules.actions.move import MoveAction
+from plone.app.contentrules.actions.workflow import WorkflowAction
+from plone.app.contentrules.api import assign_rule
+from plone.app.contentrules.conditions.talesexpression import TalesExpressionCondition
+from plone.app.contentrules.rule import Rule
+from plone.contentrules.engine.interfaces import IRuleStorage
+from Products.MailHost.MailHost import MailBase
+from zope.component import getUtility
+from zope.interface import alsoProvides
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.classifying.tags import read_tag_lines
+from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
+
+CRITERIA = [
+    (("article_source", "selection.any", ["coast.example"]), ["Seals"]),
+    (("article_author", "string.is", "Ben Okoro"), ["Seals"]),
+    (("article_language", "selection.any", ["de"]), ["Seals"]),
+    (("article_license", "selection.any", ["CC BY 4.0"]), ["Piers"]),
+    (("fill_status", "selection.any", ["failed", "blocked"]), ["Gone"]),
+]
+
+
+def test_collection_criteria(room, collect):
+    assert [(c, [item.Title() for item in collect(c).results()]) for c, _ in CRITERIA] == CRITERIA
+
+
+def test_a_fill_alone_indexes_the_criteria(item):
+    wanted = {"article_author": "Harbour Desk", "article_language": "en"}
+    assert len(api.content.find(article_source="127.0.0.1", **wanted)) == 1
+
+
+def test_criteria_offer_only_the_values_of_visible_items(portal, room, visit):
+    indexes = visit(portal, "@querystring", rest=True, role="Member").json()["indexes"]
+    assert list(indexes["article_source"]["values"]) == ["127.0.0.1", "coast.example"]
+    assert indexes["article_language"]["values"]["de"] == {"title": "Deutsch"}
+    assert len(indexes["fill_status"]["values"]) == 5
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "tag"),
+    [
+        ("Ships: barge, ferry crews", "The Ferry  Crews met.", "Ships"),
+        ("\ufeff  Ships :barge,ferry, ", "A ferry.", "Ships"),
+        ("Ships: ferry", "The ferryman.", None),
+        (r"Years: tide, /\d{3,4}, too/, storm", "In 1974, too.", "Years"),
+        ('Quote: "yes, we"', "Yes, we will.", "Quote"),
+        ("Storms", "Two storms.", "Storms"),
+        ("港：渡船，桟橋", "新しい桟橋です", "港"),
+    ],
+)
+def test_tag_lines(line, text, tag):
+    [(name, terms)] = read_tag_lines(["", line])
+    assert (name if terms.matches(text) else None) == tag
+
+
+@pytest.mark.parametrize("line", ["Ships:", ": ferry", "/ferry/", "a, b", "Ships: /(/"])
+def test_a_wrong_tag_line_is_refused_by_its_number(line):
+    with pytest.raises(ValueError, match="Line 2"):
+        read_tag_lines(["Storms", line])
+
+
+def test_tags_follow_the_folders_lines_but_not_over_an_editors(room, visit, work):
+    def retag(*lines):
+        visit(room.folder, method="PATCH", rest=True, json={"tags": lines})
+        work()
+
+    room.tides.subject = ("Mine",)
+    retag("Ships: ferry crews", "Nature: /seals number \\d/")
+    assert room.seals.Subject() == ("Nature", "Ships")
+    assert len(api.content.find(Subject="Ships")) == 3
+    retag()
+    assert (room.seals.Subject(), room.tides.Subject()) == (("Nature",), ("Mine",))
+    assert not api.content.find(Subject="Ships")
+
+
+@pytest.fixture
+def add_rule(portal):
+    alsoProvides(portal.REQUEST, IFeedfillerLayer)
+
+    def add(folder, *actions, when=None):
+        rule, rules = Rule(), getUtility(IRuleStorage)
+        rule.event = IItemFilledEvent
+        for kind, settings in actions:
+            rule.actions.append(kind())
+            vars(rule.actions[-1]).update(settings)
+        if when:
+            rule.conditions.append(TalesExpressionCondition())
+            rule.conditions[0].tales_expression = when
+        rules[name := f"rule-{len(rules)}"] = rule
+        assign_rule(folder, name)
+
+    return add
+
+
+@pytest.fixture
+def mails(portal, monkeypatch):
+    sent = []
+    monkeypatch.setattr(MailBase, "_send", lambda self, by, to, text, *a, **k: sent.append(text))
+    return sent
+
+
+def test_item_filled_is_offered_as_a_trigger(portal, visit):
+    assert "Item filled" in visit(portal, "+rule/plone.ContentRule").text
+
+
+def test_rules_publish_mail_and_move_tagged_items(portal, add_folder, post, add_rule, mails, work):
+    folder = add_folder(post("piers", "seals"), tags=["Nature: seals number"])
+    archive = api.content.create(portal, "Folder", "archive")
+    mail = {"subject": "New", "source": "a@site.example", "recipients": "b@site.example"}
+    add_rule(
+        folder,
+        (WorkflowAction, {"transition": "publish"}),
+        (MailAction, {**mail, "message": "At ${url}"}),
+        when="python:'Nature' in here.Subject()",
+    )
+    add_rule(folder, (MoveAction, {"target_folder": "/archive"}), when="python:not here.Subject()")
+    work()
+    [seals], [piers] = folder.objectValues(), archive.objectValues()
+    assert (api.content.get_state(seals), api.content.get_state(piers)) == ("published", "private")
+    assert [brain.getPath() for brain in api.content.find(archive, fill_status="filled")] == [
+        "/".join(piers.getPhysicalPath())
+    ]
+    [text] = mails
+    assert f"At {seals.absolute_url()}" in text.decode().replace("=\r\n", "").replace("=\n", "")
+
+
+def test_a_rule_that_fails_is_undone_and_costs_no_article(add_folder, post, add_rule, caplog):
+    folder = add_folder(post("piers"))
+    add_rule(folder, (WorkflowAction, {"transition": "publish"}))
+    add_rule(folder, when="python:1 / 0")
+    filler.update(folder)
+    filler.fill(item := folder.objectValues()[0])
+    assert (item.fill_status, api.content.get_state(item)) == ("filled", "private")
+    assert len(api.content.find(SearchableText="piers number", review_state="private")) == 1
+    assert "A content rule failed" in caplog.text

@@ -1,0 +1,130 @@
+import csv
+import gzip
+import json
+from hashlib import sha256
+from io import BytesIO, StringIO
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from Products.SiteAccess.VirtualHostMonster import VirtualHostMonster
+from publisher import story
+from warcio import ArchiveIterator
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content import edits
+from collective.feedfiller.exporting import stream
+from collective.feedfiller.exporting.formats import csv_row
+
+
+@pytest.fixture
+def export(visit):
+    def get(content, query="", **options):
+        response = visit(content, f"@@feedfiller-export?format=jsonl&{query}", **options)
+        assert response.status_code == 200
+        return [json.loads(line) for line in response.content.decode().splitlines()]
+
+    return get
+
+
+def titles_of(records):
+    return [record["title"] for record in records]
+
+
+def test_json_lines_hold_text_metadata_and_provenance(room, export):
+    record, page = export(room.folder)[0], filler.raw_page(room.piers)
+    assert "piers number 6" in record["text"]
+    assert "<p>" not in record["text"]
+    expected = {
+        "url": room.piers.absolute_url(),
+        "link": room.piers.link,
+        "final_url": room.piers.link,
+        "author": "Harbour Desk",
+        "license": "CC BY 4.0",
+        "tags": ["Harbour"],
+        "published": "2026-03-20T12:00:00+00:00",
+        "fetched": page.fetched.isoformat(timespec="seconds"),
+        "flayer": "automatic",
+        "raw_sha256": sha256(page.content).hexdigest(),
+        "edited": False,
+    }
+    assert {name: record[name] for name in expected} == expected
+
+
+def test_what_an_export_covers(portal, room, collect, export, monkeypatch):
+    monkeypatch.setattr(stream, "BATCH", 2)
+    everything = ["Piers", "Copy", "Seals", "Tides", "Gone"]
+    assert titles_of(export(room.folder)) == titles_of(export(portal)) == everything
+    assert titles_of(export(room.folder, "q=seals")) == ["Seals"]
+    assert export(room.folder, "q=walrus") == []
+    assert "Seals" not in titles_of(export(room.folder, "reserved=omit"))
+    collection = collect(("path", "string.relativePath", "../news"))
+    assert titles_of(export(collection)) == everything
+    collection.limit = 2
+    assert titles_of(export(collection)) == everything[:2]
+    assert export(collect()) == []
+
+
+def test_an_export_holds_only_what_the_user_may_read(portal, room, export):
+    assert "Tides" not in titles_of(export(room.folder, role="Member"))
+    room.tides.manage_setLocalRoles("Member", ["Reader"])
+    room.tides.reindexObjectSecurity()
+    room.seals.manage_permission("View", ["Manager"])  # The catalog has not heard of this.
+    assert titles_of(export(room.folder, role="Member")) == ["Piers", "Copy", "Tides", "Gone"]
+    portal.manage_permission("collective.feedfiller: Export", ["Anonymous"])
+    assert titles_of(export(room.folder, role="Anonymous")) == ["Piers", "Copy", "Gone"]
+    room.folder.redirect = True
+    assert export(room.folder, role="Member") == []
+
+
+def test_an_export_is_sent_as_it_is_made_under_the_sites_address(portal, room, visit):
+    VirtualHostMonster().addToContainer(portal.aq_parent)
+    host = "VirtualHostBase/https/site.example:443/plone/VirtualHostRoot/_vh_en"
+    response = visit(portal.aq_parent, f"{host}/news/@@feedfiller-export?format=JSONL")
+    assert response.headers["Transfer-Encoding"] == "chunked"
+    first = json.loads(response.content.splitlines()[0])
+    assert first["url"] == f"https://site.example/en/news/{room.piers.id}"
+
+
+def test_a_wrong_request_says_why(room, visit):
+    for query, why in [
+        ("format=pdf", "jsonl, csv or warc"),
+        ("format=csv&reserved=no", "reserved=omit"),
+        ("format=csv&since=May", "year-month-day"),
+    ]:
+        response = visit(room.folder, f"@@feedfiller-export?{query}")
+        assert (response.status_code, why in response.text) == (400, True)
+
+
+def test_csv_suits_a_spreadsheet(room, visit):
+    room.piers.title = '=HYPERLINK("x"), für 港'
+    room.piers.text = edits.safe_html(f"<p>One</p><p>{'🌊' * 20_000}</p>")
+    content = visit(room.folder, "@@feedfiller-export?format=csv").content
+    assert content.startswith(b"\xef\xbb\xbf")
+    first, second, *_ = rows = list(csv.DictReader(StringIO(content.decode("utf-8-sig"), "")))
+    assert (len(rows), first["title"]) == (5, "'" + room.piers.title)
+    assert len(first["text"].encode("utf-16-le")) // 2 < 32_767
+    assert (first["text_is_cut"], second["text_is_cut"]) == ("True", "False")
+
+
+@given(st.lists(st.text(alphabet='=+-@ \t\r\n\0",;a'), min_size=1))
+def test_no_cell_is_a_formula(values):
+    [cells] = csv.reader(StringIO(csv_row(values).decode(), ""))
+    assert [cell.removeprefix("'") for cell in cells] == [v.replace("\0", "") for v in values]
+    assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+def test_warc_holds_the_raw_pages_with_right_digests(room, publisher, visit):
+    page = story("tides").encode()
+    publisher.serve("/tides", gzip.compress(page), headers={"Content-Encoding": "gzip", "X-A": "é"})
+    filler.fill(room.tides)
+    room.seals.manage_permission("collective.feedfiller: View raw page", ["Manager"])
+    content = visit(
+        room.folder, "@@feedfiller-export?format=warc", role="Site Administrator"
+    ).content
+    pages = {}
+    for record in ArchiveIterator(BytesIO(content), check_digests="raise"):
+        pages[record.rec_headers["WARC-Target-URI"]] = record.content_stream().read()
+        assert record.digest_checker.passed
+    assert list(pages) == [None, room.piers.link, room.copy.link, room.tides.link]
+    assert pages[room.tides.link] == page

@@ -1,0 +1,122 @@
+"""plone.exportimport takes a site away, and brings it back."""
+
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+import transaction
+from plone import api
+from plone.app.textfield.value import RichTextValue
+from plone.exportimport.exporters import get_exporter
+from plone.exportimport.importers import get_importer
+from publisher import story
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.exporting.moving import LEFT_BEHIND
+from collective.feedfiller.exporting.records import record_of
+from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.images.showing import lead_image_of
+from collective.feedfiller.teaching.rules import RULES
+from collective.feedfiller.teaching.shelves.shelf import Shelf
+
+SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
+
+
+@pytest.fixture
+def move(portal, tmp_path):
+    def away_and_back(meanwhile=lambda path: None):
+        transaction.commit()
+        get_exporter(portal).export_site(tmp_path)
+        api.content.delete(objects=portal.contentValues())
+        annotations = IAnnotations(portal)
+        for key in [key for key in annotations if "feedfiller" in key and key not in LEFT_BEHIND]:
+            del annotations[key]
+        meanwhile(tmp_path)
+        importer = get_importer(portal)
+        importer.import_site(tmp_path)
+        assert not importer.incomplete
+
+    return away_and_back
+
+
+def all_about(item):
+    return {
+        **record_of(item),
+        "page": filler.raw_page(item),
+        "image": lead_image_of(item),
+        "origin": origin_of(item),
+        "feed_text": item.feed_text and item.feed_text.output,
+        "dates": (item.entry_date, item.published, item.modified().ISO8601()),
+        "state": api.content.get_state(item),
+        "edited": edits.edited(item, *IAnnotations(item)[edits.KEY]),
+    }
+
+
+def test_items_come_back_whole_and_nothing_is_fetched_again(portal, room, publisher, work, move):
+    code = "<pre>if a &lt;b&gt; &amp;amp; c</pre><p>So <math><mi>x</mi></math> it is.</p>"
+    publisher.serve("/tides", story("tides").replace("<p>On day 3", f"{code}<p>On day 3"))
+    filler.fill(room.tides)
+    work()
+    room.seals.text = RichTextValue("<p>Mine &lt;i&gt;</p>", "text/html", "text/x-html-safe")
+    room.folder.tags = ["Ships: barge"]
+    api.content.delete(room.copy)
+    before = {item.id: all_about(item) for item in room.folder.objectValues()}
+    publisher.requests.clear()
+
+    move()
+    work()
+    folder = portal["news"]
+    assert {item.id: all_about(item) for item in folder.objectValues()} == before
+    assert {path for path, _ in publisher.requests} <= {"/feed.xml", "/robots.txt"}
+    assert folder.tags == ["Ships: barge"]
+    assert len(api.content.find(fill_status="filled", article_language="en")) == 2
+    filler.refill(seals := folder[room.seals.id])
+    assert seals.text.raw == "<p>Mine &lt;i&gt;</p>"
+
+
+def test_a_waiting_item_is_filled_in_the_new_site(portal, add_folder, post, move, work):
+    filler.update(add_folder(post("piers")))
+    move()
+    work()
+    assert [item.fill_status for item in portal["news"].objectValues()] == ["filled"]
+
+
+def test_feeds_keep_their_secrets(portal, add_folder, move, visit):
+    add_folder(SECRET_FEED)
+    with ZipFile(BytesIO(visit(portal, "@export", method="POST", rest=True).content)) as archive:
+        assert any(SECRET_FEED.encode() in archive.read(name) for name in archive.namelist())
+    move()
+    assert [feed.address for feed in current_desk().subscriptions] == [SECRET_FEED]
+
+
+def test_a_changed_export_brings_in_no_script(portal, item, move, visit):
+    def tamper(path):
+        file = path / "content" / item.UID() / "data.json"
+        data = json.loads(file.read_text())
+        ours, script = data["collective.feedfiller"], "<p>Text<img src=x onerror=go()></p>"
+        ours["text"]["data"] = script
+        ours["reported"]["feed_text"] = {**ours["text"], "sanitized": False}
+        ours["reported"] |= {"final_url": "javascript:go()", "title": "Not reported"}
+        ours["reported"]["enclosures"] = {"tuple": ["javascript:go()"]}
+        file.write_text(json.dumps(data))
+
+    move(tamper)
+    moved = portal["news"][item.id]
+    for rest in (False, True):
+        shown = visit(moved, rest=rest).text
+        assert ("All about piers" in shown, "go()" in shown) == (True, False)
+
+
+def test_rules_come_along_and_join_those_of_the_new_site(portal, move, visit):
+    def add_rule(host):
+        Shelf(RULES).save(RULES.read(f'url = "{host}"\nbody = "css:main"\n'))
+
+    add_rule("post.example")
+    move(lambda path: add_rule("coast.example"))
+    assert sorted(Shelf(RULES).in_use()) == ["coast.example", "post.example"]
+    assert len(Shelf(RULES).versions("post.example")) == 1
+    assert visit(portal, "@@feedfiller-rules").status_code == 200
