@@ -5,6 +5,8 @@ from statistics import median_low
 from typing import Any
 from zlib import crc32
 
+from zope.annotation.interfaces import IAnnotations
+
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling import requests
@@ -20,6 +22,7 @@ from collective.feedfiller.teaching.shelves.watch import Health, Use, Watch
 # The usual length is written again only when it has changed by more than this share.
 _DRIFT = 0.2
 _MOST_REPEATED = 20
+_DOUBTED = "collective.feedfiller.doubted"
 
 
 def broken_rules() -> list[Health]:
@@ -66,14 +69,18 @@ def _update_norm(rule: Definition, hit: Use, hits: list[Use]) -> None:
     if abs(usual - before.usual_length) > _DRIFT * before.usual_length:
         after = replace(after, usual_length=usual)
     _, text, address = hit.facts
-    if text not in before.repeated:
-        twins = [use for use in hits if use.facts[1] == text and use.facts[2] != address]
-        after = (
-            replace(after, repeated=(*after.repeated, text)[-_MOST_REPEATED:]) if twins else after
-        )
-        # These were flayed before the text was known to repeat. Now the rule will doubt it.
-        for use in [*twins, hit] if twins else []:
-            if (item := content_at(use.subject)) is not None and rawpages.has_pages(item):
-                requests.refill(item, urgent=True)
+    twins = [use for use in hits if use.facts[1] == text and use.facts[2] != address]
+    if twins and text not in after.repeated:
+        after = replace(after, repeated=(*after.repeated, text)[-_MOST_REPEATED:])
     if after != before:
         norms.put(rule, after)
+    if text in after.repeated:
+        for use in [*twins, hit]:
+            _look_again(content_at(use.subject), text)
+
+
+def _look_again(item: Any, text: int) -> None:
+    """It may have been flayed before its text was known to repeat. Once only: reprints exist."""
+    if item is not None and rawpages.has_pages(item) and IAnnotations(item).get(_DOUBTED) != text:
+        IAnnotations(item)[_DOUBTED] = text
+        requests.refill(item, urgent=True)

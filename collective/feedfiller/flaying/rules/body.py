@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from collective.feedfiller.flaying.cleanup.images import resolve_images
 from collective.feedfiller.flaying.markup import BLOCKS, erase, is_blank
 from collective.feedfiller.flaying.page import parse
-from collective.feedfiller.flaying.rules.blocks import blocks, letters
+from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
 from collective.feedfiller.selectors import Document, selector
@@ -28,6 +28,11 @@ def stripped(rule: Rule, tree: HtmlElement) -> list[Any]:
         found += [name.getparent() for name in tree.xpath("//@class | //@id") if named(name)]
     # Sites put a class such as "sidebar" on <body> to say that the page has one.
     return [value for value in found if not (is_element(value) and value.tag in ("html", "body"))]
+
+
+def stripped_texts(rule: Rule, body: HtmlElement) -> list[Block]:
+    openings = tuple(filter(None, map(letters, rule.strip_text)))
+    return [one for one in blocks(body) if one.letters.startswith(openings)] if openings else []
 
 
 def strip(rule: Rule, tree: HtmlElement) -> None:
@@ -64,10 +69,8 @@ def joined(rule: Rule, parts: list[Any], tree: HtmlElement) -> HtmlElement:
 
 def trim(rule: Rule, body: HtmlElement) -> None:
     """Apply what the rule says of the body's text, tags and attributes."""
-    if openings := tuple(filter(None, map(letters, rule.strip_text))):
-        for block in blocks(body):
-            if block.letters.startswith(openings):
-                block.erase()
+    for block in stripped_texts(rule, body):
+        block.erase()
     if rule.keep_tags or rule.keep_attributes is not None:
         resolve_images(body)  # While lazy images still have the attributes that name them.
     if rule.keep_tags:

@@ -130,7 +130,7 @@ def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
             if strip := next(filter(is_harmless, (f"css:{one}" for one in options)), None):
                 strips.append(strip)
                 gone.update(*(selector(strip).select(other.tree) for other in parts))
-            elif element.tag != "p":
+            elif element.tag != "p" or is_clutter:
                 waiting += element
     return strips
 

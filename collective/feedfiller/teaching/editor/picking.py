@@ -75,12 +75,20 @@ class _Picking:
                 yield by_opening(self.element)
             yield from propose(self.element)
         elif field == "body":
-            yield from propose(self.element)
+            yield from propose(self.element, fits=self._is_one_text)
         else:
             yield from propose(self.element, fits=self._says_the_same)
 
     def _alike(self) -> list[str]:
         return [f"css:{one}" for one in descriptions(self.element)]
+
+    def _is_one_text(self, found: list[Any]) -> bool:
+        """Many sites cut an article into a row of like boxes, with advertisements between."""
+        if found == [self.element]:
+            return True
+        homes = {tuple(one.iterancestors())[1:] for one in found}
+        with_paragraphs = sum(one.find(".//p") is not None for one in found)
+        return len(homes) == 1 and with_paragraphs > len(found) / 2
 
     def _says_the_same(self, found: list[Any]) -> bool:
         """Pages often have a byline twice, for narrow screens and for wide."""

@@ -9,11 +9,12 @@ from typing import Any
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.rules.body import body_parts, stripped
+from collective.feedfiller.flaying.rules.body import body_parts, stripped, stripped_texts
 from collective.feedfiller.flaying.rules.format import FIELDS, define_rule, read_rule
 from collective.feedfiller.flaying.rules.learning import learn_body, repaired
 from collective.feedfiller.flaying.rules.samples import flayed_by, unmet
 from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.selectors.values import is_element
 from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sharing.editing import values_in, with_values
 from collective.feedfiller.teaching import picker
@@ -43,6 +44,9 @@ def preview(text: str, page: Page) -> dict[str, Any]:
         return answer | {"mistake": str(mistake)}
     document = Document(page.source, tree=page.tree)
     matches = {"body": body_parts(rule, document), "strip": stripped(rule, page.tree)}
+    for part in filter(is_element, matches["body"]):
+        pieces = (piece for block in stripped_texts(rule, part) for piece in block.pieces)
+        matches["strip"] += [element for element, at in pieces if at == "text" and element != part]
     for field in FIELDS[1:]:
         found = (selector(one).select(document) for one in getattr(rule, field))
         matches[field] = next(filter(None, found), [])[: None if field == "author" else 1]

@@ -36,12 +36,12 @@ TOOLS = {
 
 class Editor(ActionView):
     tools = list(TOOLS.items())
-    refill_macros = ViewPageTemplateFile("../templates/refill.pt").macros
+    refill_page = ViewPageTemplateFile("../templates/refill.pt")
 
     def __call__(self) -> str:
         if not self.field("action"):
-            for part in ("disable_border", "disable_plone.leftcolumn", "disable_plone.rightcolumn"):
-                self.request.set(part, True)
+            self.request.set("disable_plone.leftcolumn", True)
+            self.request.set("disable_plone.rightcolumn", True)
             return self.index()
         try:
             answer = self.act()

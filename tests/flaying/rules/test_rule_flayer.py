@@ -1,0 +1,137 @@
+import json
+from dataclasses import replace
+
+import pytest
+from layouts import PLEA, new, old
+
+from collective.feedfiller.flaying.rules.judgement import Norm, fingerprint
+
+BODY = 'body = "css:.story-text"\n'
+
+
+def test_the_first_alternative_with_content_wins(flay):
+    html = '<div id="a"> </div><div id="b"><p>Right</p></div><div id="c">Wrong</div>'
+    article = flay('body = ["css:#none", "css:#a", "xpath://*[@id=\'b\']", "css:#c"]', html)
+    assert (article.body, article.flayer, article.notes) == ("<p>Right</p>", "rule:post", ())
+
+
+def test_several_matches_are_joined_and_none_comes_twice(flay):
+    html = "<section><p>One</p><section><p>Two</p></section></section>No<section>Three</section>"
+    assert flay('body = "css:section"', html).text == "One\nTwo\nThree"
+
+
+def test_two_sections_of_a_site_have_rules_of_their_own(flay):
+    files = {
+        "news.toml": 'url = "post.example/news"\nbody = "css:#news"',
+        "sport.toml": 'url = "post.example/sport"\nbody = "css:#sport"',
+    }
+    html = '<p id="news">Piers</p><p id="sport">Rowing</p>'
+    assert flay(files, html, "https://www.post.example/news/1").text == "Piers"
+    assert flay(files, html, "https://post.example/sport/1").text == "Rowing"
+    assert not flay(files, html, "https://post.example/newsletter").flayer.startswith("rule")
+
+
+def test_a_rule_passes_over_addresses_that_its_pattern_does_not_match(flay):
+    article = flay(BODY + r"url_matches = '/\d+$'", old("piers"))
+    assert (article.flayer, article.misses) == ("automatic", ())
+
+
+def test_metadata_comes_from_each_kind_of_selector(flay):
+    data = {"author": [{"name": "Ada Quay"}, {"name": "Bo Keel"}]}
+    html = old("piers", head=f'<script type="application/json">{json.dumps(data)}</script>')
+    html += "<i>Filed soon</i><b>Filed 03.04.2026 10:30 CEST by night desk</b>"
+    rule = """title = ["css:.none", "xpath:substring-after(//h1, 'about ')"]
+        author = "json:$.author"
+        date = ["css:i", 'regex:<b>Filed (?P<date>.*?) by (?P<desk>\\w+)']
+        copyright = "css:.legal"
+    """
+    article = flay(BODY + rule, html)
+    assert (article.title, article.authors) == ("piers", ("Ada Quay", "Bo Keel"))
+    assert article.published.isoformat() == "2026-04-03T10:30:00+02:00"
+    assert article.copyright == "All rights with Harbour Post Ltd"
+
+
+def test_a_field_that_the_rule_misses_comes_from_the_page(flay):
+    html = old("piers", head='<meta name="author" content="Bo Keel">')
+    assert flay(BODY + 'author = "css:.gone"', html).author == "Bo Keel"
+
+
+def test_a_body_in_json_is_stripped_and_sanitized(flay):
+    story = '<p onclick="x()">One</p><p class="ad">Buy</p><img src="javascript:x()">'
+    html = f"<script>window.state = {json.dumps({'story': story})}</script>"
+    assert flay('body = "json:story"\nstrip = "css:.ad"', html).body == "<p>One</p>"
+
+
+def test_plain_text_in_json_becomes_paragraphs(flay):
+    html = '<script>{"story": "1 < 2\\nTwo"}</script>'
+    assert flay('body = "json:story"', html).body == "<p>1 &lt; 2</p><p>Two</p>"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ('strip = "css:b"', "One three four\nFive six"),
+        ('strip = "xpath://b/following-sibling::text()"', "One two\nFive six"),
+        ('strip_classes = ["tw", "last"]', "One two three four"),
+        ('strip_text = "FIVE, s"', "One two three four"),
+        ('[[replace]]\nfind = "two"\nwith = "2"', "One 2 three four\nFive six"),
+        (
+            "[[replace]]\npattern = '(t\\w+) (f\\w+)'\nwith = '\\2 \\1'",
+            "One two four three\nFive six",
+        ),
+        ('keep_tags = ["b"]', "One two three four Five six"),
+    ],
+)
+def test_changing_the_text(flay, rule, text):
+    html = '<body class="last"><main><p>One <b class="two">two</b> three four</p>'
+    assert flay(f'body = "css:main"\n{rule}', html + '<p id="last">Five six</p>').text == text
+
+
+def test_other_tags_are_unwrapped_and_other_attributes_dropped(flay):
+    html = '<main><p lang="de">A <em>big</em> <abbr title="Harbour Post">HP</abbr> day</p></main>'
+    rule = 'body = "css:main"\nkeep_tags = "p, abbr"\nkeep_attributes = ["title"]'
+    assert flay(rule, html).body == '<p>A big <abbr title="Harbour Post">HP</abbr> day</p>'
+
+
+def test_a_rule_without_a_body_leaves_that_to_the_automatic_flayer(flay):
+    article = flay(f'strip_text = "{PLEA[:30]}"', old("piers", f"<p>{PLEA}</p>"))
+    assert "piers week 6" in article.text
+    assert "gift" not in article.text
+
+
+def test_addresses(chain):
+    rule = BODY + 'single_page = "css:.print"\nnext_page = "css:.more"\n'
+    rule += "[[rewrite]]\npattern = '/news/(\\w+)'\nwith = '/amp/\\1'"
+    assert chain(rule, "").other_address("rewrite_url") == "https://post.example/amp/piers"
+    linked = chain(rule, '<p class="print"><a href="?all">All</a></p><a class="more" href="2">More')
+    assert linked.other_address("rewrite_url") == "https://post.example/news/piers?all"
+    assert linked.other_address("next_page") == "https://post.example/news/2"
+    assert chain(rule, '<a rel="next" href="?page=2">2</a>').other_address("next_page") == ""
+
+
+def test_after_a_miss_the_automatic_flayer_gets_the_whole_page(flay):
+    article = flay(BODY + 'strip = "css:section"', new("piers"))
+    assert (article.flayer, article.misses) == ("automatic", (("rule:post", "found no article"),))
+    assert "piers week 6" in article.text
+
+
+@pytest.mark.parametrize(
+    ("html", "norm", "miss"),
+    [
+        (new("piers", "Share this"), Norm(900), "gave far less text than it used to"),
+        (new("piers", "Share this"), Norm(), None),
+        (old("piers", count=1), Norm(5000), None),
+        (
+            new("piers", PLEA),
+            Norm(90, (fingerprint(PLEA),)),
+            "gave the same text as for another item",
+        ),
+    ],
+    ids=["shrunk", "no history", "a short story", "repeated"],
+)
+def test_a_match_that_cannot_be_the_article_is_a_miss(chain, html, norm, miss):
+    flayers = chain(BODY, html)
+    flayers.flayers[0] = replace(flayers.flayers[0], norm=norm)
+    article = flayers.article()
+    assert dict(article.misses).get("rule:post") == miss
+    assert article.flayer == ("automatic" if miss else "rule:post")
