@@ -29,7 +29,8 @@ class IFeedFolderFields(model.Schema):
     feeds = lines(
         _("Feeds"),
         _(
-            "One address on each line: a feed, or the home page of a site that has one. "
+            "One on each line: the address of a feed or a sitemap, the home page of a site that "
+            "has a feed, or connector:NAME. "
             'Write "News: |https://..." to start each title with "News:".'
         ),
         read_lines,

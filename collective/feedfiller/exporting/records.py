@@ -6,6 +6,7 @@ from typing import Any
 
 from Acquisition import aq_base
 
+from collective.feedfiller.connecting.ownfields import fields_of
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.fillable import link_of, source_of
 from collective.feedfiller.content.indexers import article_date_of
@@ -56,6 +57,7 @@ def record_of(item: Any) -> dict[str, Any]:
         "text": plain_text(body),
         "body": body,
         "pages": pages,
+        "fields": fields_of(item),
     }
 
 

@@ -8,6 +8,7 @@ from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 
 from collective.feedfiller.browser.feeds import moment, subscriptions_of
+from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.desk import current_desk, path_of
@@ -64,10 +65,8 @@ class SiteStatus(StatusService):
             "days": [day._asdict() for day in last_days(DAYS)],
             "failures": [group._asdict() for group in failures()],
             "feeds_in_trouble": list(map(_feed, feeds_in_trouble())),
-            "broken_rules": [
-                {"name": rule.name, "problem": rule.problem, "url": rule.url}
-                for rule in broken_rules()
-            ],
+            "broken_rules": list(map(_broken, broken_rules())),
+            "broken_connectors": list(map(_broken, broken_connectors())),
             "disk": disk_use()._asdict(),
         }
 
@@ -82,6 +81,10 @@ class SettingsPanel(RegistryConfigletPanel):
 def _progress(work: Progress) -> dict[str, Any]:
     counts = {name: getattr(work, name) for name in ("total", "left", "retrying")}
     return {"folder": path_of(work.folder), **counts}
+
+
+def _broken(health: Any) -> dict[str, Any]:
+    return {"name": health.name, "problem": health.problem, "url": health.url}
 
 
 def _feed(feed: Subscription) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from plone import api
 from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, RegistryEditForm
 from plone.base.utils import human_readable_size
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
-from zope.component import queryMultiAdapter
 
+from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.i18n import _
@@ -40,7 +40,6 @@ class ControlPanel(ControlPanelFormWrapper):
     form = SettingsForm
     index = ViewPageTemplateFile("templates/panel.pt")
 
-    broken_rules = staticmethod(broken_rules)
     disk_use = staticmethod(disk_use)
     failures = staticmethod(failures)
     feeds_in_trouble = staticmethod(feeds_in_trouble)
@@ -57,5 +56,5 @@ class ControlPanel(ControlPanelFormWrapper):
     def first_rows(self, rows: list[Any]) -> list[Any]:
         return rows if "all" in self.request.form else rows[:ROWS]
 
-    def has_view(self, name: str) -> bool:
-        return queryMultiAdapter((self.context, self.request), name=name) is not None
+    def broken(self) -> list[Any]:
+        return [*broken_rules(), *broken_connectors()]

@@ -9,6 +9,7 @@ from zope.component import getGlobalSiteManager
 from zope.publisher.interfaces.browser import IBrowserRequest
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.connecting.shelf import CONNECTORS
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 
@@ -66,12 +67,20 @@ ACCESS = {
         "@@feedfiller-published-rules": ALL,
         "@@feedfiller-repair?name=post.example": MANAGERS,
         "@@feedfiller-refill?name=post.example": MANAGERS,
+        "@@feedfiller-connectors": MANAGERS,
+        "@@feedfiller-published-connectors": ALL,
+        "@@feedfiller-connector-builder": MANAGERS,
         "++add++FeedfeederFolder": MANAGERS,
         "feed-mega-update": MANAGERS,
         "feed-mega-cleanup?days=9000": MANAGERS,
         "GET @feedfiller-status": MANAGERS,
         "POST @feedfiller-retry": MANAGERS,
-        "GET @feedfiller-rules": MANAGERS,
+        **{
+            f"{method} @feedfiller-{shelf}": MANAGERS
+            for shelf in ("rules", "connectors")
+            for method in ("GET", "POST")
+        },
+        "POST @feedfiller-connector-previews": MANAGERS,
         "GET @controlpanels/feedfiller": MANAGERS,
         "PATCH @controlpanels/feedfiller": MANAGERS,
     },
@@ -90,7 +99,7 @@ def test_who_may_use_each_view_and_service(portal, room, collect, visit):
     places = {"site": portal, "folder": room.folder, "item": room.piers, "hidden": room.tides}
     places["collection"] = collect(("fill_status", "selection.any", ["filled"]))
     Shelf(RULES).save(RULES.read('url = "post.example"\nbody = "css:main"\n'))
-    Shelf(RULES).published = True
+    Shelf(RULES).published = Shelf(CONNECTORS).published = True
 
     def who(place, request):
         method, is_service, view = request.rpartition(" ")

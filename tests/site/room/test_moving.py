@@ -14,6 +14,8 @@ from publisher import story
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.connecting.ownfields import fields_of
+from collective.feedfiller.connecting.shelf import CONNECTORS
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.exporting.moving import LEFT_BEHIND
@@ -120,3 +122,24 @@ def test_rules_come_along_and_join_those_of_the_new_site(portal, move, visit):
     assert sorted(Shelf(RULES).in_use()) == ["coast.example", "post.example"]
     assert len(Shelf(RULES).versions("post.example")) == 1
     assert visit(portal, "@@feedfiller-rules").status_code == 200
+
+
+def test_a_connector_goes_on_where_it_left_off(portal, add_folder, publisher, work, move):
+    def publish(*subjects):
+        links = {name: publisher.serve(f"/{name}", story(name)) for name in subjects}
+        rows = (f'<li><a href="{url}">{name}</a><i>No. 7</i></li>' for name, url in links.items())
+        return publisher.serve("/list", f"<html><body><ul>{''.join(rows)}</ul></body></html>")
+
+    text = f"""name = "board"
+        url = "{publish("piers")}"
+        items = "css:li"
+        fields = {{ link = "css:a", title = "css:a", file = "css:i" }}"""
+    Shelf(CONNECTORS).save(CONNECTORS.read(text))
+    add_folder("connector:board")
+    work()
+    publish("seals", "piers")
+    move()
+    work()
+    items = {item.title: fields_of(item) for item in portal["news"].objectValues()}
+    assert items == {"piers": {"file": "No. 7"}, "seals": {"file": "No. 7"}}
+    assert publisher.hits("/piers") == 1

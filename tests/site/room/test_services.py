@@ -102,6 +102,7 @@ def test_refill(room, publisher, work, sample, visit):
 def test_the_sites_status_and_retry(portal, room, work, sample):
     work()
     shown = whole("worker", "progress", "failures", "feeds_in_trouble", "broken_rules", "disk")
+    shown |= whole("broken_connectors")
     shown["days"] = lambda days: days[-1:]
     [group] = sample("site-status", portal, "@feedfiller-status", shown=shown)["failures"]
     sample("retry", portal, "@feedfiller-retry", "POST", {"group": group["key"]})

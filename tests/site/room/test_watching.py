@@ -8,6 +8,8 @@ from publisher import rss, story
 from collective.feedfiller import api as filler
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.teaching.rules import RULES
+from collective.feedfiller.teaching.shelves.shelf import Shelf
 from collective.feedfiller.watching import disk
 from collective.feedfiller.watching.failures import failures
 from collective.feedfiller.watching.statistics import last_days
@@ -106,3 +108,11 @@ def test_disk_use(room, work, picture, monkeypatch):
     monkeypatch.setattr(disk, "SAMPLE", 4)
     assert disk.disk_use().estimated
     assert disk.disk_use().pages == pytest.approx(use.pages, rel=0.35)
+
+
+def test_the_panel_links_to_a_broken_rule(portal, add_folder, post, work, read):
+    Shelf(RULES).save(RULES.read('url = "127.0.0.1"\nbody = "css:.before-the-redesign"\n'))
+    add_folder(post("piers", "seals", "tides", "storms", "ferries", "nets"))
+    work()
+    [link] = read(portal, PANEL).cssselect("#feed-rules li a")
+    assert (link.text, "@@feedfiller-repair" in link.get("href")) == ("127.0.0.1", True)
