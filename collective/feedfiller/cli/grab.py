@@ -1,9 +1,10 @@
 """`feedfiller grab`: the entries of a feed, a sitemap, a search or a connector, filled."""
 
+import asyncio
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, aclosing, closing, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -20,11 +21,13 @@ from collective.feedfiller.cli.xmltv import Xmltv
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.pipeline.results import Observer, Outcome
 from collective.feedfiller.sources.connectors.window import read_days, read_offset
 from collective.feedfiller.sources.entry import Entry
 
 _FORMATS = {"jsonl": JsonLines, "atom": Atom, "xmltv": Xmltv}
+# How many articles may wait for a crawl to end.
+_MOST_EARLY = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -67,7 +70,7 @@ async def run(arguments: Namespace) -> int:
     return int(progress.failed)
 
 
-class _Grab:
+class _Grab(Observer):
     def __init__(self, source: Source, write: Callable[[str], None]) -> None:
         self.source, self.write = source, write
         self.arguments, self.progress = source.arguments, source.progress
@@ -76,12 +79,27 @@ class _Grab:
         self.statuses: Counter[str] = Counter()
         self.fills = self.format.fills and not self.arguments.no_fill
         self.flayers = flayers_with(self.arguments.rules)
+        self.early: dict[str, asyncio.Task[tuple[Entry, Outcome]]] = {}
+        source.observer = self
+
+    def pages(self, done: int, known: int) -> None:
+        self.progress.show("Pages", done, known)
+
+    def detailed(self, entry: Entry) -> None:
+        """Flay its page, which is in the cache, while the crawl waits for others."""
+        if self.fills and len(self.early) < _MOST_EARLY:
+            self.early[entry.id] = task = asyncio.create_task(self._filled(entry))
+            self.source.stack.callback(task.cancel)
 
     async def run(self) -> None:
         async with aclosing(self.source.batches()) as batches:
             first = await anext(batches)
-            if self.arguments.list_sections or self.arguments.save_sections:
-                self._list_sections()
+            only_sections = self.arguments.list_sections or self.arguments.save_sections
+            if (only_sections or self.arguments.sections) and not self.source.sections:
+                raise Refusal("It has no sections.")
+            if self.arguments.list_sections:
+                self._print(f"{one.id}\t{one.title}" for one in self.source.sections)
+            if only_sections:
                 return
             name = self.source.name or name_of(self.arguments.source)
             self._print(self.format.start(first.title, name))
@@ -94,20 +112,17 @@ class _Grab:
         counts = "".join(f" {status.capitalize()}: {n:,}." for status, n in self.statuses.items())
         self.progress.tell(f"Entries: {self.statuses.total():,}.{counts * self.fills}")
 
-    def _list_sections(self) -> None:
-        if not self.source.sections:
-            raise Refusal("It has no sections.")
-        if self.arguments.list_sections:
-            self._print(f"{section.id}\t{section.title}" for section in self.source.sections)
-
     async def _take(self, batch: Batch) -> None:
         deliver = partial(self._deliver, batch.count)
         if self.fills:
             await self.source.pipeline()  # Once, before the entries ask for it side by side.
-            await in_order(batch.entries, self._filled, deliver)
+            await in_order(batch.entries, self._filling, deliver)
         else:
             for entry in batch.entries:
                 deliver((entry, None))
+
+    def _filling(self, entry: Entry) -> Awaitable[tuple[Entry, Outcome]]:
+        return self.early.pop(entry.id, None) or self._filled(entry)
 
     async def _filled(self, entry: Entry) -> tuple[Entry, Outcome]:
         pipeline, teaser = await self.source.pipeline(), Teaser(entry.title, entry.summary)

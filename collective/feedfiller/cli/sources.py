@@ -7,7 +7,6 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import AsyncExitStack
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import NamedTemporaryFile, TemporaryDirectory
@@ -18,7 +17,7 @@ from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
-from collective.feedfiller.pipeline.results import Order, Poll
+from collective.feedfiller.pipeline.results import Observer, Order, Poll
 from collective.feedfiller.sharing.definitions import decoded, name_from
 from collective.feedfiller.sources.connectors.base import Connector, Section
 from collective.feedfiller.sources.connectors.files import Kind, SourceFile
@@ -60,6 +59,7 @@ class Source:
         self.name = ""
         self.sections: tuple[Section, ...] = ()
         self.choice: tuple[str, ...] = ()
+        self.observer = Observer()
         self._pipeline: Pipeline | None = None
 
     async def pipeline(self) -> "Pipeline":
@@ -67,9 +67,8 @@ class Source:
             from collective.feedfiller.cli.cache import CachingFetcher
             from collective.feedfiller.pipeline import Pipeline
 
-            pipeline = Pipeline(self.limits, max(2, os.cpu_count() or 1))
-            if self.cache:
-                pipeline.fetcher = CachingFetcher(self.limits, self.cache)
+            fetcher = CachingFetcher(self.limits, self.cache) if self.cache else None
+            pipeline = Pipeline(self.limits, max(2, os.cpu_count() or 1), fetcher)
             self._pipeline = await self.stack.enter_async_context(pipeline)
         return self._pipeline
 
@@ -147,7 +146,7 @@ class Source:
             self.choice = sections.chosen(arguments.sections)
         only_sections = arguments.list_sections or arguments.save_sections
         order = Order(sections=self.choice, window=self.window, only_sections=only_sections)
-        crawl = Crawl(await self.pipeline(), connector, order, partial(self.progress.show, "Pages"))
+        crawl = Crawl(await self.pipeline(), connector, order, self.observer)
         result = await crawl.run(first)
         self.sections = result.report.sections
         self.progress.tell(f"Pages read: {crawl.pages:,}.")

@@ -13,6 +13,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.selectors import text_of
+from collective.feedfiller.sources.connectors.records import channel_of
 from collective.feedfiller.sources.entry import Entry
 
 # In the order that the DTD wants.
@@ -35,8 +36,7 @@ class Xmltv(JsonLines):
 
     def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
         if _start(entry) and entry.title:
-            fields = entry.fields
-            given = text_of(fields.get("section_id") or fields.get("channel") or self.title)
+            given = channel_of(entry.fields) or self.title
             self.channels.setdefault(self._channel_id(given), []).append(entry)
         else:
             self.timeless += 1
@@ -57,7 +57,7 @@ class Xmltv(JsonLines):
     def _elements(self) -> Iterator[Any]:
         for channel, entries in self.channels.items():
             fields = entries[0].fields
-            name = text_of(fields.get("section") or fields.get("channel") or self.title)
+            name = text_of(fields.get("channel") or fields.get("section") or self.title)
             icon = node("icon", src=text_of(fields.get("icon")))
             yield node("channel", node("display-name", name or channel), icon, id=channel)
         for channel, entries in self.channels.items():

@@ -111,20 +111,20 @@ def _for_entries(entry: HtmlElement) -> list[str]:
 
 
 def _for_field(element: HtmlElement, entry: HtmlElement, entries: list[HtmlElement]) -> list[str]:
-    def is_first(found: list[Any]) -> bool:
-        return found == [element]
+    def counts(source: str) -> list[int]:
+        return [len(selector(source).select(other)) for other in entries[:_MOST_JUDGED]]
 
     def misses(source: str) -> int:
-        return sum(not selector(source).select(other) for other in entries[:_MOST_JUDGED])
+        return sum(count != 1 for count in counts(source))
 
-    tries = list(propose(element, entry, is_first))
+    tries = list(propose(element, entry))
     own = {f"css:{one}" for one in descriptions(element)}
     # Within one entry a tag is often enough, though a class that says what it is comes first.
     bare = f"css:{element.tag}"
-    if element.tag.isalnum() and is_first(selector(bare).select(entry)):
+    if element.tag.isalnum() and selector(bare).select(entry) == [element]:
         tries.insert(sum(one in own for one in tries), bare)
     # A field that few entries have must not become whatever stands in its place in the others.
-    named = [one for one in tries if one in own and misses(one) < len(entries[:_MOST_JUDGED]) - 1]
+    named = [one for one in tries if one in own and max(found := counts(one)) == 1 < sum(found)]
     return list(dict.fromkeys([*named, *sorted(tries, key=misses)]))
 
 
@@ -137,11 +137,13 @@ def _for_next_page(link: HtmlElement) -> list[str]:
 
 def _link_at(element: HtmlElement, entry: HtmlElement | None = None) -> HtmlElement:
     """The link that the element is, is in or holds, or else the nearest one."""
-    for near in [element, *element.iterancestors()][: None if entry is not None else 4]:
+    around = [element, *element.iterancestors()]
+    inside = around[: around.index(entry) + 1] if entry is not None else around
+    if links := [one for one in inside if one.tag == "a" and one.get("href")]:
+        return links[0]
+    for near in inside[: None if entry is not None else 4]:
         if links := near.xpath("descendant-or-self::a[@href]"):
             return links[0]
-        if near is entry:
-            break
     raise Refusal("There is no link at that place.")
 
 

@@ -17,9 +17,10 @@ from collective.feedfiller.sources.connectors.described import Described
 from collective.feedfiller.sources.connectors.description import checked_address, read_connector
 from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.reading import harvest
-from collective.feedfiller.sources.connectors.records import as_lines
+from collective.feedfiller.sources.connectors.records import as_lines, distinct, readable
 from collective.feedfiller.sources.connectors.templates import filled
 from collective.feedfiller.sources.drafts import Listing, finish
+from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.teaching import picker
 
 MOST_SHOWN = 30
@@ -42,6 +43,7 @@ def shown(result: Poll) -> dict[str, Any]:
                 "tags": list(entry.tags),
                 "fields": entry.fields,
                 "lines": as_lines(entry.fields),
+                "byline": _byline(entry),
             }
             for entry in entries[:MOST_SHOWN]
         ],
@@ -108,6 +110,11 @@ def matches(spec: Any, scope: Any) -> list[Any]:
     return []
 
 
+def _byline(entry: Entry) -> str:
+    when = readable(entry.published.isoformat()) if entry.published else ""
+    return " · ".join(filter(None, [when, entry.author, *entry.tags]))
+
+
 def _marks(values: Mapping[str, Any], page: Page) -> dict[str, list[int]]:
     if not is_html(page):
         return {}
@@ -129,6 +136,6 @@ def _read(connector: Described, page: Page) -> Poll:
             found = harvest(connector, file, replace(asked, url=page.url), connector.window)
         except Refusal as refusal:
             return Poll(refusal=refusal)
-    feed = finish(Listing("", "", found.drafts), connector.url, connector.secrets)
+    feed = finish(Listing("", "", distinct(found.drafts)), connector.url, connector.secrets)
     notes = tuple(dict.fromkeys(found.notes))[:3]
     return Poll(feed, report=Report(len(feed.entries), dict(found.lacking), notes))

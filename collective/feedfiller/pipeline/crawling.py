@@ -15,11 +15,12 @@ from urllib.parse import urlsplit
 from collective.feedfiller.errors import PassingFault, Postponed, Refusal
 from collective.feedfiller.limits import MB
 from collective.feedfiller.pipeline.downloads import download, with_login
-from collective.feedfiller.pipeline.results import Order, Poll, Report
+from collective.feedfiller.pipeline.results import Observer, Order, Poll, Report
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
 from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.reading import Harvest, detail_urls, detailed, harvest
+from collective.feedfiller.sources.connectors.records import distinct
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.urls import masked
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
     from collective.feedfiller.pipeline import Pipeline
 
 Result = TypeVar("Result")
-# Told how many pages are done, and how many are known of.
-Progress = Callable[[int, int], None]
 
 _AT_ONCE = 64
 _MOST_NOTES = 5
@@ -46,10 +45,10 @@ class Crawl:
         pipeline: "Pipeline",
         connector: Connector,
         order: Order,
-        progress: Progress | None = None,
+        observer: Observer | None = None,
     ) -> None:
         self.pipeline, self.limits = pipeline, pipeline.limits
-        self.connector, self.order, self.progress = connector, order, progress
+        self.connector, self.order, self.observer = connector, order, observer or Observer()
         self.window = order.window.over(connector.window)
         self.secrets = connector.secrets
         self.deadline = monotonic() + self.limits.connector_seconds
@@ -161,7 +160,7 @@ class Crawl:
                 self.failures.append(Refusal(f"There is no section “{name}”. There are: {there}."))
 
     async def _finished(self, drafts: list[Draft]) -> Feed:
-        most = self.limits.connector_entries
+        most, drafts = self.limits.connector_entries, distinct(drafts)
         if len(drafts) > most:
             self.failures.append(Refusal(f"Entries past the limit of {most:,} were left out."))
         listing = Listing(self.title, "", drafts[:most])
@@ -196,7 +195,10 @@ class Crawl:
                 if isinstance(refusal, PassingFault):
                     return
                 results = []
-            done.update((entry.id, entry) for entry in results)
+            for entry in results:
+                done[entry.id] = entry
+                if entry.title and self._in_window(entry):
+                    self.observer.detailed(entry)
             learned.extend(entry.keys[-1] for entry in group if done[entry.id].title)
 
         await _together([add_detail(url, group) for url, group in sharing.items()])
@@ -217,28 +219,39 @@ class Crawl:
     async def _in_turn(
         self, url: str, work: Callable[[], Awaitable[Result]], patient: bool = True
     ) -> Result:
-        """Wait for a host that asks for pauses, and try once more after a passing fault."""
-        delays = iter(self.limits.retry_seconds[:1])
+        """With one more try after a passing fault."""
+        delays = iter(self.limits.retry_seconds[: patient and not self.order.sample])
         self.pages += 1
         try:
             while True:
                 try:
-                    async with self._hosts[urlsplit(url).netloc], self._anywhere:
-                        if monotonic() > self.deadline:
-                            limit = f"the limit of {self.limits.connector_seconds:g} seconds"
-                            raise PassingFault(f"It was not reached within {limit}.")
-                        return await work()
+                    async with self._hosts[urlsplit(url).netloc]:
+                        return await self._after_pauses(work, patient)
                 except PassingFault as fault:
-                    delay = 1 if isinstance(fault, Postponed) else next(delays, None)
-                    wait = max(delay or 0, fault.wait)
-                    left = min(self.deadline - monotonic(), self.limits.begun_wait_seconds)
-                    if not patient or self.order.sample or delay is None or wait > left:
+                    if (delay := next(delays, None)) is None:
                         raise
-                await asyncio.sleep(wait)
+                    await self._wait(max(delay, fault.wait), fault)
         finally:
             self.pages_done += 1
-            if self.progress:
-                self.progress(self.pages_done, self.pages)
+            self.observer.pages(self.pages_done, self.pages)
+
+    async def _after_pauses(self, work: Callable[[], Awaitable[Result]], patient: bool) -> Result:
+        """It keeps its place at the host, or all the other pages would be given times as well."""
+        while monotonic() < self.deadline:
+            try:
+                async with self._anywhere:
+                    return await work()
+            except Postponed as fault:
+                if not patient:
+                    raise
+                await self._wait(fault.wait, fault)
+        limit = f"the limit of {self.limits.connector_seconds:g} seconds"
+        raise PassingFault(f"It was not reached within {limit}.")
+
+    async def _wait(self, seconds: float, fault: PassingFault) -> None:
+        if seconds > min(self.deadline - monotonic(), self.limits.begun_wait_seconds):
+            raise fault
+        await asyncio.sleep(seconds)
 
     def _fail(self, url: str, refusal: Refusal) -> None:
         kind = PassingFault if isinstance(refusal, PassingFault) else Refusal

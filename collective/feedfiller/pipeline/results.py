@@ -7,7 +7,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.sources.connectors.base import Section
 from collective.feedfiller.sources.connectors.window import Window
-from collective.feedfiller.sources.entry import Feed
+from collective.feedfiller.sources.entry import Entry, Feed
 
 
 @dataclass(frozen=True)
@@ -97,3 +97,13 @@ class Poll:
     report: Report = field(default_factory=Report)
     # Identity keys, with nothing between them, of what need not be fetched or given again.
     learned: str = ""
+
+
+class Observer:
+    """Hears of a crawl while it runs."""
+
+    def pages(self, done: int, known: int) -> None:
+        """Another page has been read, or has failed."""
+
+    def detailed(self, entry: Entry) -> None:
+        """The entry is complete, and will be among the results."""

@@ -224,3 +224,26 @@ def test_a_class_with_three_layers(ask, publisher, monkeypatch):
     [entry] = result.feed.entries
     assert (entry.title, entry.published.day) == ("Hemp rope", 4)
     assert entry.fields == {"floor": 2, "section": "Ropes", "section_id": "ropes", "stock": 3}
+
+
+def test_a_story_that_is_listed_twice_is_one_entry(crawl, publisher):
+    publisher.serve("/list", listing("A") + "<p>Top story</p>" + listing("B", "A") + "<p>More")
+    assert titles(crawl(LINKS + 'summary = "css:p"')) == ["A", "B"]
+
+
+def test_channels_in_one_listing_each_have_their_own_night(crawl, publisher):
+    times = [("X", "20:00"), ("X", "01:00"), ("Y", "06:00"), ("Y", "20:00"), ("Z", "06:00")]
+    rows = (f'<li><a href="/news">News</a><i>{name}</i><b>{time}</b>' for name, time in times)
+    publisher.serve("/list", "".join(rows))
+    entries = crawl(LINKS + 'channel = "css:i"\nstart = "css:b"').feed.entries
+    assert [entry.published.date() for entry in entries] == list(map(day, [0, 1, 0, 0, 0]))
+
+
+def test_a_crawl_delay_costs_no_page(crawl, publisher):
+    publisher.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.05", content_type="text/plain")
+    names = [f"s{number}" for number in range(30)]
+    publisher.serve("/list", listing(*names))
+    for name in names:
+        publisher.serve(f"/{name}", f"<p>{name}")
+    result = crawl(LINKS + DETAIL, limits={"host_wait_seconds": 0.06, "begun_wait_seconds": 1})
+    assert [entry.summary for entry in result.feed.entries] == names

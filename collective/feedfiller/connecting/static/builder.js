@@ -92,6 +92,12 @@ function showView(view) {
   for (const part of builder.querySelectorAll("[data-shown]")) {
     part.hidden = part.dataset.shown !== view;
   }
+  // With no page to click on, the text takes its room.
+  const pane = $(view === "text" ? "listing" : "side");
+  if ($("editor").parentElement === pane) return;
+  const hadFocus = document.activeElement === $("text");
+  view === "text" ? pane.append($("editor")) : pane.prepend($("editor"));
+  if (hadFocus) $("text").focus();
 }
 
 function showMistake(mistake) {
@@ -112,10 +118,8 @@ function showResult({ problem, remarks = [], count, sections = [], entries = [] 
   $("entries").replaceChildren(...entries.map(entryRow));
 }
 
-function entryRow({ published, author, tags, lines, ...texts }) {
+function entryRow({ lines, ...texts }) {
   const row = $("entry").content.firstElementChild.cloneNode(true);
-  const when = published?.replace(/T(\d\d:\d\d):[\d.]+/, " $1 ");
-  texts.byline = [when, author, ...tags].filter(Boolean).join(" · ");
   texts.lines = lines.map((line) => line.join(": ")).join("\n");
   for (const part of row.children) part.textContent = texts[part.dataset.part];
   return row;

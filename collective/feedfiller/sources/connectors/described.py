@@ -1,18 +1,19 @@
 """The connector that a description stands for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, tzinfo
-from itertools import groupby
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 
+from collective.feedfiller.dates import read_date
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
 from collective.feedfiller.sources.connectors.fields import Field, record_of
 from collective.feedfiller.sources.connectors.files import CHUNK_BYTES
-from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight, stop_after
-from collective.feedfiller.sources.connectors.records import Lacking
+from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight
+from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
 from collective.feedfiller.sources.connectors.window import Window
 
@@ -85,11 +86,7 @@ class Described(Connector):
             yield replace(page.asked, url=address, number=page.asked.number + 1)
 
     def detail(self, page: SourcePage) -> Mapping[str, Any]:
-        record = record_of(page.document, self.detail_fields, page.fields, page)
-        if isinstance(start := record.get("start"), str):
-            start = datetime.fromisoformat(start)
-        if "stop" in record:
-            record["stop"] = stop_after(start, record["stop"])
+        record = _with_stop(record_of(page.document, self.detail_fields, page.fields, page))
         return {field.name: record.get(field.name) for field in self.detail_fields}
 
     def detail_url(self, fields: Mapping[str, Any]) -> str:
@@ -159,16 +156,31 @@ class Described(Connector):
     def _records(
         self, scopes: Iterable[Any], inherited: Mapping[str, Any], page: SourcePage
     ) -> Iterator[dict[str, Any]]:
-        records = (record_of(scope, self.fields, inherited, page) for scope in scopes)
-        if not any(field.name == "start" for field in self.fields):
-            yield from records
-            return
-        for _, channel in groupby(records, lambda record: record.get("section_id")):
-            past_midnight(listing := list(channel))
-            for record in listing:
-                if isinstance(record.get("stop"), ClockTime):
-                    record["stop"] = stop_after(record.get("start"), record["stop"])
-                yield record
+        # A time of day gets its day from those around it, so such records wait for the rest.
+        waiting: list[dict[str, Any]] = []
+        channels = defaultdict(list)
+        for scope in scopes:
+            record = record_of(scope, self.fields, inherited, page)
+            if isinstance(record.get("start"), ClockTime):
+                channels[channel_of(record)].append(record)
+            if channels:
+                waiting.append(record)
+            else:
+                yield _with_stop(record)
+        for listing in channels.values():
+            past_midnight(listing)
+        yield from map(_with_stop, waiting)
+
+
+def _with_stop(record: dict[str, Any]) -> dict[str, Any]:
+    """With a stop that is only a time put on the day of the start, or on the next."""
+    start, stop = record.get("start"), record.get("stop")
+    if not isinstance(stop, ClockTime):
+        return record
+    if start := read_date(start) if isinstance(start, str) else start:
+        stop = datetime.combine(start.date(), stop.timetz())
+        stop += timedelta(stop < start)
+    return record | {"stop": stop}
 
 
 def _slug(title: str) -> str:

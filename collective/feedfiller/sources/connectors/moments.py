@@ -49,8 +49,7 @@ def locale_of(language: str) -> Any:
 
 def past_midnight(records: list[dict[str, Any]]) -> None:
     """Move the starts that follow midnight, in one channel's listing, to the next day."""
-    timed = [record for record in records if isinstance(record.get("start"), ClockTime)]
-    starts = [record["start"] for record in timed]
+    starts = [record["start"] for record in records]
     days = [0]
     for before, after in pairwise(starts):
         days.append(days[-1] + (before - after > _NIGHT))
@@ -58,15 +57,8 @@ def past_midnight(records: list[dict[str, Any]]) -> None:
     eve = days.count(0) == 1 and any(
         day == 1 and start.hour >= 12 for day, start in zip(days, starts, strict=False)
     )
-    for record, day in zip(timed, days, strict=False):
+    for record, day in zip(records, days, strict=False):
         record["start"] += timedelta(day - eve)
-
-
-def stop_after(start: Any, stop: Any) -> Any:
-    if not (isinstance(start, datetime) and isinstance(stop, ClockTime)):
-        return stop
-    stop = datetime.combine(start.date(), stop.timetz())
-    return stop + timedelta(stop < start)
 
 
 def _as_written(text: str, language: str, day: date) -> datetime | None:

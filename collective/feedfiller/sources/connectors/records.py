@@ -12,6 +12,7 @@ from collective.feedfiller.sources.drafts import Draft, as_html
 
 # Fields with a place of their own in an entry. Any other is the user's own.
 STANDARD = ("link", "title", "summary", "body", "author", "tags", "date", "updated")
+_ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+([-+]\d\d:\d\d)$")
 _MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|li|h\d)>|<br\s*/?>", re.IGNORECASE)
 
 
@@ -46,23 +47,38 @@ def draft_of(record: Mapping[str, Any], base: str) -> Draft:
         published=texts("date") or texts("start"),
         updated=texts("updated"),
         fields={name: value for name, value in values.items() if name not in STANDARD},
-        occasion=text("start") and f"{text('section_id')} {text('start')}",
+        occasion=text("start") and f"{channel_of(values)} {text('start')}",
     )
+
+
+def distinct(drafts: list[Draft]) -> list[Draft]:
+    """Listings show a story twice, at the top and in its place, and not with the same teaser."""
+    stories: dict[object, Draft] = {}
+    for draft in drafts:
+        story = (draft.link, draft.title, draft.guid, draft.occasion, *draft.published)
+        stories.setdefault(story if draft.link and draft.title else id(draft), draft)
+    return list(stories.values())
+
+
+def channel_of(fields: Mapping[str, Any]) -> str:
+    return text_of(fields.get("channel") or fields.get("section_id"))
 
 
 def as_lines(fields: Mapping[str, Any]) -> list[tuple[str, str]]:
     """An entry's own fields for a reader, each with a label."""
     return [
-        (name.replace("_", " ").capitalize(), _readable(value))
+        (name.replace("_", " ").capitalize(), readable(value))
         for name, value in fields.items()
         if name not in ("id", "section_id", "section_link")
     ]
 
 
-def _readable(value: Any) -> str:
+def readable(value: Any) -> str:
     if isinstance(value, dict):
-        return " ".join(f"{name}: {_readable(inner)}" for name, inner in value.items())
-    return ", ".join(map(_readable, value)) if isinstance(value, list) else text_of(value)
+        return " ".join(f"{name}: {readable(inner)}" for name, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(readable, value))
+    return _ISO_TIME.sub(r"\1 \2 \3", text_of(value))
 
 
 def _plain(value: Any) -> Any:
