@@ -1,6 +1,5 @@
 """@@feedfiller-connector-builder: the page, and the JSON actions that its script posts to it."""
 
-import json
 from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +17,7 @@ from collective.feedfiller.sources.connectors.description import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.teaching import workshop
 from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.views import ActionView
+from collective.feedfiller.teaching.shelves.views import ScriptedView
 
 TOOLS = {
     "title": _("Title"),
@@ -30,20 +29,8 @@ TOOLS = {
 }
 
 
-class Builder(ActionView):
+class Builder(ScriptedView):
     tools = list(TOOLS.items())
-
-    def __call__(self) -> str:
-        if not self.field("action"):
-            for part in ("disable_border", "disable_plone.leftcolumn", "disable_plone.rightcolumn"):
-                self.request.set(part, True)
-            return self.index()
-        try:
-            answer = self.act()
-        except Refusal as refusal:
-            answer = {"mistake": str(refusal)}
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(answer)
 
     def text(self) -> str:
         if not self.field("name"):

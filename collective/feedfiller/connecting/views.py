@@ -4,7 +4,6 @@ from typing import Any, Self
 
 from plone import api
 from plone.protect.interfaces import IDisableCSRFProtection
-from plone.restapi.deserializer import json_body
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound
 from zope.interface import alsoProvides, implementer
@@ -18,7 +17,7 @@ from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.description import holds_secret
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.teaching import workshop
-from collective.feedfiller.teaching.shelves.rest import ShelfService
+from collective.feedfiller.teaching.shelves.rest import ShelfService, sent_text
 from collective.feedfiller.teaching.shelves.views import Published, ShelfPage
 
 BUILDER = "connector-builder"
@@ -71,9 +70,7 @@ class ConnectorsService(ShelfService):
 class StartPreview(Service):
     def reply(self) -> dict[str, Any]:
         alsoProvides(self.request, IDisableCSRFProtection)
-        is_json = self.request.getHeader("Content-Type", "").startswith("application/json")
-        if not (is_json and isinstance(text := json_body(self.request).get("text"), str)):
-            raise BadRequest('Send application/json, with the TOML as "text".')
+        text = sent_text(self.request)
         try:
             workshop.run(CONNECTORS.read, text, "preview")
         except Refusal as refusal:

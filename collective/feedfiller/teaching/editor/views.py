@@ -21,7 +21,7 @@ from collective.feedfiller.teaching import stored, workshop
 from collective.feedfiller.teaching.editor import picking, previews
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.views import ActionView
+from collective.feedfiller.teaching.shelves.views import ScriptedView
 
 OTHER_PAGES = 5
 TOOLS = {
@@ -34,21 +34,9 @@ TOOLS = {
 }
 
 
-class Editor(ActionView):
+class Editor(ScriptedView):
     tools = list(TOOLS.items())
     refill_page = ViewPageTemplateFile("../templates/refill.pt")
-
-    def __call__(self) -> str:
-        if not self.field("action"):
-            self.request.set("disable_plone.leftcolumn", True)
-            self.request.set("disable_plone.rightcolumn", True)
-            return self.index()
-        try:
-            answer = self.act()
-        except Refusal as refusal:
-            answer = {"mistake": str(refusal)}
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(answer)
 
     @cached_property
     def page(self) -> Page | None:

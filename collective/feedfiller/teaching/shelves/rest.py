@@ -18,6 +18,13 @@ from collective.feedfiller.teaching.shelves.shelf import Entry, Shelf
 from collective.feedfiller.teaching.shelves.watch import Watch
 
 
+def sent_text(request: Any) -> str:
+    is_json = request.getHeader("Content-Type", "").startswith("application/json")
+    if not (is_json and isinstance(text := json_body(request).get("text"), str)):
+        raise BadRequest('Send application/json, with the TOML as "text".')
+    return text
+
+
 @implementer(IPublishTraverse)
 class ShelfService(Service):
     """Register it for GET, POST, PATCH and DELETE."""
@@ -45,9 +52,7 @@ class ShelfService(Service):
         return self._delete() if method == "DELETE" else self._save()
 
     def _save(self) -> Any:
-        is_json = self.request.getHeader("Content-Type", "").startswith("application/json")
-        if not (is_json and isinstance(text := json_body(self.request).get("text"), str)):
-            raise BadRequest('Send application/json, with the TOML as "text".')
+        text = sent_text(self.request)
         try:
             definition = workshop.run(self.kind.read, text, self.wanted)
             self.shelf.save(definition, replaces=self.wanted)

@@ -1,5 +1,6 @@
 """A shelf's pages: the table, one definition, and the address at which it is published."""
 
+import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,22 @@ class ActionView(BrowserView):
         if (method := getattr(self, f"do_{self.field('action')}", None)) is None:
             raise BadRequest("There is no such action.")
         return method()
+
+
+class ScriptedView(ActionView):
+    """A wide page, whose script posts actions to it and gets JSON."""
+
+    def __call__(self) -> str:
+        if not self.field("action"):
+            self.request.set("disable_plone.leftcolumn", True)
+            self.request.set("disable_plone.rightcolumn", True)
+            return self.index()
+        try:
+            answer = self.act()
+        except Refusal as refusal:
+            answer = {"mistake": str(refusal)}
+        self.request.response.setHeader("Content-Type", "application/json")
+        return json.dumps(answer)
 
 
 class ShelfPage(ActionView):
