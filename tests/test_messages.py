@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from collective.feedfiller import Article
 from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.flaying.rules.flayer import RuleFlayer
+from collective.feedfiller.flaying.rules.format import define_rule
+from collective.feedfiller.flaying.rules.judgement import Norm
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.remote.messages import dumps, loads
 
@@ -17,6 +20,12 @@ def test_an_outcome_survives_the_trip(text, content, moment):
     page = Response(text, 200, (("bytes", text),), content, moment)
     outcome = Outcome(Article(text, authors=("tuple", text), published=moment), pages=(page,))
     assert loads(dumps(outcome)) == outcome
+
+
+def test_a_rule_survives_the_trip():
+    flayer = RuleFlayer(define_rule('url = "post.example"\nbody = "css:main"'), Norm(900, (7,)))
+    back = loads(dumps(flayer))
+    assert (back.name, back.rule, back.norm) == (flayer.name, flayer.rule, flayer.norm)
 
 
 def test_a_refusal_keeps_its_kind_and_its_details():

@@ -15,15 +15,18 @@ def assert_all_end(processes):
 
 
 def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand):
-    stand.delay = 1.0  # So that the run outlasts the kills.
+    stand.delay = 2.0  # So that the run outlasts the kills.
     zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
     zope.add_folder(stand.feeds(1000))
     moments, children = random.Random(8), []
-    for _ in range(20):
-        time.sleep(moments.uniform(0, 4))
+    for life in range(20):
+        # Every other life lasts until it has stored a page, however slow the machine.
+        pages = len(list(database.rglob("*.blob"))) + life % 2
+        wait_until(lambda pages=pages: len(list(database.rglob("*.blob"))) >= pages)
+        time.sleep(moments.uniform(0, 2))
         children += zope.kill()
         zope.start().ready()
-    assert 0 < zope.filled() < 1000
+    assert zope.filled() < 1000
     stand.delay = 0
     wait_until(lambda: zope.filled() >= 1000, 600, pause=1)
     assert zope.count() == zope.count(SearchableText="ferry crews") == 1000

@@ -4,7 +4,9 @@ import asyncio
 import os
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from celery import Celery
@@ -16,6 +18,7 @@ from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
+from collective.feedfiller.pipeline.downloads import download
 from collective.feedfiller.remote import BROKER, messages
 from collective.feedfiller.remote.hosts import SharedHosts
 from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
@@ -87,6 +90,9 @@ async def _serve(line: Line, message: str, pipeline: Pipeline) -> None:
 async def _result(line: Line, pipeline: Pipeline, name: str, target: Any, options: dict) -> Any:
     if name == "get":
         return await pipeline.fetcher.get(target, **options)
+    if name == "download":
+        async with download(pipeline.fetcher, target, **options) as (response, file):
+            return replace(response, content=Path(file.path).read_bytes())
     method = pipeline.fill if name == "fill" else pipeline.refill
     return await method(target, flayers=SiteFlayers(line), **options)
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 from uuid import uuid4
 
@@ -13,6 +14,7 @@ from redis.exceptions import RedisError
 from collective.feedfiller.errors import Postponed, Refusal
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
@@ -40,6 +42,12 @@ class RemoteFetcher(Fetcher):
         self, url: str, *, limit: int, headers: Mapping[str, str] | None = None, robots: bool = True
     ) -> Response:
         return await self.call("get", url, limit=limit, headers=dict(headers or {}), robots=robots)
+
+    async def follow(self, link: str, visit: Visit, read: Any, **options: Any) -> Response:
+        """Outside a fill, which runs wholly on a worker, only `download` follows a link."""
+        response = await self.call("download", link, **options)
+        await asyncio.to_thread(read.path.write_bytes, response.content)
+        return replace(response, content=b"")
 
     async def call(self, name: str, target: Any, flayers: Any = None, **options: Any) -> Any:
         """If no worker answers, the work is Postponed: that is not the page's fault."""

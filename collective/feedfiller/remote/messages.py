@@ -37,7 +37,9 @@ def _packed(value: Any) -> Any:
             return ["bytes", b64encode(value).decode()]
         case datetime():
             return ["datetime", value.isoformat()]
-        case list() | tuple() | frozenset():
+        case Definition():
+            return ["Definition", _packed(value._asdict())]
+        case list() | tuple():
             return [type(value).__name__, *map(_packed, value)]
         case dict():
             return {key: _packed(one) for key, one in value.items()}
@@ -62,9 +64,10 @@ def _unpacked(value: Any) -> Any:
             return b64decode(text)
         case ["datetime", text]:
             return datetime.fromisoformat(text)
-        case ["list" | "tuple" | "frozenset" as kind, *members]:
-            build = {"list": list, "tuple": tuple, "frozenset": frozenset}[kind]
-            return build(map(_unpacked, members))
+        case ["list", *members]:
+            return list(map(_unpacked, members))
+        case ["tuple", *members]:
+            return tuple(map(_unpacked, members))
         case ["refusal", name, reason, state]:
             refusal = _subclass(Refusal, f"{_REFUSALS}:{name}")(reason)
             vars(refusal).update(state)
