@@ -10,8 +10,9 @@ from plone import api
 from plone.app.textfield.value import RichTextValue
 from plone.exportimport.exporters import get_exporter
 from plone.exportimport.importers import get_importer
-from publisher import story
+from publisher import rss, story
 from zope.annotation.interfaces import IAnnotations
+from zope.lifecycleevent import modified
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.connecting.ownfields import fields_of
@@ -143,3 +144,20 @@ def test_a_connector_goes_on_where_it_left_off(portal, add_folder, publisher, wo
     items = {item.title: fields_of(item) for item in portal["news"].objectValues()}
     assert items == {"piers": {"file": "No. 7"}, "seals": {"file": "No. 7"}}
     assert publisher.hits("/piers") == 1
+
+
+def test_enclosures_and_other_types_come_along(portal, add_folder, publisher, work, move):
+    link = publisher.serve("/piers", story())
+    sound = publisher.serve("/horn.mp3", b"ID3", content_type="audio/mpeg")
+    add_folder(publisher.serve("/feed", rss(f'<link>{link}</link><enclosure url="{sound}"/>')))
+    fti = portal.portal_types["Document"]
+    fti._updateProperty("behaviors", (*fti.behaviors, "collective.feedfiller.fillable"))
+    modified(fti)
+    api.content.create(portal, "Document", "note", title="Note", link=link)
+    work()
+    move()
+    work()
+    [item] = portal["news"].objectValues()
+    assert [file.file.data for file in item.objectValues()] == [b"ID3"]
+    assert filler.raw_page(portal["note"]).content == story().encode()
+    assert (publisher.hits("/piers"), publisher.hits("/horn.mp3")) == (2, 1)
