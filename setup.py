@@ -74,7 +74,7 @@ setup(
             "requests",
             "ZEO",
         ],
-        "training": ["lightgbm", "scikit-learn"],
+        "training": ["scipy", "torch"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],
     },
     entry_points={

@@ -1,7 +1,6 @@
 """Several pages as one graph of PyTorch tensors, with noise that keeps the network general."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,11 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from collective.feedfiller.flaying.automatic.evidence import Bag
 from collective.feedfiller.flaying.automatic.model import relatives
+from collective.feedfiller.flaying.automatic.tokens import Bag
 from training.examples import Example
 
-TERM_DROPOUT = 0.3
+TERM_DROPOUT = 0.5
 BAG_DROPOUT = 0.15
 DROPOUT = 0.1
 
@@ -30,6 +29,7 @@ class Prepared:
         self.blocks = np.concatenate([scales.blocks(evidence.block_measures), nodes[:count]], 1)
         self.boxes = nodes[count:]
         self.wording = _matrix(evidence.wording, rows["wording"], count)
+        self.framing = _matrix(evidence.framing, rows["wording"], count)
         naming = _matrix(evidence.naming, rows["naming"], len(nodes))
         self.block_naming, self.box_naming = naming[:count], naming[count:]
         blocks = np.arange(count)
@@ -48,10 +48,10 @@ class Scale:
         return ((table - self.means) / self.spreads).astype("f4")
 
 
-@dataclass
 class Scales:
-    blocks: Scale
-    nodes: Scale
+    def __init__(self, examples: list[Example]) -> None:
+        self.blocks = Scale([example.evidence.block_measures for example in examples])
+        self.nodes = Scale([example.evidence.node_measures for example in examples])
 
 
 class Batch:
@@ -84,6 +84,7 @@ class Batch:
                 self.joined(lambda page: page.blocks),
                 self._embedded([page.block_naming for page in pages], "naming", named),
                 self._embedded([page.wording for page in pages], "wording", worded),
+                self._embedded([page.framing for page in pages], "wording", worded),
             ],
             1,
         )
@@ -152,7 +153,7 @@ def _matrix(bag: Bag, rows: np.ndarray, count: int) -> sparse.csr_array:
     columns = rows[bag.terms].astype(int)
     known = columns > 0
     cells = (bag.rows[known], columns[known])
-    return sparse.csr_array((bag.weights[known], cells), (count, 1 << 16))
+    return sparse.csr_array((bag.weights()[cells[0]], cells), (count, 1 << 16))
 
 
 def _numbered(parts: list[np.ndarray], starts: np.ndarray) -> Tensor:

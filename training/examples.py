@@ -14,7 +14,7 @@ from collective.feedfiller.flaying.page import Page
 from training.labels import labels_from_passages, labels_from_text
 
 # How often a page of each set is drawn. News and blog articles matter most.
-_FREQUENCIES = {"news": 2.5, "articles": 2.5, "web": 1.0, "snippets": 1.3}
+_FREQUENCIES = {"news": 2.5, "articles": 2.5, "web": 1.0, "snippets": 1.5}
 _NOT_AN_ARTICLE = 0.6
 _MADE_UP = 0.12
 _PLAIN_TAGS = {"p", "h2", "h3", "pre", "blockquote"}
@@ -37,12 +37,12 @@ def examples(cases: Iterable[Case]) -> Iterator[Example]:
         outline, hints = survey(page)
         if not outline.count:
             continue
-        evidence, texts = gather(outline, hints), outline.texts()
+        evidence = gather(outline, hints)
+        texts = list(map(outline.text, range(outline.count)))
         frequency = _FREQUENCIES[case.set_name]
         if "text" not in truth:
             labels = labels_from_passages(texts, truth["with"], truth["without"])
-            known = ~np.isnan(labels) & ~evidence.apart
-            yield Example(case, evidence, np.nan_to_num(labels), known / 8, known * 1.0, frequency)
+            yield _partial_example(case, evidence, labels, frequency)
             continue
         labels = labels_from_text(texts, truth["text"])
         if truth.get("kind", "article") != "article":
@@ -64,6 +64,19 @@ def _example(case: Case, evidence: Evidence, labels: np.ndarray, frequency: floa
     weights = 0.7 * sizes / max(sizes @ labels, 100) + 0.3 / max(labels.sum(), 10)
     weights *= ~evidence.apart / max(1, weights.sum() / 4)
     return Example(case, evidence, labels, weights, evidence.words * ~evidence.apart, frequency)
+
+
+def _partial_example(
+    case: Case, evidence: Evidence, labels: np.ndarray, frequency: float
+) -> Example:
+    """Only a few blocks are labelled. Those like the wanted ones, between them, count a little."""
+    known = ~np.isnan(labels) & ~evidence.apart
+    wanted = labels == 1
+    between = (wanted.cumsum() > 0) & (wanted[::-1].cumsum()[::-1] > 0)
+    alike = np.isin(evidence.styles, evidence.styles[wanted]) & between & np.isnan(labels)
+    alike &= evidence.words > 15
+    weights = known / 8 + 0.3 * alike / max(alike.sum(), 8)
+    return Example(case, evidence, wanted | alike, weights, known * 1.0, frequency)
 
 
 def _small_page(case: Case, title: str, blocks: list[tuple[str, str, bool]]) -> Iterator[Example]:
@@ -88,7 +101,7 @@ def _small_page(case: Case, title: str, blocks: list[tuple[str, str, bool]]) -> 
     outline, hints = survey(page)
     if article and outline.count:
         wanted = {text for _, text in article}
-        labels = np.array([text in wanted for text in outline.texts()], float)
+        labels = np.array([outline.text(block) in wanted for block in range(outline.count)], float)
         yield _example(case, gather(outline, hints), labels, _MADE_UP)
 
 

@@ -10,17 +10,17 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from collective.feedfiller.flaying.automatic.model import vocabulary_rows
 from collective.feedfiller.flaying.automatic.network import ROUNDS, opinions
-from training.batches import Batch, Prepared, Scale, Scales
+from training.batches import Batch, Prepared, Scales
 from training.examples import Example
 
-EPOCHS = 10
+EPOCHS = 12
 PAGES_AT_ONCE = 8
 LEARNING_RATE = 6e-3
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.15
 BLOCK_WIDTH, BOX_WIDTH, MESSAGE_WIDTH, TERM_WIDTH = 48, 24, 12, 12
 # A term is learned only if this many hosts use it, so that no single site is learned by heart.
 LEAST_HOSTS = {"wording": 12, "naming": 6}
-F1_WEIGHT = 1.0
+F1_WEIGHT = 2.0
 
 
 def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[str, np.ndarray]:
@@ -28,14 +28,11 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     chance = np.random.default_rng(seed)
-    terms = {bag: _common_terms(examples, bag) for bag in LEAST_HOSTS}
+    terms = {bag: common_terms(examples, bag) for bag in LEAST_HOSTS}
     rows = {bag: vocabulary_rows(terms[bag]) for bag in terms}
-    scales = Scales(
-        blocks=Scale([example.evidence.block_measures for example in examples]),
-        nodes=Scale([example.evidence.node_measures for example in examples]),
-    )
+    scales = Scales(examples)
     pages = [Prepared(example, rows, scales) for example in examples]
-    layers = _layers(terms)
+    layers = new_layers(terms)
     opinions(Batch(pages[:1], layers, None))  # Each layer learns how many inputs it has.
     batches = list(_batches(pages, epochs, chance))
     optimizer = torch.optim.AdamW(
@@ -55,10 +52,10 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
         nn.utils.clip_grad_norm_(layers.parameters(), 3, foreach=True)
         optimizer.step()
         schedule.step()
-    return _arrays(layers, terms, scales)
+    return as_arrays(layers, terms, scales)
 
 
-def _common_terms(examples: list[Example], bag: str) -> np.ndarray:
+def common_terms(examples: list[Example], bag: str) -> np.ndarray:
     by_host = defaultdict(list)
     for example in examples:
         by_host[example.case.host_hash].append(getattr(example.evidence, bag).terms)
@@ -66,7 +63,7 @@ def _common_terms(examples: list[Example], bag: str) -> np.ndarray:
     return np.flatnonzero(np.bincount(used) >= LEAST_HOSTS[bag]).astype(np.uint32)
 
 
-def _layers(terms: dict[str, np.ndarray]) -> nn.ModuleDict:
+def new_layers(terms: dict[str, np.ndarray]) -> nn.ModuleDict:
     widths = {"box": BOX_WIDTH, "block": BLOCK_WIDTH, "say0": 1 + MESSAGE_WIDTH}
     for number in range(1, ROUNDS + 1):
         widths[f"box{number}"] = BOX_WIDTH
@@ -106,7 +103,7 @@ def _loss(batch: Batch) -> Tensor:
     return last + 0.25 * sum(early) + F1_WEIGHT * (1 - (2 * right + 0.1) / (both + 0.1)).sum()
 
 
-def _arrays(
+def as_arrays(
     layers: nn.ModuleDict, terms: dict[str, np.ndarray], scales: Scales
 ) -> dict[str, np.ndarray]:
     arrays = {}

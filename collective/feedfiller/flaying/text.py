@@ -8,7 +8,8 @@ _TAG = re.compile(r'<(/?)([a-z0-9]+)(?:"[^"]*"|[^">])*>')
 _PRE = re.compile(r"(<pre\b.*?</pre>)", re.DOTALL)
 _READINGS = re.compile(r"<(r[tp])\b[^<]*</\1>")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
-_GAPS = re.compile(r" *\n[ \n]*")
+_SPACE_RUNS = re.compile("  +")
+_GAPS = re.compile(r" ?\n[ \n]*")
 _BLOCKS = (
     "address blockquote br caption dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 hr "
     "li ol p section summary table tr ul"
@@ -27,7 +28,7 @@ def plain_text(safe_html: str) -> str:
             parts.append(_without_tags(part).strip("\n"))
         else:
             flowing = _SPACES.sub(" ", part)
-            parts.append(_GAPS.sub("\n", _without_tags(flowing)).strip())
+            parts.append(_GAPS.sub("\n", _SPACE_RUNS.sub(" ", _without_tags(flowing))).strip())
     return unescape("\n".join(filter(None, parts)))
 
 

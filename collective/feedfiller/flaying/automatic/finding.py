@@ -3,44 +3,69 @@
 import re
 from html import escape, unescape
 
+import numpy as np
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.automatic.evidence import Hints, gather
 from collective.feedfiller.flaying.automatic.model import Model, shipped_model
 from collective.feedfiller.flaying.automatic.outline import Outline, empty_the_frame
-from collective.feedfiller.flaying.automatic.pruning import prune
-from collective.feedfiller.flaying.automatic.selection import choose
+from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
+from collective.feedfiller.flaying.automatic.selection import Selection
 from collective.feedfiller.flaying.page import Page, parse
 
-_DESCRIPTION = 'string(head/meta[@property="og:description" or @name="description"]/@content)'
+_DESCRIPTION = XPath(
+    'string(head/meta[@property="og:description" or @name="description"]/@content)'
+)
+_OPEN_GRAPH_TYPE = XPath('string(head/meta[@property="og:type"]/@content)')
 _HAS_TAGS = re.compile(r"</(?:p|div|h\d|a)>|<br\b|<p>")
 # The declared text has no structure, so it only replaces a far shorter visible one.
 _DECLARED_LEAD = 3
 _SHORTEST_DECLARED = 300
+# The network has seen no page that is as long as a book, and would need much memory for one.
+_MOST_BLOCKS, _MOST_CHARACTERS = 20_000, 500_000
 
 
 def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
-    declared = _declared_text(page)
     outline, hints = survey(page)
-    found, length = None, 0
+    found, length = None, 0.0
+    if outline.count > _MOST_BLOCKS or sum(map(len, outline.pieces)) > _MOST_CHARACTERS:
+        return _main_box(outline)
     if outline.count:
         evidence = gather(outline, hints)
-        chosen = choose((model or shipped_model()).beliefs(evidence), evidence)
-        length = evidence.lengths[chosen & ~evidence.apart].sum()
-        found = prune(outline, chosen) if length else None
-    if len(declared) > max(_DECLARED_LEAD * length, _SHORTEST_DECLARED):
-        body = _as_element(declared)
-        if len(body.text_content()) > _DECLARED_LEAD * length:
-            return body
+        selection = Selection(outline, evidence, (model or shipped_model()).beliefs(evidence))
+        if length := selection.length():
+            found = prune(outline, selection.chosen)
+    enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
+    if (
+        len(hints.text) > enough
+        and len((declared := _as_element(hints.text)).text_content()) > enough
+    ):
+        return declared
     return found
 
 
 def survey(page: Page) -> tuple[Outline, Hints]:
     """The page's blocks, and what is known of its article. Changes the tree."""
-    hints = Hints(page.metadata.title, page.tree.xpath(_DESCRIPTION) or page.teaser.summary)
+    types = (str(thing.get("@type", "")) for thing in page.metadata.linked_data[:20])
+    hints = Hints(
+        title=page.metadata.title,
+        summary=_DESCRIPTION(page.tree) or page.teaser.summary,
+        text=_declared_text(page),
+        kind=" ".join([_OPEN_GRAPH_TYPE(page.tree), *types]),
+    )
     body = page.tree.find("body")
     empty_the_frame(body)
     return Outline(body), hints
+
+
+def _main_box(outline: Outline) -> HtmlElement:
+    """The innermost box with nearly all of the text."""
+    lengths = np.cumsum([0, *map(len, outline.pieces)])
+    firsts, stops = (
+        lengths[outline.positions.searchsorted(tags)] for tags in (outline.opens, outline.closes)
+    )
+    return outline.elements[innermost_box(outline, stops - firsts > 0.99 * lengths[-1])]
 
 
 def _declared_text(page: Page) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic.evidence import TERM_BITS, Bag, Evidence
+from collective.feedfiller.flaying.automatic.evidence import Evidence
 from collective.feedfiller.flaying.automatic.network import opinions
+from collective.feedfiller.flaying.automatic.tokens import TERM_BITS, Bag
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
 _WINDOW = 4
@@ -29,10 +30,15 @@ class Model:
         """For each block, the probability that it is part of the article."""
         return 0.5 + 0.5 * np.tanh(0.5 * opinions(_PageGraph(self, evidence))[-1])
 
-    def embedded(self, name: str, bag: Bag, count: int) -> np.ndarray:
-        vectors = self.weights[f"{name}.vectors"].take(self._rows[name].take(bag.terms), 0)
-        vectors *= bag.weights[:, None]
-        return _sums_by(bag.rows, vectors, count)
+    def embedded(self, vocabulary: str, bag: Bag, count: int) -> np.ndarray:
+        """For each of `count` rows, the weighted sum of its terms' vectors."""
+        known = self._rows[vocabulary].take(bag.terms)
+        vectors = self.weights[f"{vocabulary}.vectors"].take(known, 0)
+        starts = _run_starts(bag.rows)
+        rows = bag.rows[starts]
+        sums = np.zeros((count, vectors.shape[1]), np.float32)
+        sums[rows] = np.add.reduceat(vectors, starts) * bag.weights()[rows, None]
+        return sums
 
 
 @cache
@@ -55,6 +61,7 @@ def relatives(evidence: Evidence) -> dict[str, np.ndarray]:
         "next": np.minimum(blocks + 1, blocks[-1]),
         "behind": np.maximum(blocks - _WINDOW, 0),
         "ahead": np.minimum(blocks + _WINDOW + 1, blocks[-1]),
+        "heading": evidence.headings,
         "headline": np.full(len(blocks), evidence.headline),
     }
 
@@ -67,11 +74,14 @@ class _PageGraph:
         self._relatives = relatives(evidence) | {"parent": evidence.parents}
         count, nodes = len(evidence.lengths), evidence.node_measures
         wording = model.embedded("wording", evidence.wording, count)
+        framing = model.embedded("wording", evidence.framing, count)
         naming = model.embedded("naming", evidence.naming, len(nodes))
         nodes = np.concatenate([nodes, naming], 1)
-        self.blocks = np.concatenate([evidence.block_measures, nodes[:count], wording], 1)
+        self.blocks = np.concatenate([evidence.block_measures, nodes[:count], wording, framing], 1)
         self.boxes = nodes[count:]
         self.lengths = evidence.lengths[:, None]
+        self._style_order = evidence.styles.argsort()
+        self._style_starts = _run_starts(evidence.styles[self._style_order])
         edges = np.concatenate([evidence.firsts, evidence.stops])
         self._edge_order = edges.argsort()
         self._edges_passed = edges[self._edge_order].searchsorted(np.arange(count), "right")
@@ -98,8 +108,8 @@ class _PageGraph:
         return _running(steps).take(self._edges_passed, 0)
 
     def style_sums(self, values: np.ndarray) -> np.ndarray:
-        styles = self._evidence.styles
-        return _sums_by(styles, values, styles.max() + 1).take(styles, 0)
+        sums = np.add.reduceat(values.take(self._style_order, 0), self._style_starts)
+        return sums.take(self._evidence.styles, 0)
 
     def page_sums(self, values: np.ndarray) -> np.ndarray:
         return values.sum(0, keepdims=True).repeat(len(values), 0)
@@ -115,5 +125,5 @@ def _running(values: np.ndarray) -> np.ndarray:
     return sums
 
 
-def _sums_by(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    return np.array([np.bincount(groups, column, count) for column in values.T], np.float32).T
+def _run_starts(numbers: np.ndarray) -> np.ndarray:
+    return np.concatenate([[True], numbers[1:] != numbers[:-1]]).nonzero()[0]

@@ -84,7 +84,7 @@ def _messages(graph: Graph, belief: Array, word: Array) -> tuple[list[Array], li
     behind, ahead = running - graph.at("behind", running), graph.at("ahead", running) - running
     before = running[:, 1:2]
     for_blocks = [
-        *(graph.at("previous", said), graph.at("next", said)),
+        *(graph.at("previous", said), graph.at("next", said), graph.at("heading", said)),
         *(style[:, 2:] / style[:, :1], style[:, 1:2]),
         *(page[:, 1:] / page_mass, xp.log(page_mass) - 8),
         *(behind[:, 2:] / (behind[:, :1] + 1), ahead[:, 2:] / (ahead[:, :1] + 1)),

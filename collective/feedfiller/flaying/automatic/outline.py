@@ -1,6 +1,6 @@
 """A page as a row of text blocks, and the tree of boxes that hold them."""
 
-from itertools import compress, pairwise
+from itertools import compress
 
 import numpy as np
 from lxml.html import HtmlElement
@@ -65,8 +65,8 @@ class Outline:
             depths[number] = depths[parents[number]] + 1
         for number in range(count - 1, 0, -1):
             sizes[parents[number]] += sizes[number]
-        self.holders = np.array(parents)
-        self.opens = 2 * np.arange(count) - np.array(depths)
+        self.holders, self.depths = np.array(parents), np.array(depths)
+        self.opens = 2 * np.arange(count) - self.depths
         self.closes = self.opens + 2 * np.array(sizes) - 1
 
     def _read_pieces(self) -> None:
@@ -75,6 +75,7 @@ class Outline:
         filled = [number for number, text in enumerate(texts) if text and not text.isspace()]
         positions = np.concatenate([self.opens, self.closes])[filled]
         order = positions.argsort()
+        # An element's number for its text, and that plus the count of elements for its tail.
         self.sources = sources = np.array(filled, int)[order]
         self.pieces: list[str] = [texts[number].strip() for number in sources.tolist()]
         self.positions = positions[order]
@@ -87,13 +88,21 @@ class Outline:
         borders = np.zeros(2 * len(self.tags), int)
         borders[self.opens] = 2 * is_block + (self.tags == CODES["br"])
         borders[self.closes] = 2 * is_block
-        starts = np.diff(borders.cumsum()[self.positions], prepend=-2) >= 2
-        starts[1:] &= ~self._continues_code()
+        passed = borders.cumsum()[self.positions]
+        starts = np.ones(len(passed), bool)
+        starts[1:] = passed[1:] - passed[:-1] >= 2
+        if "pre" in self.names:
+            starts[1:] &= ~self._continues_code()
         self.block_of = starts.cumsum() - 1
         self.first_pieces = np.flatnonzero(starts)
         self.count = len(self.first_pieces)
         self.begins = self.positions[self.first_pieces]
-        self.ends = self.positions[np.roll(starts, -1)]
+        self._last_pieces = np.concatenate([starts[1:], starts[:1]]).nonzero()[0]
+        self.ends = self.positions[self._last_pieces]
+        # Where each element starts: zone 2n is the gap before block n, and 2n + 1 is that block.
+        self.zones = self.begins.searchsorted(self.opens, "right") + self.ends.searchsorted(
+            self.opens
+        )
 
     def _continues_code(self) -> np.ndarray:
         """For each piece but the first, whether it is in the same <pre> as the one before."""
@@ -142,10 +151,14 @@ class Outline:
             values = element.values()
             if "" in values:  # One such as `hidden` says all by its name.
                 values = [value or key for key, value in element.items()]
-            described.append(f"{name} {' '.join(values)[:160]}")
+            described.append(f"{name} {' '.join(values)[:120]}")
         return described
 
-    def texts(self) -> list[str]:
-        """The text of each block."""
-        edges = pairwise([*self.first_pieces, len(self.pieces)])
-        return [" ".join(self.pieces[first:stop]) for first, stop in edges]
+    def ranges(self, tag: str) -> list[slice]:
+        """The blocks in each element that has this tag and any blocks."""
+        chosen = ((self.tags == CODES[tag]) & self.covers).nonzero()[0]
+        return list(map(slice, self.firsts[chosen].tolist(), self.stops[chosen].tolist()))
+
+    def text(self, block: int) -> str:
+        first = self.first_pieces[block]
+        return " ".join(self.pieces[first : self._last_pieces[block] + 1])

@@ -1,14 +1,27 @@
 """Many texts cut into hashed words and signs at once, in any script."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 # A word counts by its first letters, which makes a rough stem in most languages.
 _STEM = 7
+TERM_BITS = 20
 # The kinds of characters. A token is of the kind of its first one.
 KINDS = 10
 LOWER, UPPER, DIGIT, IDEOGRAPH, STOP, COMMA, QUOTE, COLON, SIGN, SPACE = range(KINDS)
+
+
+class Bag(NamedTuple):
+    """Hashed terms, and the row that each describes. The terms of one row stand together."""
+
+    terms: np.ndarray
+    rows: np.ndarray
+
+    def weights(self) -> np.ndarray:
+        """For each row, what one of its terms weighs."""
+        return np.maximum(np.bincount(self.rows), 4).astype("f4") ** -0.5
 
 
 class Tokens:
@@ -22,8 +35,8 @@ class Tokens:
         before, now = kinds[:-1], kinds[1:]
         # A capital goes on into small letters, but a new word starts at the hump in camelCase.
         cuts = (now > DIGIT) | ((now != before) & ((before != UPPER) | (now != LOWER)))
-        edges = np.flatnonzero(cuts) + 1
-        wanted = np.flatnonzero(kinds[edges] < (SPACE if signs else STOP))
+        edges = cuts.nonzero()[0] + 1
+        wanted = (kinds.take(edges) < (SPACE if signs else STOP)).nonzero()[0]
         starts, stops = edges[wanted], edges[wanted + 1]
         # A sum is quick to take, and with the first letter counted apart few anagrams collide.
         letters = hash_of.take(codes, mode="clip")
@@ -32,14 +45,19 @@ class Tokens:
         self.hashes = combined(letters[starts], stems)
         self.kinds = kinds[starts]
         self.lengths = np.fromiter(map(len, texts), int, len(texts))
-        firsts = starts.searchsorted((self.lengths + 1).cumsum(), "right")
-        self.texts = np.repeat(np.arange(len(texts)), np.diff(firsts, prepend=0))
+        stops_of_texts = starts.searchsorted((self.lengths + 1).cumsum(), "right")
+        self.texts = np.bincount(stops_of_texts, minlength=len(starts))[: len(starts)].cumsum()
 
 
 def combined(first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
     """One hash for each pair. Its high bits are the well-mixed ones."""
     hashes = first * 0x01000193 + second
     return (hashes ^ (hashes >> 15)) * 0x9E3779B1
+
+
+def terms_of(hashes: np.ndarray) -> np.ndarray:
+    """Hashes cut short enough to look them up in a table."""
+    return hashes >> (32 - TERM_BITS)
 
 
 def pairs(hashes: np.ndarray) -> np.ndarray:

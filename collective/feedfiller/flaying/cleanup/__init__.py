@@ -17,6 +17,7 @@ from collective.feedfiller.flaying.sanitizer import sanitize
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIRECTION = etree.XPath("string(ancestor-or-self::*[@dir][1]/@dir)")
+_MOST_TRIMMED = 10
 _VISIBLE = re.compile(r"<img |(?:^|>)\s*[^<\s]")
 
 
@@ -31,12 +32,14 @@ def clean_body(body: HtmlElement, page: Page, title: str) -> str:
     drop_headline(root, title)
     mark_captions(root)
     rename_anchors(root, page.url)
+    is_leftward = _reads_leftward(root, declared)
     simplify(root)
     html = etree.tostring(root, method="html", encoding="unicode")
     html = sanitize(html.removeprefix("<div>").removesuffix("</div>"), base_url)
+    html = _trimmed(html)
     if not _VISIBLE.search(html):
         return ""
-    return f'<div dir="rtl">{html}</div>' if _reads_leftward(root, declared) else html
+    return f'<div dir="rtl">{html}</div>' if is_leftward else html
 
 
 def _framed(body: HtmlElement) -> HtmlElement:
@@ -49,6 +52,17 @@ def _framed(body: HtmlElement) -> HtmlElement:
     holder = etree.SubElement(root, "table") if body.tag in TABLE_PARTS[1:] else root
     holder.append(body)
     return root
+
+
+def _trimmed(html: str) -> str:
+    """Without the rules and line breaks that set the article off from the rest of its page."""
+    marks = ("<hr>", "<br>")
+    for _ in range(_MOST_TRIMMED):
+        if not (html.startswith(marks) or html.endswith(marks)):
+            break
+        for mark in marks:
+            html = html.removeprefix(mark).removesuffix(mark).strip()
+    return html
 
 
 def _reads_leftward(root: HtmlElement, declared: str) -> bool:

@@ -3,7 +3,7 @@
 from lxml import etree
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import BLOCKS, TABLE_PARTS, WRAPPERS, has_text
+from collective.feedfiller.flaying.markup import BLOCKS, TABLE_PARTS, WRAPPERS
 from collective.feedfiller.flaying.sanitizer import is_anchor
 
 _UNWRAPPED = "unwrapped"
@@ -18,29 +18,38 @@ _SYNONYMS = dict.fromkeys(WRAPPERS, "div") | {
 _SEEN_WHEN_EMPTY = {"img", "hr", "math"}
 # These hold a place, but are no reason to keep what holds them.
 _KEPT_WHEN_EMPTY = {"br", "td", "th", "col", "colgroup", "rt"}
-_MAY_BE_EMPTIED = {*BLOCKS, "a", "b", "strong", "i", "em", "u", "small", "sup", "sub", "time"}
+_EMPHASES = {"a", "b", "em", "i", "small", "span", "strong", "sub", "sup", "time", "u"}
+_NEEDLESS_WHEN_EMPTY = (BLOCKS | _EMPHASES) - _KEPT_WHEN_EMPTY
 
 
 def simplify(root: HtmlElement) -> None:
-    """Drop empty elements and needless wrappers, and make paragraphs of boxes of plain text."""
     for table in list(root.iter("table")):
         if _is_layout(table):
             for part in _own_parts(table):
                 part.tag = "div"
-    for code in list(root.iter("pre")):
-        for line in code.iter("div", "p"):
-            line.tag = "span"
-            if line.getnext() is not None and "\n" not in (line.tail or ""):
-                etree.SubElement(line, "br")
+    for line in [line for code in root.iter("pre") for line in code.iter("div", "p")]:
+        if line.getnext() is not None and "\n" not in (line.tail or ""):
+            etree.SubElement(line, "br")
+        line.tag = "span"
+    for link in root.iter("a"):
+        if not link.tail and (other := link.getnext()) is not None and other.tag == "a":
+            # A style sheet kept them apart, unless they are halves of one link.
+            link.tail = None if other.get("href") == link.get("href") else " "
+    _unwrap(root)
+    etree.strip_attributes(root, "class", "style")  # The sanitizer would, but more slowly.
+
+
+def _unwrap(root: HtmlElement) -> None:
+    """Drop empty elements and needless wrappers, and make paragraphs of boxes of plain text."""
     filled: set[HtmlElement] = set()  # A reader sees something in these.
     with_blocks: set[HtmlElement] = set()
     with_lines: set[HtmlElement] = set()  # These have text that no block of their own holds.
     for element in reversed(list(root.iterdescendants())):
-        tag, parent = element.tag, element.getparent()
-        tag = _SYNONYMS.get(tag, tag)
-        if has_text(element.tail):
+        name, text, tail, parent = element.tag, element.text, element.tail, element.getparent()
+        tag = _SYNONYMS.get(name, name)
+        if tail and not tail.isspace():
             with_lines.add(parent)
-        if tag in _SEEN_WHEN_EMPTY or has_text(element.text):
+        if tag in _SEEN_WHEN_EMPTY or (text and not text.isspace()):
             with_lines.add(element)
         if element in with_lines or element in filled:
             filled.add(parent)
@@ -48,13 +57,14 @@ def simplify(root: HtmlElement) -> None:
                 with_blocks.add(parent)
             if tag not in BLOCKS and element in with_lines:
                 with_lines.add(parent)
-            plainest = _plainest(element, tag, element in with_blocks, element in with_lines)
-            if plainest != element.tag:
-                element.tag = plainest
+            if tag in ("div", "p", "span"):
+                tag = _plainest(element, tag, element in with_blocks, element in with_lines)
+            if tag != name:
+                element.tag = tag
         elif is_anchor(element.get("id", "")):
             filled.add(parent)
             element.tag = tag if tag in _KEPT_WHEN_EMPTY else "span"
-        elif tag == "span" or (tag in _MAY_BE_EMPTIED and tag not in _KEPT_WHEN_EMPTY):
+        elif tag in _NEEDLESS_WHEN_EMPTY:
             if tag in BLOCKS:
                 element.clear(keep_tail=True)
                 element.text = "\n"
@@ -83,8 +93,10 @@ def _is_layout(table: HtmlElement) -> bool:
     parts = _own_parts(table)
     if any(part.tag in ("th", "thead", "caption") for part in parts):
         return False
-    cells = sum(part.tag == "td" for part in parts)
-    return cells < 2 or next(table.iterdescendants("table", "h1", "h2"), None) is not None
+    cells = [part for part in parts if part.tag == "td"]
+    if len(cells) < 2 or next(table.iterdescendants("table", "h1", "h2"), None) is not None:
+        return True
+    return any(len(cell) > 3 and len(cell.findall("p")) > 3 for cell in cells)  # A column of prose.
 
 
 def _own_parts(table: HtmlElement) -> list[HtmlElement]:

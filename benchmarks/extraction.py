@@ -1,0 +1,134 @@
+"""Quality and speed of `flay` beside trafilatura's, on the page corpus.
+
+Each page is flayed with a model that was trained without that page's host. The five models are
+kept in --models, and are trained again (which needs the training extra) when the shipped one changes.
+"""
+
+import argparse
+import hashlib
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+from time import process_time
+from typing import Any
+
+import lxml.html
+import numpy as np
+from corpus import FOLDS, SHINGLE, Case, judge, load
+from trafilatura import bare_extraction
+
+from collective.feedfiller import flay
+from collective.feedfiller.flaying.automatic import AutomaticFlayer
+from collective.feedfiller.flaying.automatic.model import MODEL_PATH, Model
+from collective.feedfiller.flaying.registry import Rank, registry
+
+ROOT = Path(__file__).parent.parent
+FIELDS = ("body", "title", "author", "date", "license")
+Marks = dict[str, list[float]]
+
+
+def feedfiller(case: Case) -> dict[str, Any]:
+    found = flay(case.content, case.truth["url"], content_type=case.truth["content_type"])
+    return {
+        "html": found.body,
+        "title": found.title,
+        "author": found.author,
+        "date": found.published,
+        "license": found.license,
+        # The chain goes on after a flayer's exception, but it is one all the same.
+        "error": any(" failed in " in note for note in found.notes),
+    }
+
+
+def trafilatura(case: Case) -> dict[str, Any]:
+    url = case.truth["url"]
+    found = bare_extraction(case.content, url=url, include_comments=False, with_metadata=True)
+    return {name: getattr(found, name, None) for name in ("text", *FIELDS[1:])}
+
+
+def parse_only(case: Case) -> dict[str, Any]:
+    """The floor: what lxml needs to build the tree."""
+    lxml.html.document_fromstring(case.content)
+    return {}
+
+
+EXTRACTORS = (feedfiller, trafilatura, parse_only)
+
+
+def fold_models(cases: list[Case], folder: Path) -> list[Model]:
+    stamp = hashlib.sha256(MODEL_PATH.read_bytes()).hexdigest()[:12]
+    paths = [folder / f"{stamp}-{fold}.npz" for fold in range(FOLDS)]
+    if missing := [fold for fold, path in enumerate(paths) if not path.exists()]:
+        sys.path.insert(0, str(ROOT))
+        from training.examples import examples
+        from training.fitting import fit
+
+        folder.mkdir(parents=True, exist_ok=True)
+        everything = list(examples(cases))
+        for fold in missing:
+            print(f"Training without fold {fold}...", file=sys.stderr)
+            arrays = fit([example for example in everything if example.case.fold != fold])
+            np.savez_compressed(paths[fold], **arrays)
+    return [Model.load(path) for path in paths]
+
+
+def measured(extractor: Callable[[Case], dict[str, Any]], case: Case) -> dict[str, float]:
+    start = process_time()
+    try:
+        found = extractor(case)
+    except Exception:  # noqa: BLE001
+        found = {"error": True}
+    ms = 1000 * (process_time() - start)
+    return {"ms": ms, "errors": bool(found.get("error")), **judge(case, found)}
+
+
+def print_group(name: str, ours: Marks, theirs: Marks, floor: Marks) -> None:
+    def row(label: str, cell: Callable[[str], str], ms: str, errors: object = "") -> None:
+        cells = "".join(f"{cell(field) if ours[field] else '-':>9}" for field in FIELDS)
+        print(f"{name:14}{len(ours['ms']):6}  {label:13}{cells}{ms:>9}{errors:>8}")
+
+    def error_ratio(field: str) -> str:
+        error = 1 - fmean(theirs[field])
+        return f"{(1 - fmean(ours[field])) / error:.2f}x" if error else "-"
+
+    for label, marks in (("feedfiller", ours), ("trafilatura", theirs)):
+        scores = {field: f"{fmean(marks[field]):.3f}" for field in FIELDS if marks[field]}
+        row(label, scores.__getitem__, f"{fmean(marks['ms']):.1f}", sum(marks["errors"]))
+    row("bare parse", lambda field: "", f"{fmean(floor['ms']):.1f}")
+    row("error, speed", error_ratio, f"{fmean(theirs['ms']) / fmean(ours['ms']):.1f}x")
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, required=True, help="the folder with SET.tar.xz")
+    parser.add_argument("--models", type=Path, default=ROOT / "var" / "folds")
+    parser.add_argument("--worst", type=int, default=0, help="also list the N worst bodies")
+    arguments = parser.parse_args()
+    cases = list(load(arguments.corpus))
+    models = fold_models(cases, arguments.models)
+    for extractor in EXTRACTORS:  # What each loads for its first page is not timed.
+        extractor(cases[0])
+    table: dict[str, list[Marks]] = defaultdict(lambda: [defaultdict(list) for _ in EXTRACTORS])
+    for case in cases:
+        registry.register("*", AutomaticFlayer(models[case.fold]), Rank.BUILT_IN)
+        groups = ["all", case.set_name]
+        if case.truth.get("kind") == "article":
+            groups.append("web, articles")
+        for number, extractor in enumerate(EXTRACTORS):
+            for column, value in measured(extractor, case).items():
+                for group in groups:
+                    table[group][number][column].append(value)
+    columns = "".join(f"{column:>9}" for column in (*FIELDS, "ms"))
+    print(f"{'set':14}{'pages':>6}  {'':13}{columns}{'errors':>8}")
+    for group in (*SHINGLE, "web, articles", "all"):
+        print_group(group, *table[group])
+    ranked = sorted(zip(table["all"][0]["body"], cases, strict=True), key=lambda pair: pair[0])
+    for score, case in ranked[: arguments.worst]:
+        print(f"{score:.3f} {case.set_name}:{case.truth['file']} {case.truth['url']}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""The kinds of elements that each block lies in, and the things that stand around it."""
+
+import numpy as np
+
+from collective.feedfiller.flaying.automatic.outline import Outline, among
+from collective.feedfiller.flaying.markup import HEADINGS
+
+_REGIONS = (
+    *(["a"], HEADINGS, ["h1"], ["figcaption"], ["b", "strong"], ["i", "em"], ["button", "label"]),
+    *(["small", "time"], ["article"], ["main"], ["aside"], ["footer"], ["header"], ["form"]),
+    *(["figure"], ["blockquote"], ["li", "dd", "dt"], ["td", "th"], ["pre"], ["noscript"], ["p"]),
+)
+LINK, HEADING, H1, CAPTION = range(4)
+CELL, CODE = _REGIONS.index(["td", "th"]), _REGIONS.index(["pre"])
+_REGION_BITS = np.sum([among(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype("<u4")
+
+_THINGS = (["img"], ["input", "select", "textarea", "button"], ["a"], ["br"], ["hr"])
+IMAGE, FIELD = 1, 2
+# For each tag code, its number among the things, or 0 for any other tag.
+_THING_NUMBERS = np.sum([among(*tags) * number for number, tags in enumerate(_THINGS, 1)], 0)
+
+
+def region_shares(outline: Outline, piece_shares: np.ndarray) -> np.ndarray:
+    """The share of each block's text that lies in each kind of element."""
+    bits = outline.inherited(_REGION_BITS[outline.tags])[outline.owners]
+    flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, len(_REGIONS), "little")
+    return np.add.reduceat(flags * piece_shares[:, None], outline.first_pieces)
+
+
+def thing_counts(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many of each thing start in the gap before each block, in it, and in the gap after."""
+    width = len(_THINGS) + 1
+    cells = outline.zones * width + _THING_NUMBERS[outline.tags]
+    counts = np.bincount(cells, minlength=(2 * outline.count + 1) * width).reshape(-1, width)
+    return counts[:-1:2], counts[1::2], counts[2::2]

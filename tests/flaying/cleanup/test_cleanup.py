@@ -1,0 +1,59 @@
+import re
+
+import pytest
+
+from collective.feedfiller.flaying.cleanup import clean_body
+from collective.feedfiller.flaying.page import Page
+
+
+def cleaned(html, path="body", url="https://post.example/news/piers"):
+    page = Page(html.encode(), url)
+    body = clean_body(page.tree.xpath(path)[0], page, "Piers to be rebuilt")
+    return re.sub(r' (rel|loading|referrerpolicy)="[^"]*"|\n', "", body)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<div><section><div><span>a</span></div></section></div><p> </p>", "<p>a</p>"),
+        ("<header>a</header><aside>b</aside>", "<p>a</p><p>b</p>"),
+        ("<p>a<b> </b>b</p><ul><li><a href='/'></a></li></ul>", "<p>a b</p>"),
+        ("<hr><p>a</p><hr><p>b</p><br> <hr>", "<p>a</p><hr><p>b</p>"),
+        ("<form><p>a</p><label>Name</label><input><button>Go</button></form>", "<p>a</p>"),
+        ("<h3><button>Why?</button></h3>", "<h3>Why?</h3>"),
+        ("<h2>Costs<a href='#costs'>¶</a></h2>", "<h2>Costs</h2>"),
+        ("<p>a<span class='sr-only'>(opens a window)</span></p>", "<p>a</p>"),
+        ("<p>Harbour</p><h2>PIERS to be rebuilt!</h2><p>a</p>", "<p>Harbour</p><p>a</p>"),
+        ("<h2>Piers to be rebuilt by May</h2>", "<h2>Piers to be rebuilt by May</h2>"),
+        ("<p>a <span lang='de' class='x'>b</span></p>", '<p>a <span lang="de">b</span></p>'),
+        ("<table><tr><td><p>a</p></td></tr></table>", "<p>a</p>"),
+        ("<amp-img src='/a.jpg'></amp-img>", '<p><img src="https://post.example/a.jpg"></p>'),
+        ("<a href='#gone'>a</a>", '<p><a href="https://post.example/news/piers#gone">a</a></p>'),
+        ("<script>go()</script><img src='/hit' width=1><hr><div> </div>", ""),
+        ("<iframe src='//www.googletagmanager.com/ns.html'></iframe>", ""),
+        ("<h1>Piers to be rebuilt</h1>", ""),
+    ],
+)
+def test_what_is_left(html, expected):
+    assert cleaned(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "path", "expected"),
+    [
+        ("<p>a</p>tail", "//p", "<p>a</p>"),
+        ("<title>t</title><p>a</p>", "/html", "<p>a</p>"),
+        ("<table><tr><td>a</td><td>b</td></tr></table>", "//td", "<p>a</p>"),
+        ("<img data-src='/a.jpg'>", "//img", '<img src="https://post.example/a.jpg">'),
+        ("<html dir='RTL'><body><p>a</p>", "//p", '<div dir="rtl"><p>a</p></div>'),
+    ],
+)
+def test_any_element_may_be_the_body(html, path, expected):
+    assert cleaned(html, path) == expected
+
+
+def test_footnotes_of_two_articles_do_not_clash():
+    html = "<p>a<a href='piers#caf%C3%A9'>1</a></p><p><a name='café'></a>Note</p>"
+    bodies = [cleaned(html, url=f"https://{host}.example/piers") for host in ("post", "mail")]
+    names = [re.search(r'href="#(.*?)".*id="\1"', body)[1] for body in bodies]
+    assert names[0] != names[1]

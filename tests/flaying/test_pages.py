@@ -1,0 +1,49 @@
+"""Small pages with their right answers.
+
+In a case, {story} stands for six ordinary paragraphs and `encoding` is how the page is saved.
+`has`, `lacks` and `once` are regular expressions over the body's HTML. A key that names a field
+of the article gives a regular expression for its value.
+"""
+
+import re
+import tomllib
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+from collective.feedfiller import flay
+
+CASES = tomllib.loads(Path(__file__).with_name("pages.toml").read_text("utf-8"))
+FIELDS = ("title", "author", "published", "copyright", "license", "language")
+STORY = "".join(
+    f"<p>On day {n} of the hearing, the harbour board listened to the ferry crews, looked at the "
+    f"survey, and agreed that pier number {n} will be rebuilt before the winter storms arrive.</p>"
+    for n in range(1, 7)
+)
+FRAME = (
+    '<!doctype html><html lang="en"><head><title>Piers to be rebuilt | Harbour Post</title>{head}'
+    '</head><body><nav><a href="/">Home</a> <a href="/sport">Sport</a></nav><main><article>'
+    "<h1>Piers to be rebuilt</h1>{article}</article></main><footer>{footer}</footer></body></html>"
+)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_page(case):
+    html = case.get("page") or FRAME.format_map(
+        {"head": "", "article": "{story}", "footer": ""} | case
+    )
+    found = flay(
+        html.replace("{story}", STORY).encode(case.get("encoding", "utf-8")),
+        "https://post.example/news/2026/piers.html",
+        content_type=case.get("content_type", "text/html"),
+    )
+    assert (found.flayer, found.notes) == ("automatic", ())
+    for pattern in case.get("has", []):
+        assert re.search(pattern, unescape(found.body))
+    for pattern in case.get("lacks", []):
+        assert not re.search(pattern, found.body, re.IGNORECASE)
+    for pattern in case.get("once", []):
+        assert len(re.findall(pattern, unescape(found.body))) == 1
+    for field in case.keys() & FIELDS:
+        assert re.search(case[field], str(getattr(found, field) or ""))

@@ -1,0 +1,17 @@
+import pytest
+
+from collective.feedfiller.flaying.text import plain_text
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<h2>Costs</h2>\n<p>Oak  and\n<b>st</b>eel</p>", "Costs\nOak and steel"),
+        ("<p>Run</p><pre>if low:\n    wait()</pre>", "Run\nif low:\n    wait()"),
+        ("<table><tr><td>North</td><td>120</td></tr></table>", "North 120"),
+        ('<p><a title="a>b">&lt;b&gt;</a> &amp;amp;</p>', "<b> &amp;"),
+        ("<ruby>桟<rp>(</rp><rt>さん</rt><rp>)</rp></ruby>橋", "桟橋"),
+    ],
+)
+def test_plain_text(html, text):
+    assert plain_text(html) == text
