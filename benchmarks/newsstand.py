@@ -23,7 +23,9 @@ from aiohttp import web
 NETWORK = "127.0.1.0/24"
 # Links in the pages are bent back to their publisher, so that nothing leads off this machine.
 OUTSIDE = re.compile(
-    rb"(?:https?:)?(?:\\?/){2}(?!(?:www\.)?(?:schema|w3|creativecommons)\.org)(?=[\w-]+\.[\w.-]+)"
+    rb"(?:https?(?::|&#x3a;)(?:\\?/|&#x2f;){2}|(?:\\?/){2}(?=[\w-]+\.[\w.-]+))"
+    rb"(?!(?:www\.)?(?:schema|w3|creativecommons)\.org)",
+    re.IGNORECASE,
 )
 
 

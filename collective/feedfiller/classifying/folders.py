@@ -6,8 +6,8 @@ from collective.feedfiller.classifying.tags import tag
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.subscribers import if_installed
+from collective.feedfiller.filling.tasks.folders import EachItemTask
 from collective.feedfiller.images.tasks import fetch_images
-from collective.feedfiller.watching.eachitem import EachItemTask
 
 KIND = "apply settings"
 

@@ -9,7 +9,7 @@ from Acquisition import aq_inner, aq_parent
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.content import edits
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.sources.filters import Filter
 
@@ -61,8 +61,7 @@ def tag(item: Any) -> None:
 
 
 def _found(item: Any, lines: Iterable[str]) -> list[str]:
-    body = plain_text(item.text.raw or "") if item.text else ""
-    text = "\n".join([item.title or "", item.description or "", body])
+    text = "\n".join([item.title or "", item.description or "", text_of(item)])
     tags = read_tag_lines(lines)
     found = dict.fromkeys(name for name, terms in tags if terms.matches(text))
     if slow := [name for name, terms in tags if terms.runaways]:

@@ -1,6 +1,7 @@
 """What the catalog knows of items. Listings read nothing else."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from Acquisition import aq_base
@@ -30,11 +31,17 @@ COLUMNS = [
 WORDS_A_MINUTE = 230
 # Chinese, Japanese and Thai put no spaces between words. About two of their signs make one.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")
+# Each fill asks for the same text several times.
+_plain_text = lru_cache(maxsize=1)(plain_text)
 
 
 def item_filled(item: Any, event: Any) -> None:
     """Joins the reindexing that the fill has queued."""
     item.reindexObject(idxs=INDEXES)
+
+
+def text_of(item: Any) -> str:
+    return _plain_text(item.text.raw or "") if item.text else ""
 
 
 def article_date_of(item: Any) -> DateTime:
@@ -82,7 +89,7 @@ def lead_image(item: Any) -> str | None:
 def reading_minutes_of(item: Any) -> int | None:
     if item.fill_status != Status.FILLED or not item.text:
         return None
-    text = plain_text(item.text.raw or "")
+    text = text_of(item)
     words = len(text.split()) + len(_UNSPACED.findall(text))
     return max(round(words / WORDS_A_MINUTE), 1)
 
@@ -92,12 +99,11 @@ reading_minutes = indexer(IFillable)(reading_minutes_of)
 
 @indexer(IFillable)
 def searchable_text(item: Any) -> str:
-    body = plain_text(item.text.raw or "") if item.text else ""
     if IFeedItem.providedBy(item):
         rest = " ".join([item.title or "", item.description or "", *item.Subject()])
     else:
         rest = _as_without_the_behavior(item)
-    return f"{rest} {item.author or ''} {body}"
+    return f"{rest} {item.author or ''} {text_of(item)}"
 
 
 def _as_without_the_behavior(item: Any) -> str:

@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 from BTrees.OOBTree import OOBTree, OOTreeSet
 from persistent import Persistent
 
-# Each folder's jobs form a lane. These two names are no folder's path.
+# Each folder's jobs form a lane. These names are no folder's path.
 URGENT = "!"
+SPARE_TIME = "~"
 _WAITING = ""
 _LAST = "\U0010ffff"
 

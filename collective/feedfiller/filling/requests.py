@@ -8,7 +8,7 @@ from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.desk import current_desk, path_of
-from collective.feedfiller.filling.queue import URGENT, Job, Kind, host_of
+from collective.feedfiller.filling.queue import SPARE_TIME, URGENT, Job, Kind, host_of
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.sources.lines import read_lines
 
@@ -33,15 +33,15 @@ def fill(item: Any, *, urgent: bool = False) -> None:
 
 def refill(item: Any, *, urgent: bool = False) -> None:
     """Flay the item's stored page again."""
-    queue(item, Kind.REFILL, "", urgent)
+    queue(item, Kind.REFILL, urgent=urgent)
 
 
 def fill_all(folder: Any) -> None:
-    queue(folder, Kind.FILL_ALL, "", urgent=True)
+    queue(folder, Kind.FILL_ALL, urgent=True)
 
 
 def refill_all(folder: Any) -> None:
-    queue(folder, Kind.REFILL_ALL, "", urgent=True)
+    queue(folder, Kind.REFILL_ALL, urgent=True)
 
 
 def resume(item: Any) -> None:
@@ -64,6 +64,12 @@ def fetch_enclosures(item: Any) -> None:
 
 def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
     """`kind` names an IJobKind utility, and `url` is what its task will fetch."""
-    path = path_of(content)
-    lane = URGENT if urgent else dirname(path)
-    current_desk().queue.add(Job(path, kind, lane, host_of(url), time.time()))
+    _add(content, kind, url, URGENT if urgent else dirname(path_of(content)))
+
+
+def queue_for_spare_time(content: Any, kind: str, url: str) -> None:
+    _add(content, kind, url, SPARE_TIME)
+
+
+def _add(content: Any, kind: str, url: str, lane: str) -> None:
+    current_desk().queue.add(Job(path_of(content), kind, lane, host_of(url), time.time()))

@@ -8,7 +8,7 @@ from itertools import islice
 from zope.component import getAllUtilitiesRegisteredFor
 
 from collective.feedfiller.filling.desk import Desk
-from collective.feedfiller.filling.queue import URGENT, Job
+from collective.feedfiller.filling.queue import SPARE_TIME, URGENT, Job
 from collective.feedfiller.filling.tasks.base import Task
 from collective.feedfiller.filling.tasks.interfaces import IChore
 from collective.feedfiller.filling.tasks.jobs import JobTask, task_for
@@ -67,7 +67,8 @@ class Scheduler:
 
     def _jobs(self, queued_before: float, in_hand: Counter[str]) -> Iterator[Job]:
         """Lanes take turns. The urgent one goes first, and then the one with the least in hand."""
-        lanes = sorted(self.desk.queue.lanes(), key=lambda lane: (lane != URGENT, in_hand[lane]))
+        lanes = [lane for lane in self.desk.queue.lanes() if lane != SPARE_TIME]
+        lanes.sort(key=lambda lane: (lane != URGENT, in_hand[lane]))
         turns = deque(self._ready(lane, queued_before) for lane in lanes)
         while turns:
             if job := next(turns[0], None):
@@ -75,6 +76,7 @@ class Scheduler:
                 turns.rotate(-1)
             else:
                 turns.popleft()
+        yield from self._ready(SPARE_TIME, queued_before)
 
     def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
         queue = self.desk.queue

@@ -1,4 +1,4 @@
-"""Fetching images, after the fills that were waiting before them."""
+"""Fetching images, with the room that fills leave."""
 
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ def item_filled(item: Any, event: Any) -> None:
 
 def fetch_images(item: Any) -> None:
     if IFeedItem.providedBy(item) and (missing := kept.missing(item)):
-        requests.queue(item, KIND, missing[0])
+        requests.queue_for_spare_time(item, KIND, missing[0])
 
 
 class ImageTask(JobTask):

@@ -12,7 +12,7 @@ from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.desk import content_at, current_desk, desk_of, path_of
 from collective.feedfiller.filling.queue import Job, Kind
 from collective.feedfiller.filling.storing import store_refusal
-from collective.feedfiller.watching.eachitem import EachItemTask
+from collective.feedfiller.filling.tasks.folders import EachItemTask
 
 CANCEL = "cancel"
 CANCELLED = "Filling was cancelled before this item's turn."

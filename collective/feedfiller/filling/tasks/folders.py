@@ -1,33 +1,42 @@
-"""Refilling a whole folder."""
+"""Jobs that do something to each item of a folder, which would take a request too long."""
 
 from functools import partial
 from posixpath import join
+from typing import Any
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at
-from collective.feedfiller.filling.queue import Kind
+from collective.feedfiller.filling.desk import content_at, current_desk
 from collective.feedfiller.filling.tasks.base import Write
 from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.pipeline import Pipeline
 
 
-class FolderTask(JobTask):
-    """Queues each item of a folder, which would take a request too long."""
-
+class EachItemTask(JobTask):
     def read(self) -> None:
         self.names = list(content_at(self.job.path).objectIds())
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
-        writes = [Write(partial(self.queue, name), lambda error: None) for name in self.names]
+        writes = [Write(partial(self._step, name), lambda error: None) for name in self.names]
         return [*writes, self.finish(lambda folder: None)]
 
-    def queue(self, name: str) -> None:
-        item = content_at(join(self.job.path, name))
-        if not IFillable.providedBy(item):
-            return
-        if self.job.kind == Kind.FILL_ALL:
-            requests.fill(item)
-        elif rawpages.has_pages(item):
+    def visit(self, item: Any) -> None:
+        raise NotImplementedError
+
+    def _step(self, name: str) -> None:
+        if self.job in current_desk().queue:  # It may have been cancelled.
+            item = content_at(join(self.job.path, name))
+            if IFillable.providedBy(item):
+                self.visit(item)
+
+
+class FillAllTask(EachItemTask):
+    def visit(self, item: Any) -> None:
+        requests.fill(item)
+
+
+class RefillAllTask(EachItemTask):
+    def visit(self, item: Any) -> None:
+        if rawpages.has_pages(item):
             requests.refill(item)
