@@ -23,14 +23,15 @@ def framed(subject, inside, head=""):
         f'<!doctype html><html lang="en"><head><title>All about {subject}</title>{head}</head>'
         '<body><nav><a href="/">Home</a> <a href="/weather">Weather</a></nav>'
         f"<main><h1>All about {subject}</h1>{inside}</main>"
-        '<footer><p class="legal">All rights with Harbour Post Ltd</p></footer></body></html>'
+        '<footer><p class="legal">All rights with Harbour Post Ltd</p>'
+        '<p><span class="pen">Ada Quay</span></p></footer></body></html>'
     )
 
 
 def old(subject, tail="", count=6, head=""):
     related = '<aside class="related"><a href="/a">Tide tables</a> <a href="/b">Ferries</a></aside>'
     text = f'<div class="css-1x9k2 story-text">{paragraphs(subject, count)}{related}{tail}</div>'
-    return framed(subject, f'<p><span class="pen">Ada Quay</span></p>{text}', head)
+    return framed(subject, text, head)
 
 
 def new(subject, leftover=""):

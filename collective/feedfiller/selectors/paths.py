@@ -22,7 +22,7 @@ _CALL = re.compile(r"(?<![\w.-])([A-Za-z_][\w.-]*+)\s*\(")
 
 
 class _Html(cssselect.HTMLTranslator):
-    def xpath_pseudo_element(self, xpath: Any, pseudo_element: Any) -> str:
+    def xpath_pseudo_element(self, xpath: Any, pseudo_element: Any) -> Any:
         if pseudo_element == "text":
             return f"{xpath}/text()"
         if getattr(pseudo_element, "name", "") == "attr" and pseudo_element.arguments:
@@ -54,6 +54,18 @@ def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any
     except cssselect.SelectorError as error:
         raise SelectorError(source, error) from None
     return _path(source, html, xml, namespaces)
+
+
+@lru_cache(maxsize=1024)
+def around(source: str) -> etree.XPath | None:
+    """For CSS that names one kind of element: its matches in and above a given HTML element."""
+    if not source.startswith("css:") or re.search(r">>|:|\|", expression := source[4:]):
+        return None
+    parsed = (one.parsed_tree for one in cssselect.parse(expression))
+    if any(isinstance(tree, cssselect.parser.CombinedSelector) for tree in parsed):
+        return None
+    axes = ("ancestor-or-self::", "descendant::")
+    return _compiled(" | ".join(_Html().css_to_xpath(expression, axis) for axis in axes), ())
 
 
 def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:

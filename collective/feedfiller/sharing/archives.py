@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import LIMITS
@@ -16,7 +16,7 @@ from collective.feedfiller.sharing.definitions import Collection, Definition
 
 SUFFIXES = (".toml", ".txt")
 # A file's name, its size, and how to open it.
-Member = tuple[str, int, Callable[[], IO[bytes] | None]]
+Member = tuple[str, int, Callable[[], IO[Any] | None]]
 
 _PACKED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh")
 _DAMAGE = (

@@ -113,6 +113,7 @@ def parse_toml(text: str) -> dict[str, Any]:
         place = re.search(r"at line (\d+)", str(error))
         line = tidy(text).split("\n")[int(place[1]) - 1 if place else -2].strip()
         hint = " Put text that has a backslash in 'single quotes'." if "\\" in line else ""
+        hint += " The line has a no-break space." if "\xa0" in line else ""
         raise Mistake(f"This is not valid TOML: {error}: {line[:100]}{hint}") from None
 
 
@@ -135,7 +136,7 @@ def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, A
 
 def checked_name(name: Any) -> str:
     if not (isinstance(name, str) and _NAME.fullmatch(name)):
-        raise Mistake("name: It must be 1 to 100 letters, digits, dots, hyphens or underscores.")
+        raise Mistake("name: It must be 1 to 100 letters, digits and . - _ with no spaces.")
     return name
 
 

@@ -52,6 +52,11 @@ def test_a_repair_keeps_the_comments_and_the_old_layout(flay, leftover):
         assert (article.flayer, article.body) == ("rule:post", paragraphs("buoys"))
 
 
+def test_a_repair_drops_a_strip_that_now_takes_the_article(flay):
+    html = new("piers").replace("<main>", '<main class="related">')
+    assert flay(repaired(RULE, pages(html)), html, "http://127.0.0.1/").flayer == "rule:post"
+
+
 @pytest.mark.parametrize(
     ("inside", "best"),
     [

@@ -20,6 +20,11 @@ def test_several_matches_are_joined_and_none_comes_twice(flay):
     assert flay('body = "css:section"', html).text == "One\nTwo\nThree"
 
 
+def test_a_body_inside_a_stripped_element_gives_way_to_the_next(flay):
+    html = '<aside><div><p id="a">Advert</p></div></aside><p id="b">Right<i>Buy</i></p>'
+    assert flay('body = ["css:#a", "css:#b"]\nstrip = "css:aside, i"', html).text == "Right"
+
+
 def test_two_sections_of_a_site_have_rules_of_their_own(flay):
     files = {
         "news.toml": 'url = "post.example/news"\nbody = "css:#news"',
@@ -85,6 +90,11 @@ def test_plain_text_in_json_becomes_paragraphs(flay):
 def test_changing_the_text(flay, rule, text):
     html = '<body class="last"><main><p>One <b class="two">two</b> three four</p>'
     assert flay(f'body = "css:main"\n{rule}', html + '<p id="last">Five six</p>').text == text
+
+
+def test_an_accent_is_the_same_however_it_is_encoded(flay):
+    rule = 'body = "css:main"\nstrip_text = "Cafe\u0301"'
+    assert flay(rule, "<main><p>Caf\xe9 open</p><p>News</p></main>").text == "News"
 
 
 def test_other_tags_are_unwrapped_and_other_attributes_dropped(flay):

@@ -105,7 +105,7 @@ def test_a_typed_mistake_is_named_and_not_saved(save, publish, teach, page, shel
 
 
 def test_nothing_of_the_page_runs_or_loads(publish, teach, page, publisher, portal):
-    there = publisher.url("/there")
+    there = publisher.serve("/there")  # The item's own view shows its picture from there.
     head = f"""<script src="{there}"></script><link rel="stylesheet" href="{there}">
         <style>p {{ background: url({there}) }}</style><base href="{there}">"""
     tail = f"""<script>top.ran = true</script><img src="{there}" onerror="top.ran = true">

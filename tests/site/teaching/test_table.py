@@ -1,4 +1,5 @@
 import pytest
+import transaction
 from layouts import RULE, old
 from plone.app.testing import applyProfile
 from Products.GenericSetup.context import DirectoryExportContext, DirectoryImportContext
@@ -7,6 +8,7 @@ from zope.configuration.exceptions import ConfigurationError
 
 import collective.feedfiller
 from collective.feedfiller import Flayer
+from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.flaying.registry import Rank, registry
 from collective.feedfiller.teaching.rules import RULES
 
@@ -48,6 +50,18 @@ def test_an_earlier_version_is_restored_even_after_a_deletion(act, save, shelf, 
     act("restore", name="post", version="1")
     assert shelf.local() == [first]
     assert len(shelf.versions("post")) == 4
+
+
+def test_the_rules_are_read_anew_only_when_they_have_changed(save):
+    save()
+    transaction.commit()
+    before = site_flayers().registry
+    assert site_flayers().registry is before
+    save(OTHER)
+    assert site_flayers().lookup("http://mail.example/").name == "rule:mail"
+    transaction.abort()
+    save(OTHER.replace("mail", "news"))
+    assert site_flayers().lookup("http://mail.example/").name == "automatic"
 
 
 def test_the_table_is_paged_and_searched(save, visit, portal):

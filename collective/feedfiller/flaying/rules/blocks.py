@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from unicodedata import normalize
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -17,7 +18,7 @@ _UNREAD = frozenset([*DROPPED_TAGS, "head"])
 
 def letters(text: str) -> str:
     """`text` in a form that is the same whatever its spacing, punctuation and letter case."""
-    return _NOT_WORDS.sub("", text).casefold()
+    return _NOT_WORDS.sub("", normalize("NFKC", text)).casefold()
 
 
 @dataclass

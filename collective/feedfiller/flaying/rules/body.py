@@ -13,15 +13,31 @@ from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
 from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.selectors.paths import around
 from collective.feedfiller.selectors.values import is_element, source_of
 
 _MARKUP = re.compile(r"</\w+>|<(?:p|br|img)\b")
 _MEDIA = ("img", "picture", "iframe", "video", "audio")
 
 
-def stripped(rule: Rule, tree: HtmlElement) -> list[Any]:
-    """The elements, attributes and texts that the rule strips."""
-    found = [value for strip in rule.strip for value in selector(strip).select(tree)]
+def cut(rule: Rule, document: Document) -> HtmlElement | None:
+    """The body, from a page that has been stripped. Changes the document's tree."""
+    tree, parts = document.tree, body_parts(rule, document)
+    if len(parts) == 1 and is_element(body := parts[0]):
+        strip(rule, tree, near=body)
+        if tree in body.iterancestors() and _has_content(body):
+            return body
+    strip(rule, tree)
+    parts = body_parts(rule, document)
+    return _joined(rule, parts, tree) if parts else None
+
+
+def stripped(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> list[Any]:
+    """What the rule strips. It is quicker to find only what matters to the element `near`."""
+    found: list[Any] = []
+    for source in rule.strip:
+        shortcut = None if near is None else around(source)
+        found += shortcut(near) if shortcut else selector(source).select(tree)
     if rule.strip_classes:
         names = "|".join(re.escape(name.strip()) for name in rule.strip_classes)
         named = re.compile(rf"(?<!\S)(?:{names})(?!\S)").search
@@ -35,8 +51,8 @@ def stripped_texts(rule: Rule, body: HtmlElement) -> list[Block]:
     return [one for one in blocks(body) if one.letters.startswith(openings)] if openings else []
 
 
-def strip(rule: Rule, tree: HtmlElement) -> None:
-    for value in stripped(rule, tree):
+def strip(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> None:
+    for value in stripped(rule, tree, near):
         if is_element(value):
             _erase(value)
         elif getattr(value, "is_attribute", False):
@@ -54,7 +70,7 @@ def body_parts(rule: Rule, document: Document) -> list[Any]:
     return []
 
 
-def joined(rule: Rule, parts: list[Any], tree: HtmlElement) -> HtmlElement:
+def _joined(rule: Rule, parts: list[Any], tree: HtmlElement) -> HtmlElement:
     elements = [part if is_element(part) else _from_text(rule, part) for part in parts]
     if len(elements) == 1:
         return elements[0]

@@ -12,7 +12,7 @@ from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules import judgement
-from collective.feedfiller.flaying.rules.body import body_parts, joined, strip, trim
+from collective.feedfiller.flaying.rules.body import cut, strip, trim
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
 from collective.feedfiller.selectors.records import compile_pattern
@@ -75,12 +75,11 @@ class RuleFlayer(Flayer):
 
     def body(self, page: Page) -> HtmlElement | None:
         rule, (edited, document) = self.rule, self.prepared(page)
-        strip(rule, edited.tree)
-        if not rule.body:
-            body = AutomaticFlayer().body(edited)
+        if rule.body:
+            body = cut(rule, document)
         else:
-            parts = body_parts(rule, document)
-            body = joined(rule, parts, edited.tree) if parts else None
+            strip(rule, edited.tree)
+            body = AutomaticFlayer().body(edited)
         if body is not None:
             trim(rule, body)
             return judgement.second_opinion(page, body) if rule.verify == "text" else body

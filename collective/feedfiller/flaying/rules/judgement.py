@@ -16,6 +16,7 @@ from collective.feedfiller.flaying.text import plain_text
 FAR_LESS = 0.35
 _SAME_STORY = 0.5
 _A_LINE_OR_SO = 0.01
+_LINE_LETTERS = 100
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:
     """
     ours = "".join(block.letters for block in blocks(body))
     chosen = AutomaticFlayer().body(replace(page))
-    theirs = [] if chosen is None else blocks(chosen)
+    headline = letters(page.metadata.title)
+    theirs = [one for one in ([] if chosen is None else blocks(chosen)) if one.letters != headline]
     length = sum(len(block.letters) for block in theirs)
     if length <= FAR_LESS * len(ours):
         return body
@@ -73,7 +75,8 @@ def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:
         place = max(place, found)
     share = sum(len(block.letters) for block in left_out) / length
     for block in left_out if share <= _A_LINE_OR_SO else []:
-        block.erase()
+        if len(block.letters) <= _LINE_LETTERS:
+            block.erase()
     return chosen if share < _SAME_STORY else None
 
 

@@ -10,9 +10,10 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.markup import HEADINGS
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
-from collective.feedfiller.flaying.rules.body import body_parts
-from collective.feedfiller.flaying.rules.format import read_rule
-from collective.feedfiller.flaying.rules.lessons import Lesson, different_stories, repeated_blocks
+from collective.feedfiller.flaying.rules.blocks import blocks
+from collective.feedfiller.flaying.rules.body import body_parts, cut, stripped
+from collective.feedfiller.flaying.rules.format import Rule, read_rule
+from collective.feedfiller.flaying.rules.lessons import Lesson, different_stories, repeated_texts
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
 from collective.feedfiller.sharing.definitions import name_from
@@ -38,9 +39,23 @@ def repaired(text: str, pages: Sequence[Page]) -> str:
     """The rule, mended for `pages`, on which it missed. It still serves the earlier layout."""
     rule, learned = read_rule(text), learn_body(pages)
     values = {key: [*getattr(rule, key), *new] for key, new in learned.items()}
+    fatal = {one for page in pages for one in _fatal_strips(rule, learned["body"], page)}
+    for key in ("strip", "strip_classes"):
+        values[key] = [one for one in values.get(key, getattr(rule, key)) if one not in fatal]
     if any(body_parts(rule, Document(page.source, "text/html")) for page in pages):
         values["body"] = [*learned["body"], *rule.body]  # The old selector would get in its way.
     return with_values(text, values | {"verify": []})
+
+
+def _fatal_strips(rule: Rule, bodies: list[str], page: Page) -> Iterator[str]:
+    """Those of the rule's strips that would take the whole of the new body."""
+    document = Document(page.source, "text/html")
+    parts = body_parts(Rule(body=tuple(bodies)), document)
+    for key in ("strip", "strip_classes"):
+        for one in getattr(rule, key):
+            gone = set(stripped(Rule(**{key: (one,)}), document.tree))  # type: ignore[arg-type]
+            if parts and all(gone.intersection([part, *part.iterancestors()]) for part in parts):
+                yield one
 
 
 def host_pattern(url: str) -> str:
@@ -51,17 +66,17 @@ def host_pattern(url: str) -> str:
 def learn_body(pages: Sequence[Page]) -> dict[str, list[str]]:
     """The values of `body`, `strip` and `strip_text`."""
     lessons = different_stories(pages)
-    repeated = repeated_blocks(lessons)
+    repeated = repeated_texts(lessons)
     for lesson in lessons:
-        lesson.weigh(set(repeated))
+        lesson.weigh(repeated)
     lessons = [lesson for lesson in lessons if lesson.wanted[lesson.tree]]
     if not lessons:
         raise Refusal("No article was found to learn from.")
     bodies = _bodies(lessons)
     parts = {lesson: _first_match(bodies, lesson) for lesson in lessons}
     strips = _strips(parts)
-    pleas = [block.text[:_OPENING_LENGTH].strip() for block in repeated.values()]
-    values = {"body": bodies, "strip": strips, "strip_text": list(dict.fromkeys(pleas))}
+    pleas = dict.fromkeys(_pleas(Rule(body=tuple(bodies), strip=tuple(strips)), lessons, repeated))
+    values = {"body": bodies, "strip": strips, "strip_text": list(pleas)[:_MOST_STRIPS]}
     return {key: value for key, value in values.items() if value}
 
 
@@ -133,6 +148,15 @@ def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
             elif element.tag != "p" or is_clutter:
                 waiting += element
     return strips
+
+
+def _pleas(rule: Rule, lessons: list[Lesson], repeated: set[str]) -> Iterator[str]:
+    """The opening of each repeated paragraph that the rule leaves in. This uses up the trees."""
+    for lesson in lessons if repeated else []:
+        body = cut(rule, Document("", tree=lesson.tree))
+        for block in [] if body is None else blocks(body):
+            if block.letters in repeated:
+                yield block.text[:_OPENING_LENGTH].strip()
 
 
 def _is_picture(element: HtmlElement) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page, parse
-from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
+from collective.feedfiller.flaying.rules.blocks import blocks, letters
 from collective.feedfiller.flaying.rules.judgement import automatic_body, shares
 from collective.feedfiller.flaying.text import plain_text
 
@@ -42,7 +42,8 @@ class Lesson:
 
     def weigh(self, repeated: set[str]) -> None:
         for block in self.blocks:
-            if block.letters == self.headline or block.letters in repeated:
+            is_plea = block.letters in repeated and block.letters in self.chosen
+            if is_plea or block.letters == self.headline:
                 continue  # Clean-up and strip_text see to these, wherever they stand.
             counts = self.wanted if block.letters in self.chosen else self.unwanted
             for element, part in block.pieces:
@@ -80,13 +81,8 @@ def different_stories(pages: Sequence[Page]) -> list[Lesson]:
     return lessons
 
 
-def repeated_blocks(lessons: Sequence[Lesson]) -> dict[str, Block]:
-    """By their letters, the paragraphs that many of the stories share, such as a plea."""
-    counts = Counter(text for lesson in lessons for text in lesson.chosen)
+def repeated_texts(lessons: Sequence[Lesson]) -> set[str]:
+    """The letters of each paragraph that many of the pages share, such as a plea."""
+    counts = Counter(text for one in lessons for text in {block.letters for block in one.blocks})
     least = max(2, _PLEA_SHARE * len(lessons))
-    return {
-        block.letters: block
-        for lesson in lessons
-        for block in lesson.blocks
-        if len(block.letters) >= _LEAST_PLEA and counts[block.letters] >= least
-    }
+    return {text for text, count in counts.items() if count >= least and len(text) >= _LEAST_PLEA}

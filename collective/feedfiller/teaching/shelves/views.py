@@ -172,7 +172,8 @@ class ShelfPage(ActionView):
             if words in " ".join([entry.definition.name, *entry.definition.claims]).lower()
         ]
         found.sort(key=lambda entry: (entry.origin, entry.definition.name))
-        return Batch(found, PAGE_SIZE, self.request.form.get("b_start", 0))
+        start = str(self.request.form.get("b_start"))
+        return Batch(found, PAGE_SIZE, int(start[:9]) if start.isdecimal() else 0)
 
     def health(self, entry: Entry) -> Health:
         return Watch(self.kind).of(entry.definition)
