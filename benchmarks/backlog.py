@@ -1,4 +1,4 @@
-"""What people in the site notice of a backlog.
+"""What people in the site notice of a backlog, and what an idle site writes.
 
 It runs the site of `make start`, and uses it over HTTP.
 """
@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -87,14 +88,31 @@ def p95(times: list[float]) -> float:
     return 1000 * statistics.quantiles(times, n=20)[-1]
 
 
+def idle(site: Site, feeds: list[str], database: Path) -> None:
+    def first_poll() -> str:
+        return min(feed["polled"] or "" for feed in site.rest("quiet/@feedfiller-status")["feeds"])
+
+    site.add_folder(
+        "quiet", [f"{f.replace('feed', 'quiet')}?{n}" for f in feeds for n in range(10)]
+    )
+    wait_until(lambda: time.sleep(2) or first_poll())
+    time.sleep(5)
+    size, asked = database.stat().st_size, datetime.now(UTC).isoformat()
+    time.sleep(15)
+    print(f"1,000 quiet feeds: {database.stat().st_size - size} bytes written in 15 idle seconds")
+    site.rest("quiet/@feedfiller-update", "POST", json={})
+    wait_until(lambda: time.sleep(2) or first_poll() > asked)
+    print(f"Asking for a poll of them all writes {(database.stat().st_size - size) // 1024} KB")
+
+
 def backlog(site: Site, feeds: list[str], items: int) -> None:
     site.rest("", "POST", json={"@type": "Document", "title": "Minutes"})
     site.page_times(3)
-    idle = p95(site.page_times(20))
+    quiet = p95(site.page_times(20))
     site.add_folder("backlog", feeds)
     wait_until(lambda: time.sleep(2) or site.count("backlog") == items)
     busy = p95(site.page_times(30))
-    print(f"A visitor's page at the 95th percentile: {idle:.0f} ms idle, {busy:.0f} ms busy")
+    print(f"A visitor's page at the 95th percentile: {quiet:.0f} ms idle, {busy:.0f} ms busy")
 
     link = feeds[0].replace("feed.xml", "story/1")
     site.add_folder("other", [])
@@ -129,6 +147,7 @@ def main() -> None:
         stand as feeds,
         running_site(data, args.port + 1) as site,
     ):
+        idle(site, feeds, Path(data, "var/Data.fs"))
         backlog(site, feeds, args.items)
 
 

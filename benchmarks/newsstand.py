@@ -72,7 +72,9 @@ async def serve(archive: Path, hosts: int, items: int, port: int, delay: float =
                 entries = "".join(entry(request.host, n) for n in range(first, first + items))
                 channel = f"<channel><title>{request.host}</title>{entries}</channel>"
                 return web.Response(text=f"<rss>{channel}</rss>", content_type="text/xml")
-            case ["story", number]:
+            case ["quiet.xml"]:
+                return web.Response(text="<rss><channel/></rss>", content_type="text/xml")
+            case ["story", number] if number.isdecimal():
                 asked[number] += 1
                 headers = {"Content-Type": "text/html; charset=utf-8", "Content-Encoding": "gzip"}
                 return web.Response(body=pages[int(number) % len(pages)][2], headers=headers)

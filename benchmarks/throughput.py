@@ -6,6 +6,7 @@ floor      the items that we made, written finished and in batches, with no fetc
 
 import argparse
 import gzip
+import logging
 import multiprocessing
 import os
 import pickle
@@ -38,11 +39,12 @@ from collective.feedfiller.filling.worker import Worker
 ZOPE_CONF = Path(__file__).resolve().parents[1] / "demo/zope.conf"
 FLOOR_BATCH = 50
 FIELDS = """id title description link author copyright license final_url flayer fill_status
-published entry_date feed_title feed_text text"""
+article_language canonical_url image_url published entry_date feed_title feed_text text"""
 
 
 @contextmanager
 def site_in(data: Path, path: tuple[str, ...] = ("", "Plone")) -> Iterator[Any]:
+    logging.disable(logging.WARNING)
     os.environ["DATA"] = str(data)
     make_wsgi_app({}, str(ZOPE_CONF))
     with inside(Zope2.app(), path) as site:
@@ -83,7 +85,7 @@ def feedfiller(data: Path, feeds: list[str]) -> None:
         Worker(Zope2.DB).start()
         desk = current_desk()
         while not all(feed.polled for feed in desk.subscriptions) or any(
-            job.kind == "fill" and not job.tries for job in desk.queue
+            lane == "/news" for lane in desk.queue.lanes()
         ):
             time.sleep(0.25)
             transaction.begin()

@@ -38,4 +38,4 @@ def test_a_refusal_keeps_its_kind_and_its_details():
 @pytest.mark.parametrize("name", ["builtins:dict", "builtins:print", "missing.module:Post"])
 def test_a_message_can_make_nothing_but_a_flayer(name):
     with pytest.raises(Refusal, match=name):
-        loads(json.dumps(["flayer", name, {}]))
+        loads(json.dumps({"Flayer": [name, {"dict": []}]}))

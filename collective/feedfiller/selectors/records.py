@@ -1,5 +1,6 @@
 """JSONPath and regular expression selectors."""
 
+import re
 from collections.abc import Callable
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -47,13 +48,17 @@ def pattern(expression: str) -> Callable[[Any], list[Any]]:
     return select
 
 
+def unrolled_copies(expression: str) -> int:
+    """Counted repeats are unrolled when compiled, which happens outside any time limit."""
+    repeats = re.findall(r"(\)?)\{(\d{1,12})(?:,\d*)?\}", expression)
+    inner = max([1, *(int(count) for group, count in repeats if not group)])
+    return inner * prod(int(count) or 1 for group, count in repeats if group)
+
+
 def compile_pattern(expression: str) -> "regex.Pattern":
     import regex  # As above.
 
-    # Counted repeats are unrolled when compiled, which happens outside any time limit.
-    repeats = regex.findall(r"(\)?)\{(\d{1,12})(?:,\d*)?\}", expression)
-    inner = max([1, *(int(count) for group, count in repeats if not group)])
-    if inner * prod(int(count) or 1 for group, count in repeats if group) > LIMITS.filter_repeats:
+    if unrolled_copies(expression) > LIMITS.filter_repeats:
         cause = f"it repeats more than the limit of {LIMITS.filter_repeats:,} times"
         raise SelectorError(f"regex:{expression}", cause)
     try:

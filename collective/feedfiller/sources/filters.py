@@ -2,19 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterable
-from math import prod
 
 import regex
 
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.selectors.records import unrolled_copies
 from collective.feedfiller.sources.entry import Entry
 
 # These scripts put no space between words, or, as Korean does, none before a particle.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\w--[{_UNSPACED}]]"
 _PLAIN_MARKS = str.maketrans("‘’‐‑", "''--", "\u00ad\u200b\ufeff")
-_REPEAT = regex.compile(r"(\)?)\{(\d+)(?:,\d*)?\}")
 
 
 class Filter:
@@ -64,11 +63,7 @@ def _compile(line: str, limits: Limits) -> regex.Pattern:
         return regex.compile(_whole_words(line), flags | regex.VERSION1)
     if not given[1]:
         raise ValueError(f"The pattern {line} is empty.")
-    # Counted repeats are unrolled when compiled, where no timeout applies.
-    repeats = [(group, int(count) or 1) for group, count in _REPEAT.findall(given[1])]
-    copies = prod(count for group, count in repeats if group)
-    copies *= max((count for group, count in repeats if not group), default=1)
-    if copies > limits.filter_repeats:
+    if unrolled_copies(given[1]) > limits.filter_repeats:
         raise ValueError(f"The pattern {line} repeats more than {limits.filter_repeats:,} times.")
     try:
         return regex.compile(given[1], flags)

@@ -1,0 +1,55 @@
+"""Values as JSON and back. Unlike a pickle, what is read can only become one of the given types."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+
+class Form(NamedTuple):
+    """How the values of a type, and of its subclasses, are taken apart and put together."""
+
+    kind: type
+    parts: Callable[[Any], Any]
+    build: Callable[[Any], Any]
+
+
+def sequence(kind: type) -> Form:
+    return Form(kind, list, kind)
+
+
+def mapping(kind: type) -> Form:
+    return Form(kind, lambda value: [list(pair) for pair in value.items()], lambda p: kind(dict(p)))
+
+
+_BUILT_IN = [
+    mapping(dict),
+    *map(sequence, (tuple, set, frozenset)),
+    Form(bytes, lambda value: b64encode(value).decode(), b64decode),
+    Form(datetime, datetime.isoformat, datetime.fromisoformat),
+]
+
+
+class Packing:
+    def __init__(self, *forms: Form) -> None:
+        self._by_kind = {form.kind: form for form in (*_BUILT_IN, *forms)}
+        self._by_name = {kind.__name__: form for kind, form in self._by_kind.items()}
+
+    def packed(self, value: Any) -> Any:
+        """Anything but text, a number, a list or None becomes `{its type: its parts}`."""
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, list):
+            return list(map(self.packed, value))
+        for kind in type(value).__mro__:
+            if form := self._by_kind.get(kind):
+                return {kind.__name__: self.packed(form.parts(value))}
+        raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
+
+    def unpacked(self, data: Any) -> Any:
+        if isinstance(data, list):
+            return list(map(self.unpacked, data))
+        if not isinstance(data, dict):
+            return data
+        [(name, parts)] = data.items()
+        return self._by_name[name].build(self.unpacked(parts))
