@@ -1,7 +1,7 @@
 """Quality and speed of `flay` beside trafilatura's, on the page corpus.
 
 Each page is flayed with a model that was trained without that page's host. The five models are
-kept in --models, and are trained again (which needs the training extra) when the shipped one changes.
+kept in --models. They are trained again, with the training extra, when the shipped one changes.
 """
 
 import argparse

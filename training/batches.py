@@ -14,7 +14,9 @@ from training.examples import Example
 
 TERM_DROPOUT = 0.5
 BAG_DROPOUT = 0.15
-DROPOUT = 0.1
+# A measure is hidden for a whole page at once, so that no page is known by its measures.
+MEASURE_DROPOUT = 0.07
+DROPOUT = 0.15
 
 
 class Prepared:
@@ -81,7 +83,7 @@ class Batch:
         worded, named = self._kept((2, len(pages)), BAG_DROPOUT) > 0
         self.blocks = torch.cat(
             [
-                self.joined(lambda page: page.blocks),
+                self.joined(lambda page: self._masked(page.blocks)),
                 self._embedded([page.block_naming for page in pages], "naming", named),
                 self._embedded([page.wording for page in pages], "wording", worded),
                 self._embedded([page.framing for page in pages], "wording", worded),
@@ -89,7 +91,7 @@ class Batch:
             1,
         )
         box_naming = self._embedded([page.box_naming for page in pages], "naming", named)
-        self.boxes = torch.cat([self.joined(lambda page: page.boxes), box_naming], 1)
+        self.boxes = torch.cat([self.joined(lambda page: self._masked(page.boxes)), box_naming], 1)
 
     def joined(self, part: Callable[[Prepared], np.ndarray]) -> Tensor:
         return torch.from_numpy(np.concatenate([part(page) for page in self._pages], dtype="f4"))
@@ -129,6 +131,9 @@ class Batch:
         matrix.data *= self._kept(matrix.data.shape, TERM_DROPOUT)
         matrix.data *= np.repeat(shown, [bag.nnz for bag in bags])
         return _Product.apply(matrix, vectors)
+
+    def _masked(self, measures: np.ndarray) -> np.ndarray:
+        return measures * self._kept(measures.shape[1:], MEASURE_DROPOUT)
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> np.ndarray:
         if self._noise is None:

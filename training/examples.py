@@ -85,9 +85,13 @@ def _small_page(case: Case, title: str, blocks: list[tuple[str, str, bool]]) -> 
     article = [(tag, text) for tag, text, wanted in blocks if wanted]
     start = next((number for number, (tag, _) in enumerate(article) if tag == "p"), 0)
     article = article[start : start + chance.choice([1, 1, 2, 3, 5, 8, 15, 40])]
-    if chance.random() < 0.15:  # One paragraph many times, as in a log or a list of results.
-        article = article[:1] * chance.randint(2, 8)
-    html = "".join(_marked_up(tag, text) for tag, text in article)
+    if chance.random() < 0.2:  # Nearly the same many times, as in a log or a list of results.
+        times = range(chance.choice([2, 6, 20, 60]))
+        article[1:] = [(tag, f"{n} {text}") for n in times for tag, text in article[:1]]
+    parts = [_marked_up(tag, text) for tag, text in article]
+    size = chance.choice([1, 3, 99, 99, 99])
+    sections = ("".join(parts[start : start + size]) for start in range(0, len(parts), size))
+    html = "".join(f"<section>{part}</section>" if size < 99 else part for part in sections)
     if chance.random() < 0.8:
         html = f"<h1>{escape(title)}</h1>{html}"
     for tag in ("div", "article", "main"):

@@ -13,10 +13,10 @@ from collective.feedfiller.flaying.automatic.network import ROUNDS, opinions
 from training.batches import Batch, Prepared, Scales
 from training.examples import Example
 
-EPOCHS = 12
+EPOCHS = 9
 PAGES_AT_ONCE = 8
 LEARNING_RATE = 6e-3
-WEIGHT_DECAY = 0.15
+WEIGHT_DECAY = 0.25
 BLOCK_WIDTH, BOX_WIDTH, MESSAGE_WIDTH, TERM_WIDTH = 48, 24, 12, 12
 # A term is learned only if this many hosts use it, so that no single site is learned by heart.
 LEAST_HOSTS = {"wording": 12, "naming": 6}

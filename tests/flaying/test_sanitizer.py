@@ -19,6 +19,8 @@ PARTS = [
     ("link", "expected"),
     [
         ("survey.pdf", "https://post.example/news/survey.pdf"),
+        ("/a/b.pdf", "https://post.example/a/b.pdf"),
+        ("/a/../b", "https://post.example/b"),
         ("#top", "https://post.example/news/piers#top"),
         ("//bo:p@ss@cdn.example/a", "https://cdn.example/a"),
         ("HTTP://bo@cdn.example/a", "HTTP://cdn.example/a"),

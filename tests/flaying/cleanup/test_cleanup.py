@@ -32,6 +32,8 @@ def cleaned(html, path="body", url="https://post.example/news/piers"):
         ("<script>go()</script><img src='/hit' width=1><hr><div> </div>", ""),
         ("<iframe src='//www.googletagmanager.com/ns.html'></iframe>", ""),
         ("<h1>Piers to be rebuilt</h1>", ""),
+        ("<figure><img><figcaption>The pier</figcaption></figure><p>a</p>", "<p>a</p>"),
+        ("<img data-any='/a.jpg?w=9'>", '<p><img src="https://post.example/a.jpg?w=9"></p>'),
     ],
 )
 def test_what_is_left(html, expected):

@@ -18,11 +18,12 @@ NAMES = (
     "caption credit credits copyright gallery slideshow photo bildunterschrift legende",
     "cookie consent gdpr modal popup dialog overlay hidden none tooltip",
     "sidebar aside widget rail footer menu navbar navigation",
-    "lead lede intro standfirst dek deck subtitle subheadline chapo ingress vorspann entradilla perex",
+    """lead lede intro standfirst dek deck subtitle subheadline chapo ingress vorspann
+    entradilla perex""",
     "article story entry post prose richtext bodytext paragraph artikel articulo",
     "forum thread topic message answer question discussion",
 )
-COMMENTS, FORUM = 0, 10
+COMMENTS, ARTICLE, FORUM = 0, 9, 10  # Their places in NAMES.
 # In the text.
 WORDS = (
     """read related lesen lire lisez leer lea lee leia leggi lees läs les læs lue czytaj přečtěte

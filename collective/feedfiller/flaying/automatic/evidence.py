@@ -140,10 +140,10 @@ def _naming(outline: Outline, kind: str) -> tuple[Bag, np.ndarray]:
     starts = tokens.texts.searchsorted(np.arange(len(markup) + 1))
     openings = np.minimum(starts[:-1] + np.arange(3)[:, None], starts[1:] - 1)
     looks = np.zeros(len(outline.tags), int)
-    looks[outline.covers] = tokens.hashes[openings].sum(0)
+    looks[outline.covers] = tokens.shapes[openings].sum(0)
     own = outline.paragraphs
     styles = looks[own] + 7 * looks[outline.holders[own]] + outline.depths[own]
-    return Bag(terms_of(tokens.hashes), nodes), np.unique(styles, return_inverse=True)[1]
+    return Bag(terms_of(tokens.shapes), nodes), np.unique(styles, return_inverse=True)[1]
 
 
 def _node_measures(outline: Outline, amounts: np.ndarray) -> np.ndarray:

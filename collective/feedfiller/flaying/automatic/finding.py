@@ -18,6 +18,9 @@ _DESCRIPTION = XPath(
     'string(head/meta[@property="og:description" or @name="description"]/@content)'
 )
 _OPEN_GRAPH_TYPE = XPath('string(head/meta[@property="og:type"]/@content)')
+_FORUM_ADDRESS = re.compile(
+    r"[/.](?:forums?|boards?|community|discussions?|t|(?:show|view)?t(?:hreads?|opic))[/.]"
+)
 _HAS_TAGS = re.compile(r"</(?:p|div|h\d|a)>|<br\b|<p>")
 # The declared text has no structure, so it only replaces a far shorter visible one.
 _DECLARED_LEAD = 3
@@ -48,11 +51,12 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
 def survey(page: Page) -> tuple[Outline, Hints]:
     """The page's blocks, and what is known of its article. Changes the tree."""
     types = (str(thing.get("@type", "")) for thing in page.metadata.linked_data[:20])
+    forum = "forum" if _FORUM_ADDRESS.search(page.url) else ""
     hints = Hints(
         title=page.metadata.title,
         summary=_DESCRIPTION(page.tree) or page.teaser.summary,
         text=_declared_text(page),
-        kind=" ".join([_OPEN_GRAPH_TYPE(page.tree), *types]),
+        kind=" ".join([forum, _OPEN_GRAPH_TYPE(page.tree), *types]),
     )
     body = page.tree.find("body")
     empty_the_frame(body)

@@ -26,7 +26,7 @@ _MOST_WRAPPERS = 12
 
 
 def reduce_to_media(element: HtmlElement, beside_text: bool, blocks: int) -> bool:
-    """Leave in `element` only what illustrates the article, with captions. False if nothing does."""
+    """Leave only what illustrates the article, with its captions. False if nothing does."""
     if not beside_text and next(element.iter("figure"), None) is None:
         return False
     media = {medium for medium in element.iter(*MEDIA_TAGS) if _illustrates(medium, element)}

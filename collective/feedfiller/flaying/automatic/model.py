@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def relatives(evidence: Evidence) -> dict[str, np.ndarray]:
 
 
 class _PageGraph:
-    xp = np
+    xp: Any = np
 
     def __init__(self, model: Model, evidence: Evidence) -> None:
         self._weights, self._evidence = model.weights, evidence

@@ -1,5 +1,6 @@
 """A page as a row of text blocks, and the tree of boxes that hold them."""
 
+import re
 from itertools import compress
 
 import numpy as np
@@ -10,6 +11,7 @@ from collective.feedfiller.flaying.markup import BLOCKS
 _INLINE = "a b strong i em small time button label br img input iframe noscript select textarea"
 # The tags that are told apart. Any other has the code 0.
 CODES = {tag: code for code, tag in enumerate(["", *_INLINE.split(), *sorted(BLOCKS)])}
+_MENU = re.compile("[mM]enu|[nN]av")
 _NOT_TEXT = (
     *("script", "style", "template", "title", "svg", "select", "datalist", "textarea"),
     *("noembed", "noframes", "annotation", "rp"),
@@ -32,6 +34,9 @@ def empty_the_frame(body: HtmlElement) -> None:
         owner = next(element.iterancestors("blockquote", "figure", "article"), None)
         if not is_open and (element.tag == "nav" or owner is None):
             element.clear(keep_tail=True)
+    for menu in [menu for menu in body.iter("ul") if _MENU.search(menu.get("class", ""))]:
+        if not [*menu.iterancestors("article", "main"), *menu.iter("p", "h1")]:
+            menu.clear(keep_tail=True)
     for element in list(body.iter(*_NOT_TEXT)):
         element.clear(keep_tail=True)
     for frame in body.iter("iframe"):

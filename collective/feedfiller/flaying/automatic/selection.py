@@ -13,7 +13,8 @@ from collective.feedfiller.flaying.automatic.regions import CAPTION, CELL, CODE,
 
 # A block is never taken below the first belief, and always above the second.
 _LEAST_BELIEF, _AMPLE_BELIEF = 0.1, 0.35
-_BULK = 0.85
+_EXTRA_BELIEF, _SURE_BELIEF = 0.9, 0.97
+_BULK = 0.85  # The share of a page that counts as nearly all of it.
 # In characters:
 _WHOLE_ARTICLE = 1500
 _PARAGRAPH = 400
@@ -35,8 +36,12 @@ class Selection:
             self.chosen[:] = False
         if self.length():
             self._drop_headline_and_captions()
+            page_names = evidence.names[outline.count]
+            if not page_names[cues.FORUM]:
+                self._drop_comments()
+                if page_names[cues.ARTICLE]:
+                    self._drop_doubtful_extras(beliefs)
             self._drop_further_articles()
-            self._drop_comments()
             self._drop_copies()
             self._drop_last_heading()
             self._complete_tables_and_quotes()
@@ -78,12 +83,22 @@ class Selection:
         """The network takes some threads of comments for a forum's, where they are the content."""
         evidence = self._evidence
         names = evidence.names[self._outline.count :]
-        if names[0, cues.FORUM]:
-            return
         article_end = (evidence.lengths * self.chosen).cumsum().searchsorted(_WHOLE_ARTICLE)
         threads = names[:, cues.COMMENTS] & (evidence.firsts > max(article_end, evidence.headline))
         for first, stop in zip(evidence.firsts[threads], evidence.stops[threads], strict=True):
             self.chosen[first:stop] = False
+
+    def _drop_doubtful_extras(self, beliefs: np.ndarray) -> None:
+        """Beside text that is sure, what follows its box and what is mostly a link must be too."""
+        evidence, regions = self._evidence, self._evidence.regions
+        sure = np.cumsum(np.append(0, evidence.lengths * self.chosen * (beliefs > _SURE_BELIEF)))
+        if sure[-1] < 1.5 * _PARAGRAPH:
+            return
+        holders = sure[evidence.stops] - sure[evidence.firsts] >= 0.95 * sure[-1]
+        extras = np.arange(len(beliefs)) >= evidence.stops[holders][-1]
+        is_teaser = (regions[:, LINK] > 0.6) & (evidence.words > 3)
+        extras |= is_teaser & ~regions[:, [CELL, HEADING]].any(1)
+        self.chosen &= ~extras | (beliefs > _EXTRA_BELIEF)
 
     def _drop_copies(self) -> None:
         """Pages repeat text in another box: for another size of screen, or as a pull quote."""
@@ -95,12 +110,14 @@ class Selection:
         first_box: dict[str, int] = {}
 
         def is_copy(block: int) -> bool:
+            if not suspects[block]:
+                return False
             box = evidence.parents[block]
             sentences = _SENTENCE_END.split("".join(self._outline.text(block).split()))
             copied = [said for said in sentences if first_box.setdefault(said, box) != box]
-            return suspects[block] and len("".join(copied)) > 0.7 * len("".join(sentences))
+            return len("".join(copied)) > 0.7 * len("".join(sentences))
 
-        blocks = np.flatnonzero(self.chosen & ~evidence.apart)
+        blocks = np.flatnonzero(self.chosen & ~evidence.apart).tolist()
         runs = (list(run) for copied, run in groupby(blocks, is_copy) if copied)
         copies = [
             block for run in runs if evidence.lengths[run].sum() >= _SHORTEST_COPY for block in run
@@ -112,7 +129,7 @@ class Selection:
 
     def _drop_last_heading(self) -> None:
         """It heads something that was left out."""
-        last = np.flatnonzero(self.chosen)[-1]
+        last = len(self.chosen) - 1 - self.chosen[::-1].argmax()
         if self._evidence.regions[last, HEADING] > 0.5 and self.length(slice(last)) > _PARAGRAPH:
             self.chosen[last] = False
 
@@ -125,8 +142,9 @@ class Selection:
 
     def _add_code(self) -> None:
         """Code looks nothing like prose, but amid the article it is part of it."""
-        first, last = np.flatnonzero(self.chosen)[[0, -1]]
-        self.chosen[first : last + 2] |= self._evidence.regions[first : last + 2, CODE] > 0.5
+        if len(blocks := self.chosen.nonzero()[0]):
+            span = slice(blocks[0], blocks[-1] + 2)
+            self.chosen[span] |= self._evidence.regions[span, CODE] > 0.5
 
     def _add_footnotes(self) -> None:
         outline = self._outline

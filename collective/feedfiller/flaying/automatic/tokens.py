@@ -44,6 +44,10 @@ class Tokens:
         stems = sums[np.minimum(stops, starts + _STEM) - 1] - sums[starts]
         self.hashes = combined(letters[starts], stems)
         self.kinds = kinds[starts]
+        # To learn from, a number counts only by its length.
+        self.shapes = np.where(
+            self.kinds == DIGIT, combined((stops - starts).astype("u4"), 0), self.hashes
+        )
         self.lengths = np.fromiter(map(len, texts), int, len(texts))
         stops_of_texts = starts.searchsorted((self.lengths + 1).cumsum(), "right")
         self.texts = np.bincount(stops_of_texts, minlength=len(starts))[: len(starts)].cumsum()
@@ -67,13 +71,13 @@ def pairs(hashes: np.ndarray) -> np.ndarray:
 
 @cache
 def _alphabet() -> tuple[np.ndarray, np.ndarray]:
-    """For each character up to U+FFFF, its kind, and a hash that ignores case and digits' values."""
+    """For each character up to U+FFFF, its kind, and a hash that ignores case."""
     folded = np.arange(0x10000, dtype=np.uint32)
     characters = folded.view("U1")
     kinds = np.full(len(folded), SIGN, np.uint8)
     kinds[np.strings.isalpha(characters)] = LOWER
     for first, last in ((0x300, 0x36F), (0x591, 0x5C7), (0x64B, 0x65F), (0x900, 0xDFF)):
-        kinds[first : last + 1] = LOWER  # Accents and vowel signs are part of their words.
+        kinds[first : last + 1] = LOWER  # Accents and vowel signs belong to words.
     kinds[0x3040:0x3100] = kinds[0x3400:0xA000] = kinds[0xE00:0xF00] = IDEOGRAPH
     kinds[np.strings.isspace(characters)] = SPACE
     marks = {STOP: ".!?。！？।؟۔", COMMA: ",;，、،", QUOTE: '"“”„「」', COLON: ":："}
@@ -82,5 +86,4 @@ def _alphabet() -> tuple[np.ndarray, np.ndarray]:
     capitals, digits = np.strings.isupper(characters), np.strings.isdecimal(characters)
     kinds[capitals], kinds[digits] = UPPER, DIGIT
     folded[capitals] = [ord(capital.lower()[0]) for capital in characters[capitals]]
-    folded[digits] = ord("0")
     return kinds, combined(combined(folded, 1), 2)

@@ -27,7 +27,7 @@ class Wording:
     def __init__(self, outline: Outline) -> None:
         self._tokens = tokens = Tokens(outline.pieces)
         blocks = outline.block_of[tokens.texts]
-        self.bag = Bag(terms_of(tokens.hashes), blocks)
+        self.bag = Bag(terms_of(tokens.shapes), blocks)
         self.lengths = np.add.reduceat(tokens.lengths, outline.first_pieces)
         self.piece_shares = (tokens.lengths / self.lengths[outline.block_of]).astype("f4")
         kinds = np.bincount(blocks * KINDS + tokens.kinds, minlength=outline.count * KINDS)
@@ -75,8 +75,9 @@ class Wording:
 
     def framing(self) -> Bag:
         """Each block's first token, its first two, and its last."""
-        hashes = self._tokens.hashes
-        ends = np.array([hashes[self._firsts], self._pairs[self._firsts], ~hashes[self._lasts]])
+        shapes = self._tokens.shapes
+        first, second = shapes[self._firsts], shapes[np.minimum(self._firsts + 1, self._lasts)]
+        ends = np.array([first, combined(first, second), ~shapes[self._lasts]])
         terms = terms_of(combined(ends.T.ravel(), 1))
         return Bag(terms, np.arange(len(terms)) // 3)
 

@@ -9,7 +9,11 @@ from lxml.html import HtmlElement
 from collective.feedfiller.flaying.cleanup.anchors import rename_anchors
 from collective.feedfiller.flaying.cleanup.clutter import drop_clutter, drop_headline
 from collective.feedfiller.flaying.cleanup.embeds import link_embeds
-from collective.feedfiller.flaying.cleanup.images import mark_captions, resolve_images
+from collective.feedfiller.flaying.cleanup.images import (
+    drop_lone_captions,
+    mark_captions,
+    resolve_images,
+)
 from collective.feedfiller.flaying.cleanup.structure import simplify
 from collective.feedfiller.flaying.markup import TABLE_PARTS
 from collective.feedfiller.flaying.page import Page
@@ -31,6 +35,7 @@ def clean_body(body: HtmlElement, page: Page, title: str) -> str:
     drop_clutter(root)
     drop_headline(root, title)
     mark_captions(root)
+    drop_lone_captions(root)
     rename_anchors(root, page.url)
     is_leftward = _reads_leftward(root, declared)
     simplify(root)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import is_pixel, settable
+from collective.feedfiller.flaying.markup import erase, is_pixel, settable
 
 IMAGE_TAGS = ("img", "amp-img")
 _LAZY_SOURCES = (
@@ -20,6 +20,7 @@ _STAND_IN_FILE = re.compile(
     r"(?:\w+[_-]){0,2}(?:blank|spacer|pixel|1x1|transparent|placeholder|lazy|lazyload|loading|trans)"
     r"(?:[_-](?:\d+x\d+|image|img|placeholder))?\.(?:gif|png|svg)|(?:gr[ae]y|clear)\.gif"
 )
+_PICTURE = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|avif)(?:\?\S*)?$")
 _COUNTER = re.compile(
     r"vgwort\.de/|facebook\.com/tr\b|scorecardresearch\.|doubleclick\.|pixel\.wp\.com|/~r/|/~ff/"
 )
@@ -71,6 +72,19 @@ def mark_captions(root: HtmlElement) -> None:
             branch = box
 
 
+def drop_lone_captions(root: HtmlElement) -> None:
+    """Of a picture that only a script could load, the caption is no use either."""
+    for figure in list(root.iter("figure")):
+        if next(figure.iter("img", "a", "math"), None) is None:
+            captions = figure.findall("figcaption")
+            if captions and _letters(figure) == sum(map(_letters, captions)):
+                erase(figure)
+
+
+def _letters(element: HtmlElement) -> int:
+    return len("".join(element.text_content().split()))
+
+
 def _is_caption(element: HtmlElement) -> bool:
     return (
         element.tag in ("p", "div", "span", "small")
@@ -117,6 +131,12 @@ def _sources(image: HtmlElement) -> Iterator[str | None]:
     # <source> has no end tag, so libxml2 nests each in the one before, and the image in the last.
     for source in islice(image.iterancestors("source"), 8):
         yield from (_best(source.get(name, "")) for name in _SOURCE_SETS)
+    # Lazy loaders have more names for the attribute than any list can hold.
+    yield from (
+        link
+        for name, link in attributes.items()
+        if name.startswith("data-") and _PICTURE.match(link)
+    )
 
 
 def _best(source_set: str) -> str:
