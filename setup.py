@@ -49,6 +49,7 @@ setup(
         "python-dateutil",
         "python-jsonpath>=2",
         "regex",
+        "stringzilla>=5",
         "tomli-w",
         "tomlkit",
         "tqdm",

@@ -303,3 +303,14 @@ def test_any_markup_is_read_and_left_as_it_was(parts):
     before = tostring(page.tree)
     every_field(page.metadata)
     assert tostring(page.tree) == before
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("itemprop", ["itemprop", "itemProp", "ITEMPROP"])
+def test_microdata_and_licence_links_are_found_however_the_source_is_written(encoding, itemprop):
+    html = (
+        f'<h1>{TITLE}</h1>{STORY}<i {itemprop}="author">{ADA}</i><footer>'
+        '<a href="https:&#47;&#47;creativecommons.org&#47;licenses/by/4.0/">Terms</a></footer>'
+    )
+    found = Page(html.encode(encoding), URL).metadata
+    assert (found.authors, found.license) == ((ADA,), "CC BY 4.0")

@@ -17,9 +17,9 @@ from collective.feedfiller.flaying.metadata.reading import Line, lines_in, outwa
 
 Names = list[str]
 
-_CLASS_HINTS = ("uthor", "utor", "uteur", "yline")
+# Far quicker to look for than the pattern itself.
+_CLASS_HINT = "ut(?:hor|or|eur)|yline"
 _CLASS = r"(?i:author(?!i[tzs])|\bautor(?!e[sfp])|auteur|by-?line|username|posted-?by)"
-_LINK_HINTS = ("/aut", "/writer", "/contributor")
 _AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?)/[^/]"
 _PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
 _SIGNATURE_HINTS = ("ritten by", "osted by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:")
@@ -28,6 +28,7 @@ _AFTER_A_BREAK = rf"(?:^|[|•·/–\d,-] ){LEAD_IN}"
 _OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
 _FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
 _LONGEST_CREDIT = 100
+_MOST_BOXES = 12
 
 
 class Bylines:
@@ -76,11 +77,11 @@ class Bylines:
             if line and (names := self._after_lead_in(line, following)):
                 yield names
         if clues.is_article:
-            boxes = clues.classes.search(*_CLASS_HINTS, regex=_CLASS)
-            links = clues.addresses.search(*_LINK_HINTS, regex=_AUTHOR_PAGE)
-            for hit in chain(boxes, links):
-                is_own = layout.is_box(hit.element) and not layout.in_other_story(hit.element)
-                if is_own and (names := names_in(hit.element)):
+            boxes = _having(clues.tree.iter(), "class", _CLASS_HINT, _CLASS)
+            links = _having(clues.tree.iter("a"), "href", _AUTHOR_PAGE)
+            for element in chain(islice(boxes, _MOST_BOXES), islice(links, _MOST_BOXES)):
+                is_own = layout.is_box(element) and not layout.in_other_story(element)
+                if is_own and (names := names_in(element)):
                     yield names
 
     def _after_lead_in(self, line: Line | None, following: Line | None) -> Names:
@@ -108,6 +109,17 @@ class Bylines:
 def names_in(element: HtmlElement) -> Names:
     lines = islice(lines_in(element), 3)
     return next(filter(None, (_visible_names(line.parts) for line in lines)), [])
+
+
+def _having(elements: Iterator[HtmlElement], name: str, *regexes: str) -> Iterator[HtmlElement]:
+    """For each value of the attribute `name` that holds all `regexes`, its first element."""
+    first, *others = map(pattern, regexes)
+    seen = {None}
+    for element in elements:
+        if (value := element.get(name)) not in seen:
+            seen.add(value)
+            if first.search(value) and all(other.search(value) for other in others):
+                yield element
 
 
 def _visible_names(text: str) -> Names:

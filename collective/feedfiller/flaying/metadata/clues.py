@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
+from stringzilla import contains
 
 from collective.feedfiller.flaying.metadata.index import Index
 from collective.feedfiller.flaying.metadata.linkeddata import Thing, Works, read_linked_data
@@ -26,9 +27,7 @@ class Clues:
     def __init__(self, page: "Page") -> None:
         self.page = page
         self.tree = page.tree
-        self.texts = Index(self.tree, "body/descendant::text()")
-        self.classes = Index(self.tree, "descendant::*/@class")
-        self.addresses = Index(self.tree, "descendant::a/@href")
+        self.texts = Index(self.tree.find("body"))
 
     @cached_property
     def linked_data(self) -> list[Thing]:
@@ -37,6 +36,10 @@ class Clues:
     @cached_property
     def works(self) -> Works:
         return Works(self.linked_data)
+
+    def mentions(self, *hints: str) -> bool:
+        """Whether the source holds one of these ASCII `hints`. If not, a search can be spared."""
+        return any(contains(self._ascii, hint) for hint in hints)
 
     def elements(self, tag: str) -> list[HtmlElement]:
         """All the elements with this tag, which is one of `_TAGS`."""
@@ -53,7 +56,11 @@ class Clues:
 
     def links(self, relation: str) -> list[str]:
         """The addresses of the <link> elements with this `rel`."""
-        return self._links.get(relation, [])
+        return [
+            link.get("href", "")
+            for link, relations in self._links
+            if relation in relations and relation in relations.split()
+        ]
 
     def items(self, name: str) -> list[HtmlElement]:
         """The first elements that hold this microdata property."""
@@ -74,6 +81,12 @@ class Clues:
         """False for most front pages, listings and shops."""
         declared = self.works.has_type("article|posting") or "article" in self.meta("og:type")
         return declared or bool(self.elements("article") or self.elements("time"))
+
+    @cached_property
+    def _ascii(self) -> bytes:
+        """Every encoding leaves ASCII as it is, but for UTF-16, which adds zeros."""
+        content = self.page.content
+        return self.page.source.encode(errors="replace") if b"\0" in content else content
 
     @cached_property
     def _site_names(self) -> set[str]:
@@ -105,19 +118,16 @@ class Clues:
         return values
 
     @cached_property
-    def _links(self) -> dict[str, list[str]]:
-        links = defaultdict(list)
-        for tag in self.elements("link"):
-            for relation in tag.get("rel", "").lower().split():
-                links[relation].append(tag.get("href", ""))
-        return links
+    def _links(self) -> list[tuple[HtmlElement, str]]:
+        return [(link, link.get("rel", "").lower()) for link in self.elements("link")]
 
     @cached_property
     def _items(self) -> dict[str, list[HtmlElement]]:
         items = defaultdict(list)
-        for names in self.tree.xpath("descendant::*/@itemprop"):
-            for name in names.lower().split():
-                items[name].append(names.getparent())
+        if self.mentions("temprop", "temProp", "TEMPROP"):
+            for names in self.tree.xpath("descendant::*/@itemprop"):
+                for name in names.lower().split():
+                    items[name].append(names.getparent())
         return items
 
 

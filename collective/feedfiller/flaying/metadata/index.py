@@ -1,10 +1,11 @@
-"""Searching a whole page without making a Python object for each of its elements."""
+"""Searching a page's text without making a Python object for each of its elements."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
+from stringzilla import find
 
 from collective.feedfiller.flaying.metadata.reading import (
     LONGEST,
@@ -20,7 +21,7 @@ _MOST_HITS = 12
 
 
 class Hit(NamedTuple):
-    """A text node or an attribute's value."""
+    """A text node."""
 
     text: str
     # For a tail, the element that it follows.
@@ -37,10 +38,10 @@ class Hit(NamedTuple):
 
 
 class Index:
-    """All the strings that an XPath selects."""
+    """The text nodes in an element."""
 
-    def __init__(self, tree: HtmlElement, path: str) -> None:
-        self._tree, self._path = tree, path
+    def __init__(self, root: HtmlElement) -> None:
+        self._root = root
 
     def search(self, *hints: str, regex: str = "", backwards: bool = False) -> Iterator[Hit]:
         """The first few different strings that hold one of `hints`, and also `regex` if given.
@@ -53,7 +54,7 @@ class Index:
             text = self._values[place]
             if text not in seen and pattern(regex).search(text):
                 seen.add(text)
-                (node,) = self._tree.xpath(f"({self._path})[{place + 1}]")
+                (node,) = self._root.xpath(f"descendant::text()[{place + 1}]")
                 hit = Hit(text, node.getparent(), node.is_tail)
                 if hit.holder.tag not in UNSEEN:
                     yield hit
@@ -63,16 +64,18 @@ class Index:
     def _places(self, hint: str) -> Iterator[int]:
         joined = self._joined
         place = start = 0
-        while (found := joined.find(hint, start)) >= 0:
-            place += joined.count("\0", start, found)
+        while (found := find(joined, hint, start)) >= 0:
+            place += joined.count(0, start, found)
             yield place
-            start = joined.index("\0", found)
+            start = joined.index(0, found)
 
     @cached_property
     def _values(self) -> list[str]:
-        return self._tree.xpath(self._path, smart_strings=False)
+        return self._root.xpath("descendant::text()", smart_strings=False)
 
     @cached_property
-    def _joined(self) -> str:
+    def _joined(self) -> bytes:
         # The long ones are scripts and paragraphs.
-        return "\0".join([*[text if len(text) < 2 * LONGEST else "" for text in self._values], ""])
+        longest = 2 * LONGEST
+        short = ["" if text.isspace() or len(text) >= longest else text for text in self._values]
+        return "\0".join([*short, ""]).encode()

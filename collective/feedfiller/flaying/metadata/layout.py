@@ -26,7 +26,6 @@ _PARAGRAPH = 200
 
 class Layout:
     def __init__(self, heading: HtmlElement | None) -> None:
-        self.heading = heading
         # Their classes tell of the whole page: "has-sidebar", "comments-open".
         self._around = set() if heading is None else set(outward(heading))
         in_article = any(outer.tag == "article" for outer in self._around)

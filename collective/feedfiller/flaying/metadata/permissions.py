@@ -29,7 +29,7 @@ _SMALL_PRINT = rf"{FOOTER}|licen[sc]e|copyright"
 _LICENSE_PAGE = r"(?i)licen[sc]|lizenz|gnu\.org|opensource|dl-de|publicdomain"
 _NO_MINING = r"\bno(?:ai|imageai|ml)\b"
 _USAGE_HEADERS = {"content-usage": "train-ai=n", "content-signal": "ai-train=no"}
-_MINING = ("UrhG", "ining")
+_MINING = ("UrhG", "mining", "Mining")
 _MINING_IS_RESERVED = (
     r"(?is)^(?=.*(?:44 ?b\b|data.mining))(?=.*(?:reserved|vorbehalten|behält sich|behalten uns))"
 )
@@ -50,9 +50,8 @@ def find_license(clues: Clues, layout: Layout) -> str:
 
 
 def _shown(clues: Clues, layout: Layout) -> Iterator[str]:
-    marked = clues.tree.xpath("descendant::a/@rel[contains(., 'license')]/..")[-5:][::-1]
-    linked = clues.addresses.search("creativecommons.org/", backwards=True)
-    for link in chain(marked, (hit.element for hit in linked)):
+    marked = _last_links(clues, "rel", "license")
+    for link in chain(marked, _last_links(clues, "href", "creativecommons.org")):
         if (name := _creative_commons(link.get("href", ""))) and _is_for_the_page(link, layout):
             yield name
     names = f"{_SHORT_NAME}|{_LONG_NAME}"
@@ -62,6 +61,12 @@ def _shown(clues: Clues, layout: Layout) -> Iterator[str]:
     yield from (
         _other(link.get("href", ""), clues) for link in marked if _is_for_the_page(link, layout)
     )
+
+
+def _last_links(clues: Clues, name: str, hint: str) -> list[HtmlElement]:
+    """The last few whose attribute `name` holds `hint`, from the end of the page."""
+    links = clues.tree.iter("a") if clues.mentions(hint) else ()
+    return [link for link in links if hint in link.get(name, "")][-12:][::-1]
 
 
 def _is_for_the_page(element: HtmlElement, layout: Layout) -> bool:

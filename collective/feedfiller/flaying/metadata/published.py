@@ -96,7 +96,7 @@ def _fallbacks(clues: Clues, layout: Layout) -> Iterator[str]:
     yield from _in_opening(layout, updates=True)
     times = clues.elements("time")[:10]
     yield from (value_of(element) for element in times if not layout.in_other_story(element))
-    if match := pattern(_IN_SCRIPT).search(clues.page.source):
+    if clues.mentions("ublished") and (match := pattern(_IN_SCRIPT).search(clues.page.source)):
         yield match[1]
     for hit in clues.texts.search("20", "19", regex=_IN_TEXT):
         if not pattern(_OTHER_EVENT).match(tidy(hit.text)) and not layout.in_other_story(
