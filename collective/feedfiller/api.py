@@ -29,10 +29,14 @@ def update(folder: Any) -> None:
 
 
 def fill(item: Any) -> None:
-    """Fetch and store the item's article and enclosures. `item.fill_status` says how it went."""
+    """Fetch and store the item's article and files. `item.fill_status` says how it went."""
     _require(item, IFillable, "an item with the behavior collective.feedfiller.fillable")
     requests.fill(item)
-    run_now([task_for(job) for job in current_desk().queue.on(path_of(item))])
+    queue, tried = current_desk().queue, set()
+    # One job may queue the next, as for each enclosure.
+    while jobs := [job for job in queue.on(path_of(item)) if not (job.waiting or job in tried)]:
+        run_now(list(map(task_for, jobs)))
+        tried.update(jobs)
 
 
 def refill(item: Any) -> None:

@@ -38,6 +38,9 @@ class PassingFault(Refusal):
 class Postponed(PassingFault):
     """The host's turn has not come. It was not asked, so this should not count as a try."""
 
+    # After a redirect, it is not the link's own.
+    host = ""
+
 
 class Blocked(Refusal):
     """A wall, robots.txt or the address guard stands in the way."""

@@ -2,6 +2,8 @@ import pytest
 from plone import api
 from publisher import rss, story
 
+from collective.feedfiller import api as filler
+
 
 @pytest.fixture
 def with_enclosures(add_folder, publisher, work):
@@ -61,3 +63,13 @@ def test_an_enclosure_is_never_a_page_of_the_site(
     [file] = with_enclosures(url).objectValues()
     for view in ("", "@@download", "@@display-file/file"):
         assert visit(file, view).headers["Content-Type"] == "application/octet-stream"
+
+
+def test_a_file_whose_address_is_signed_anew_is_saved_once(with_enclosures, publisher, work):
+    horn = publisher.serve("/horn.mp3", b"toot", content_type="audio/mpeg")
+    item = with_enclosures(f"{horn}?signature=1")
+    entry = f'<title>Corrected</title><link>{item.link}</link><enclosure url="{horn}?signature=2"/>'
+    publisher.serve("/feed", rss(entry))
+    filler.update(item.aq_parent)
+    work()
+    assert (item.title, len(item)) == ("Corrected", 1)

@@ -239,7 +239,8 @@ def test_an_entry_waits_for_an_editor_to_leave_the_form(item, publisher):
     ILockable(item).lock()
     publisher.serve("/feed.xml", rss({"title": "Corrected", "link": item.link}))
     filler.update(item.aq_parent)
-    assert item.title == "All about piers"
+    [feed] = current_desk().subscriptions
+    assert (item.title, feed.failures) == ("All about piers", 0)
     ILockable(item).unlock()
     filler.update(item.aq_parent)
     assert item.title == "Corrected"
@@ -283,3 +284,11 @@ def test_the_health_address_tells_when_work_is_left_undone(portal, item, visit, 
     assert visit(portal, "@@feedfiller-health").json()["queued"] == 1
     work()
     assert health().alive
+
+
+def test_a_folders_own_job_follows_it(item, publisher, work):
+    work()
+    requests.fill_all(item.aq_parent)
+    api.content.rename(item.aq_parent, "renamed")
+    work()
+    assert publisher.hits("/piers") == 2

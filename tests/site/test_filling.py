@@ -6,8 +6,9 @@ from plone import api
 from plone.api.exc import InvalidParameterError
 from plone.app.textfield.value import RichTextValue
 from plone.locking.interfaces import ILockable
-from publisher import rss, story
+from publisher import Publisher, rss, story
 from zope.lifecycleevent import modified
+from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
 from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
@@ -83,11 +84,20 @@ def test_without_the_automatic_flayer_the_whole_body_is_stored(item, flayers):
 
 @pytest.mark.parametrize(
     "answer",
-    [{"status": 404}, {"status": 503}, {"body": "<nav><a href=/>Home</a></nav>"}],
-    ids=["missing", "down", "empty"],
+    [
+        {"status": 404},
+        {"status": 503},
+        {"body": "<nav><a href=/>Home</a></nav>"},
+        {"body": f"<h1>Sorry</h1><p>{'We looked everywhere, but that page is not here. ' * 4}</p>"},
+        {"status": 302, "headers": {"Location": "/"}},
+    ],
+    ids=["missing", "down", "empty", "apology", "home page"],
 )
 def test_a_failed_refill_replaces_nothing(item, publisher, answer):
     before = item.text.raw, filler.raw_page(item)
+    publisher.serve(
+        "/", f"<h1>Post</h1>{'<p>Welcome to all the news of our town, every day.</p>' * 40}"
+    )
     publisher.serve("/piers", **answer)
     filler.fill(item)
     assert (item.text.raw, filler.raw_page(item)) == before
@@ -184,7 +194,7 @@ def test_a_fill_waits_while_an_editor_has_the_form_open(
 def test_a_changed_link_is_fetched(item, publisher, work):
     item.link = publisher.serve("/seals", story("seals"))
     modified(item)
-    assert item.fill_status == "pending"
+    assert (item.fill_status, filler.raw_page(item)) == ("pending", None)
     work()
     assert "seals number 6" in item.text.raw
 
@@ -249,3 +259,44 @@ def test_the_api_names_what_is_wrong(portal, add_folder):
         filler.update(item)
     with pytest.raises(InvalidParameterError, match="behavior"):
         filler.fill(portal)
+
+
+def test_content_that_was_there_before_the_behavior_is_filled(portal, publisher, work):
+    link = api.content.create(portal, "Link", "old", remoteUrl=publisher.serve("/piers", story()))
+    fti = portal.portal_types["Link"]
+    fti._updateProperty("behaviors", (*fti.behaviors, "collective.feedfiller.fillable"))
+    work()
+    assert [brain.getObject() for brain in api.content.find(fill_status="filled")] == [link]
+
+
+def test_an_item_that_a_subscriber_moves_away_is_filled_once(add_folder, post, work, subscribe):
+    folder, archive = add_folder(post("piers"), default_transition="publish"), add_folder(id="old")
+
+    def move(event):
+        if event.newParent.getId() == "news":
+            api.content.move(event.object, api.portal.get()["old"])
+
+    subscribe(move, IObjectAddedEvent)
+    work()
+    modified(folder)
+    work()
+    [item] = archive.objectValues()
+    assert (len(folder), item.fill_status, api.content.get_state(item)) == (
+        0,
+        "filled",
+        "published",
+    )
+
+
+def test_a_pause_behind_a_redirect_holds_up_no_other_link(
+    add_folder, post, publisher, work, monkeypatch
+):
+    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", "127.0.0.1/32")
+    with Publisher() as busy:
+        target = busy.serve("/", status=429, headers={"Retry-After": "3600"})
+        folder = add_folder(post(*"abcdefgh", "piers"))
+        for name in "abcdefgh":
+            publisher.serve(f"/{name}", status=302, headers={"Location": target})
+        work(lambda: api.content.find(fill_status="filled"))
+    assert len(folder) == 9
+    assert busy.hits("/") <= 2

@@ -275,3 +275,35 @@ def test_notices_that_share_a_page_are_told_from_one_that_is_edited(
         only_feed().validators = ()
         filler.update(folder)
     assert len(folder) == items
+
+
+def test_deleting_a_notice_keeps_out_that_one_only(add_folder, publisher):
+    def poll(day):
+        notice = {"guid": f"urn:{day}", "title": f"Day {day}", "pubDate": f"2026-03-0{day}T09:30Z"}
+        publisher.serve("/feed", rss({**notice, "link": "/board"}))
+        filler.update(folder)
+
+    folder = add_folder(publisher.url("/feed"))
+    poll(1)
+    api.content.delete(folder.objectValues()[0])
+    for day in (2, 3, 1):
+        poll(day)
+    assert titles(folder) == ["Day 2", "Day 3"]
+
+
+def test_a_feed_with_a_new_address_still_updates_its_items(item, publisher):
+    folder = item.aq_parent
+    folder.feeds = [publisher.serve("/new", rss({"title": "Corrected", "link": item.link}))]
+    filler.update(folder)
+    assert titles(folder) == ["Corrected"]
+
+
+def test_a_remembered_address_that_fails_is_forgotten(add_folder, post, publisher):
+    folder = add_folder(publisher.serve("/old", status=301, headers={"Location": post("piers")}))
+    filler.update(folder)
+    publisher.serve("/feed.xml", status=410)
+    publisher.serve("/old", status=301, headers={"Location": post("seals", path="/newer")})
+    filler.update(folder)
+    assert only_feed().next_poll != float("inf")
+    filler.update(folder)
+    assert len(folder) == 2

@@ -70,6 +70,8 @@ def test_a_feeds_secrets_reach_nobody(portal, add_folder, publisher, visit, work
             seen += [visit(content, role=role, rest=rest).text for rest in (False, True)]
         seen.append(visit(portal, "@search?fullobjects=1", role=role, rest=True).text)
     seen.append(visit(folder, "@@feed-status").text)
+    for view in ("manage_DAVget", "manage_FTPget", "_data/manage_DAVget", "@@content-core"):
+        seen.append(visit(folder, view, role="Anonymous").text)
     assert not [secret for secret in SECRETS for text in seen if secret in text]
     assert "feeds" not in visit(folder, role="Anonymous", rest=True).json()
 
@@ -84,3 +86,6 @@ def test_masked_feeds_can_be_sent_back(add_folder, visit):
     changed = {"feeds": ["https://other.example/feed?token=***"]}
     assert "whole address" in visit(folder, method="PATCH", rest=True, json=changed).text
     assert len(folder.feeds) == 3
+
+    visit(folder, method="PATCH", rest=True, json={"feeds": shown[1:]})
+    assert folder.feeds == feeds[1:]

@@ -16,7 +16,9 @@ from zope.annotation.interfaces import IAnnotations
 KEY = "collective.feedfiller.written"
 
 _TAG = re.compile(r"""<(/?)(\w+)((?:"[^"]*"|[^">])*)>""")
-_CHOSEN_ATTRIBUTES = re.compile(r'\b(?:alt|class|href|src|style)="[^"]+"')
+_CHOSEN_ATTRIBUTES = re.compile(
+    r'\b(?:alt|class|colspan|height|href|rowspan|src|style|title|width)="[^"]+"'
+)
 # Saving the edit form has the visual editor rewrite these, even in a text that nobody touched.
 _AS_SAVED = {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
 _AS_SAVED |= dict.fromkeys(["p", "div", "br"], "¶")

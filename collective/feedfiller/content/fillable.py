@@ -54,6 +54,11 @@ class IFillable(model.Schema):
     published = schema.Datetime(title=_("Date on the page"), required=False, readonly=True)
 
 
+def is_fillable(fti: Any) -> bool:
+    names = {"collective.feedfiller.fillable", IFillable.__identifier__}
+    return not names.isdisjoint(getattr(aq_base(fti), "behaviors", None) or ())
+
+
 def link_of(item: Any) -> str:
     """The http or https address to fill from, or "". Plone's Link type has its own name for it."""
     own = aq_base(item)

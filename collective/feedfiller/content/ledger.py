@@ -1,8 +1,9 @@
 """Which stories a folder has had."""
 
+from collections import Counter
 from collections.abc import Iterable
-from operator import itemgetter
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from BTrees.OOBTree import OOBTree
 from zope.annotation.interfaces import IAnnotations
@@ -11,6 +12,29 @@ from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.interfaces import IFeedItem
 
 KEY = "collective.feedfiller.ledger"
+# Before the id of an item that has left, as the key for its Stamp.
+_LEFT = "†"
+
+
+class Stamp(NamedTuple):
+    """What tells an entry from a later one that has the same link."""
+
+    feed: str = ""
+    guid: str = ""
+    headline: str = ""
+    date: datetime | None = None
+
+    @classmethod
+    def of(cls, item: Any) -> "Stamp":
+        origin = origin_of(item)
+        return cls(origin.feed, origin.guid, origin.headline, item.entry_date)
+
+
+class Match(NamedTuple):
+    shared_keys: int
+    stamp: Stamp
+    # None if it has left the folder.
+    item: Any
 
 
 class Ledger:
@@ -20,24 +44,31 @@ class Ledger:
         self.folder = folder
         self.annotations = IAnnotations(folder)
 
-    def has_had(self, keys: Iterable[str]) -> bool:
-        ids = self.annotations.get(KEY, {})
-        return any(key in ids for key in keys)
+    def match(self, keys: Iterable[str]) -> Match | None:
+        """The story that has the most of these keys."""
+        ids, wanted = self.annotations.get(KEY, {}), sorted(keys)
+        for name, count in Counter(ids[key] for key in wanted if key in ids).most_common(1):
+            item = self.folder._getOb(name, None)
+            # Something else may have taken the id of one that has left.
+            if IFeedItem.providedBy(item) and not set(wanted).isdisjoint(origin_of(item).keys):
+                return Match(count, Stamp.of(item), item)
+            return Match(count, Stamp(*ids.get(_LEFT + name, ())), None)
+        return None
 
     def item(self, keys: Iterable[str]) -> Any:
-        """The item that has the most of these keys, or None."""
-        ids, wanted = self.annotations.get(KEY, {}), set(keys)
-        names = sorted({ids[key] for key in wanted if key in ids})
-        items = filter(IFeedItem.providedBy, (self.folder._getOb(name, None) for name in names))
-        # Something else may have taken a deleted item's id, and then it has none of them.
-        shares = [(len(wanted.intersection(origin_of(item).keys)), item) for item in items]
-        count, item = max(shares, key=itemgetter(0), default=(0, None))
-        return item if count else None
+        match = self.match(keys)
+        return match.item if match else None
 
     def enter(self, item: Any, keys: Iterable[str]) -> None:
         """A key that another item has stays with that one."""
-        if KEY not in self.annotations:
-            self.annotations[KEY] = OOBTree()
         for key in keys:
             if self.item([key]) is None:
-                self.annotations[KEY][key] = item.getId()
+                self._ids()[key] = item.getId()
+
+    def leave(self, item: Any, name: str) -> None:
+        self._ids()[_LEFT + name] = tuple(Stamp.of(item))
+
+    def _ids(self) -> OOBTree:
+        if KEY not in self.annotations:
+            self.annotations[KEY] = OOBTree()
+        return self.annotations[KEY]

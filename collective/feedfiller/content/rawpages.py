@@ -34,6 +34,10 @@ def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
     )
 
 
+def discard(item: Any) -> None:
+    IAnnotations(item).pop(KEY, None)
+
+
 def count(item: Any) -> int:
     return len(IAnnotations(item).get(KEY, ()))
 

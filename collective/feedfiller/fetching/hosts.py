@@ -12,7 +12,9 @@ from collective.feedfiller.errors import Postponed
 
 def postponed(host: str, wait: float) -> Postponed:
     reason = f"{host} asks for a pause between requests."
-    return Postponed(f"{reason} The next turn is in {ceil(wait):,} seconds.", wait)
+    refusal = Postponed(f"{reason} The next turn is in {ceil(wait):,} seconds.", wait)
+    refusal.host = host
+    return refusal
 
 
 class Host:

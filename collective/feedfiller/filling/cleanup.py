@@ -1,5 +1,6 @@
 """Deleting old items. The folder's ledger keeps them from coming back."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from Acquisition import aq_parent
@@ -7,7 +8,7 @@ from DateTime import DateTime
 from plone import api
 
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.filling.desk import content_at
+from collective.feedfiller.filling.desk import content_at, path_of_brain
 
 
 def old_items(container: Any, days: float) -> list[str]:
@@ -17,8 +18,7 @@ def old_items(container: Any, days: float) -> list[str]:
         path="/".join(container.getPhysicalPath()),
         article_date={"query": DateTime() - days, "range": "max"},
     )
-    root = "/".join(api.portal.get().getPhysicalPath())
-    return [brain.getPath().removeprefix(root) for brain in brains]
+    return list(map(path_of_brain, brains))
 
 
 def delete_if_old(path: str, days: float) -> bool:
@@ -26,8 +26,9 @@ def delete_if_old(path: str, days: float) -> bool:
     item = content_at(path)
     if item is None or item.wl_isLocked():
         return False
-    now = DateTime()
-    if item.entry_updated and (now - days).timeTime() < item.entry_updated.timestamp() < float(now):
+    # An item that no feed has dated, such as an old article added by hand, counts from its arrival.
+    latest = item.entry_updated or item.entry_date or item.created().asdatetime()
+    if timedelta(0) < datetime.now(UTC) - latest < timedelta(days):
         return False
     aq_parent(item)._delObject(item.getId())
     return True

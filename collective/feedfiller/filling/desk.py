@@ -64,6 +64,10 @@ def path_of(content: Any) -> str:
     return "/" + "/".join(content.getPhysicalPath()[depth:])
 
 
+def path_of_brain(brain: Any) -> str:
+    return brain.getPath().removeprefix("/".join(api.portal.get().getPhysicalPath()))
+
+
 def content_at(path: str) -> Any:
     """Or None. Unlike traversal, this acquires nothing."""
     content = api.portal.get()

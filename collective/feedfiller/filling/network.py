@@ -2,7 +2,9 @@
 
 import os
 from concurrent.futures import Future
+from contextlib import suppress
 
+from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.session import as_system_user
 from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
@@ -31,5 +33,6 @@ def run_now(tasks: list[Task]) -> None:
     """Do what the worker would, but at once and in the caller's transaction."""
     with Network() as network, as_system_user():
         for future in [network.start(task) for task in tasks]:
-            for write in future.result():
-                write.apply()
+            with suppress(Postponed):  # It stays in the queue.
+                for write in future.result():
+                    write.apply()

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     ENCLOSURES = "enclosures"
     FILL_ALL = "fill all"
     REFILL_ALL = "refill all"
+    ADOPT = "adopt"
 
 
 def host_of(url: str) -> str:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from zope.component import getAllUtilitiesRegisteredFor
 
+from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.desk import Desk
 from collective.feedfiller.filling.queue import SPARE_TIME, URGENT, Job
 from collective.feedfiller.filling.tasks.base import Task
@@ -18,8 +19,10 @@ from collective.feedfiller.filling.tasks.polls import PollTask
 # writer. This bounds memory, and how long new work waits for its turn.
 POLLS_RUNNING, POLLS_IN_HAND = 30, 50
 JOBS_RUNNING, JOBS_IN_HAND = 100, 130
+# Urgent jobs have room of their own.
+URGENT_IN_HAND = 30
 # More than a host may be sent at once, so that its next request is always at hand.
-RUNNING_ON_A_HOST = 5
+RUNNING_ON_A_HOST = 4
 CHORE_SECONDS = 60
 
 
@@ -27,12 +30,15 @@ class Scheduler:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.next_chores = 0.0
-        self.resting: dict[str, float] = {}
+        # Hosts, and the keys of single tasks, with the time at which they may go on.
+        self.resting: dict[Hashable, float] = {}
         self._taken: set[Hashable] = set()
-        self._hosts: Counter[str] = Counter()
+        self._hosts: Counter[Hashable] = Counter()
 
-    def rest(self, host: str, seconds: float) -> None:
-        self.resting[host] = time.time() + seconds
+    def postpone(self, task: Task, fault: Postponed) -> None:
+        """Where a link only passes through its host, that host's other links go on."""
+        whole_host = task.host and fault.host in ("", task.host)
+        self.resting[task.host if whole_host else task.key] = time.time() + fault.wait
 
     def choose(
         self,
@@ -42,18 +48,21 @@ class Scheduler:
         uncommitted: Collection[Task],
     ) -> list[Task]:
         in_hand = [*running, *unwritten]
-        self.resting = {host: end for host, end in self.resting.items() if end > time.time()}
-        self._taken = {task.key for task in [*in_hand, *uncommitted]}
+        self.resting = {name: end for name, end in self.resting.items() if end > time.time()}
+        self._taken = {task.key for task in [*in_hand, *uncommitted]} | self.resting.keys()
         self._hosts = Counter(task.host for task in running if task.host)
-        self._hosts.update(dict.fromkeys(self.resting, RUNNING_ON_A_HOST))
+        self._hosts.update(dict.fromkeys(self.resting, JOBS_IN_HAND))
 
-        def room(kind: type[Task], most_running: int, most_in_hand: int) -> int:
+        def room(kind: type, most_running: int, most_in_hand: int) -> int:
             busy, held = (sum(isinstance(t, kind) for t in tasks) for tasks in (running, in_hand))
             return max(min(most_running - busy, most_in_hand - held), 0)
 
-        jobs = self._jobs(queued_before, Counter(task.lane for task in in_hand))
+        lanes = Counter(task.lane for task in in_hand)
+        urgent = self._ready(URGENT, queued_before)
+        jobs = self._jobs(queued_before, lanes)
         return [
             *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
+            *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),
             *map(task_for, islice(jobs, room(JobTask, JOBS_RUNNING, JOBS_IN_HAND))),
             *self._chores(),
         ]
@@ -66,9 +75,9 @@ class Scheduler:
                 yield task
 
     def _jobs(self, queued_before: float, in_hand: Counter[str]) -> Iterator[Job]:
-        """Lanes take turns. The urgent one goes first, and then the one with the least in hand."""
-        lanes = [lane for lane in self.desk.queue.lanes() if lane != SPARE_TIME]
-        lanes.sort(key=lambda lane: (lane != URGENT, in_hand[lane]))
+        """Lanes take turns. The one with the least in hand goes first."""
+        lanes = [lane for lane in self.desk.queue.lanes() if lane not in (URGENT, SPARE_TIME)]
+        lanes.sort(key=in_hand.__getitem__)
         turns = deque(self._ready(lane, queued_before) for lane in lanes)
         while turns:
             if job := next(turns[0], None):
@@ -79,10 +88,10 @@ class Scheduler:
         yield from self._ready(SPARE_TIME, queued_before)
 
     def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
-        queue = self.desk.queue
+        queue, most = self.desk.queue, RUNNING_ON_A_HOST + (lane == URGENT)
         for host in queue.hosts(lane):
             for job in queue.line(lane, host):
-                if self._hosts[host] >= RUNNING_ON_A_HOST or job.due > queued_before:
+                if self._hosts[host] >= most or job.due > queued_before:
                     break
                 if job.key not in self._taken:
                     # Work that needs no network has no host to spare.

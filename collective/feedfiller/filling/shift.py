@@ -10,6 +10,7 @@ from typing import Any
 import transaction
 from transaction.interfaces import TransientError
 
+from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.desk import Desk
 from collective.feedfiller.filling.lease import Holder
 from collective.feedfiller.filling.network import Network
@@ -48,7 +49,7 @@ class Shift:
         now = time.time()
         tasks = self._choose(now)
         woken = list(self.desk.queue.done_waiting(now))
-        if not (tasks or woken or self.running or self.writer.pending):
+        if not (tasks or woken or self.running or self.writer.pending or self.scheduler.resting):
             return IDLE_SECONDS
         if not self.desk.lease.claim(self.holder):
             self.drop_all()
@@ -62,7 +63,7 @@ class Shift:
             self.last_batch = time.time()
             return 0
         transaction.commit()
-        return BUSY_SECONDS
+        return BUSY_SECONDS if woken or self.running or self.writer.pending else IDLE_SECONDS
 
     def drop_all(self) -> None:
         """The queue still has the work."""
@@ -102,11 +103,11 @@ class Shift:
         for task in [task for task, future in self.running.items() if future.done()]:
             try:
                 self.writer.add(task, self.running.pop(task).result())
+            except Postponed as fault:
+                self.scheduler.postpone(task, fault)
             except Exception as error:
                 logger.exception("A task failed")
                 self._give_up(task, error)
-            if task.postponed:
-                self.scheduler.rest(task.host, task.postponed)
 
     def _give_up(self, task: Task, error: Exception) -> None:
         self.writer.add(task, [Write(partial(task.give_up, error), task.give_up)])

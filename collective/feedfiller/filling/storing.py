@@ -1,6 +1,8 @@
 """Writing the outcome of a fill on its item."""
 
+import re
 from datetime import datetime
+from itertools import pairwise
 from textwrap import shorten
 from typing import Any
 
@@ -8,6 +10,8 @@ from z3c.caching.purge import Purge
 from zope.event import notify
 
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.fillable import link_of
+from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.events import ItemFilledEvent, ItemNotFilledEvent
@@ -22,15 +26,37 @@ ARTICLE_FIELDS = ("text", "author", "copyright", "license")
 INDEXES = ["SearchableText", "fill_status", "article_date", "modified"]
 FIELD_INDEXES = {"title": ["Title", "sortable_title"], "description": ["Description"]}
 TEASER_LENGTH = 250
+# In scripts that have no spaces, each sign counts as a word.
+_WORD = re.compile(r"[\u0e00-\u9fff]|\w+")
 
 
-def is_worse(outcome: Outcome, item: Any) -> bool:
-    """Something went amiss, and gave less than the item has: an error page, or fewer pages."""
+def why_worse(outcome: Outcome, item: Any) -> str:
+    """Why a refill's article must not replace the item's, or "" if it may."""
     article = outcome.article
-    if not (article and article.notes and item.fill_status == Status.FILLED):
-        return False
+    if not article or item.fill_status != Status.FILLED:
+        return ""
     fewer_pages = 0 < len(outcome.pages) < rawpages.count(item)
-    return fewer_pages or article.flayer == WholeBodyFlayer.name != item.flayer
+    if article.notes and (fewer_pages or article.flayer == WholeBodyFlayer.name != item.flayer):
+        return outcome.reason
+    # A stored page is the same page, whatever a new flayer makes of it.
+    before = text_of(item)
+    if not outcome.pages or _kept_share(before, article.text) > 0.5:
+        return ""
+    if outcome.final_url not in (item.final_url, link_of(item)):
+        return "The link now redirects to a page with other text."
+    return (
+        "The page now has another, much shorter text."
+        if 2 * len(article.text) < len(before)
+        else ""
+    )
+
+
+def _kept_share(before: str, after: str) -> float:
+    """Of the shorter text's word pairs, how many the longer has too."""
+    shorter, longer = sorted(
+        (set(pairwise(_WORD.findall(text))) for text in (before, after)), key=len
+    )
+    return len(shorter & longer) / max(len(shorter), 1)
 
 
 def store_article(item: Any, article: Article, final_url: str) -> None:

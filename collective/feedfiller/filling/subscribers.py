@@ -7,15 +7,18 @@ from typing import Any
 
 from Acquisition import aq_chain, aq_inner, aq_parent
 from plone.base.interfaces import IPloneSiteRoot
+from zope.component.hooks import getSite
 from zope.component.hooks import site as active
 from zope.container.interfaces import IContainerModifiedEvent
 
-from collective.feedfiller.content.fillable import link_of
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import is_fillable, link_of
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.desk import current_desk, desk_of, path_of
+from collective.feedfiller.filling.queue import Kind
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.sources.identity import link_key
 
@@ -50,7 +53,9 @@ def item_added(item: Any, event: Any) -> None:
 def item_modified(item: Any, event: Any) -> None:
     if link_of(item) != origin_of(item).link and not IContainerModifiedEvent.providedBy(event):
         item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
-        item.final_url = None
+        if origin_of(item).link:
+            item.final_url = None
+            rawpages.discard(item)  # Or a refill would bring back the old link's article.
         item.reindexObject(idxs=["fill_status"])
         requests.fill(item, urgent=True)
         _enter_in_ledger(item)
@@ -59,14 +64,15 @@ def item_modified(item: Any, event: Any) -> None:
 @if_installed
 def item_moved(item: Any, event: Any) -> None:
     """Also when it is added or removed, and when one of its parents is."""
-    queue = current_desk().queue
     before, after = _paths(item, event)
-    for job in queue.on(before) if before else ():
-        queue.remove(job)
+    _move_jobs(before, after)
+    if before and after and not current_desk().queue.on(after):
+        requests.resume(item)  # A content rule has moved it before it could be queued.
+    if event.object == item:
+        if IFeedItem.providedBy(item) and IFeedsContainer.providedBy(event.oldParent):
+            Ledger(event.oldParent).leave(item, event.oldName)
         if after:
-            queue.add(job._replace(path=after))
-    if after and event.object == item:
-        _enter_in_ledger(item)
+            _enter_in_ledger(item)
 
 
 @if_installed
@@ -81,6 +87,23 @@ def folder_moved(folder: Any, event: Any) -> None:
     before, after = _paths(folder, event)
     if before:
         current_desk().subscriptions.move(before, after)
+        _move_jobs(before, after)
+
+
+def type_modified(fti: Any, event: Any) -> None:
+    """A type that gains the behavior may have content already."""
+    site = getSite()
+    changes = (getattr(change, "attribute", "") for change in event.descriptions)
+    if "behaviors" in changes and site is not None and desk_of(site) and is_fillable(fti):
+        requests.queue(site, Kind.ADOPT, urgent=True)
+
+
+def _move_jobs(before: str | None, after: str | None) -> None:
+    queue = current_desk().queue
+    for job in queue.on(before) if before else ():
+        queue.remove(job)
+        if after:
+            queue.add(job._replace(path=after))
 
 
 def _paths(content: Any, event: Any) -> tuple[str | None, str | None]:

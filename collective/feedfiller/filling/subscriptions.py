@@ -49,7 +49,11 @@ class Subscription(Persistent):
         self.problem = str(poll.refusal or "")
         if poll.refusal:
             self.failures += 1
-            self.next_poll = NEVER if poll.gone else self.polled + self._back_off(poll, interval)
+            is_gone = poll.gone and not self.moved_to
+            self.next_poll = NEVER if is_gone else self.polled + self._back_off(poll, interval)
+            if self.moved_to and not isinstance(poll.refusal, PassingFault):
+                # The address as it was given may lead somewhere else by now.
+                self.moved_to, self.validators = "", ()
             return
         self.failures = 0
         self.quiet_polls = 0 if new_items else min(self.quiet_polls + 1, 100)

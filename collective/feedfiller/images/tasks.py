@@ -41,9 +41,8 @@ class ImageTask(JobTask):
         try:
             download = await pipeline.fetcher.get(self.url, limit=LIMITS.image_bytes)
             picture = await pipeline.processes.run(shrunk, download.content)
-        except Postponed as refusal:
-            self.postponed = refusal.wait
-            return []
+        except Postponed:
+            raise
         except Refusal as refusal:
             return [self.finish(partial(self.refuse, refusal))]
         return [self.finish(partial(self.store, picture))]

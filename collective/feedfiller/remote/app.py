@@ -19,6 +19,7 @@ from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.pipeline.downloads import download
+from collective.feedfiller.pipeline.processes import unexpected
 from collective.feedfiller.remote import BROKER, messages
 from collective.feedfiller.remote.hosts import SharedHosts
 from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
@@ -83,6 +84,10 @@ async def _serve(line: Line, message: str, pipeline: Pipeline) -> None:
         await line.say("result", await _result(line, pipeline, *messages.loads(message)))
     except Refusal as refusal:
         await line.say("refusal", refusal)
+    except RedisError:
+        raise
+    except Exception as error:  # noqa: BLE001 - silence would have the site ask for ever
+        await line.say("refusal", unexpected(error))
     finally:
         heartbeat.cancel()
 

@@ -46,7 +46,10 @@ def _refusal(parts: list) -> Refusal:
 
 def _flayer(parts: list) -> Flayer:
     name, state = parts
-    return _subclass(Flayer, name)(**state)
+    try:
+        return _subclass(Flayer, name)(**state)
+    except TypeError:
+        raise Refusal(f"A Celery worker cannot make {name}, which needs arguments.") from None
 
 
 def _subclass(base: type, name: str) -> Any:

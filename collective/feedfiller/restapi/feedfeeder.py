@@ -51,7 +51,7 @@ class Importer(DeserializeFromJson):
 
 
 @adapter(IFeedsContainer, Interface)
-class FolderImporter(Importer):
+class OldFolderImporter(Importer):
     old_fields = {"defaultTransition"}
 
     def convert(self, data: dict) -> dict:
@@ -69,7 +69,7 @@ class FolderImporter(Importer):
 
 
 @adapter(IFeedItem, Interface)
-class ItemImporter(Importer):
+class OldItemImporter(Importer):
     old_fields = {"feedTitle", "feedItemAuthor", "feedItemUpdated"}
 
     def convert(self, data: dict) -> dict:

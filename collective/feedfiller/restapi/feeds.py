@@ -1,5 +1,6 @@
 """A folder's feeds over REST, where no password or token may go."""
 
+from collections import Counter
 from typing import Any
 
 from plone.exportimport.interfaces import IExportImportRequestMarker
@@ -15,8 +16,13 @@ from collective.feedfiller.sources.lines import FeedLine, read_lines
 from collective.feedfiller.urls import HIDDEN, masked
 
 
-def shown(line: FeedLine) -> str:
-    return str(FeedLine(line.prefix, masked(line.address)))
+def shown(folder: Any) -> dict[str, FeedLine]:
+    """Each line by how it is shown. Those that would look the same are numbered."""
+    lines, seen = {}, Counter[str]()
+    for line in read_lines(folder.feeds or ()):
+        seen[text := str(FeedLine(line.prefix, masked(line.address)))] += 1
+        lines[text if seen[text] == 1 else f"{text}#{seen[text]}"] = line
+    return lines
 
 
 @adapter(IList, IFeedsContainer, IAPIRequest)
@@ -25,7 +31,7 @@ class FeedsSerializer(CollectionFieldSerializer):
         # A site that is being moved must keep its secrets, also through the @export service.
         if self.field.__name__ != "feeds" or IExportImportRequestMarker.providedBy(self.request):
             return super().__call__()
-        return [shown(line) for line in read_lines(self.context.feeds or ())]
+        return list(shown(self.context))
 
 
 @adapter(IList, IFeedsContainer, Interface)
@@ -34,15 +40,13 @@ class FeedsDeserializer(CollectionFieldDeserializer):
 
     def __call__(self, value: Any) -> Any:
         if self.field.__name__ == "feeds" and isinstance(value, list):
-            stored = read_lines(self.context.feeds or ())
+            stored = shown(self.context)
             value = [self._unmasked(text, stored) for text in value]
         return super().__call__(value)
 
-    def _unmasked(self, text: Any, stored: list[FeedLine]) -> Any:
+    def _unmasked(self, text: Any, stored: dict[str, FeedLine]) -> Any:
         if not isinstance(text, str) or HIDDEN not in text:
             return text
-        for line in stored:
-            if shown(line) == text:
-                stored.remove(line)
-                return str(line)
+        if text in stored:
+            return str(stored[text])
         raise ValueError(f"A changed line must give its whole address, with no {HIDDEN} in it.")

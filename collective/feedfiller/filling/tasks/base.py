@@ -21,8 +21,6 @@ class Task(ABC):
     key: Hashable
     lane = ""
     host = ""
-    # Set by `run`, for how long the host asks to be left alone. The task is then started anew.
-    postponed = 0.0
 
     @abstractmethod
     def read(self) -> None:
@@ -30,7 +28,10 @@ class Task(ABC):
 
     @abstractmethod
     async def run(self, pipeline: Pipeline) -> list[Write]:
-        """Runs in another thread, so it touches nothing persistent."""
+        """Runs in another thread, so it touches nothing persistent.
+
+        If it raises Postponed, the task is made anew once the wait is over.
+        """
 
     @abstractmethod
     def give_up(self, error: Exception) -> None:

@@ -37,9 +37,8 @@ class EnclosureTask(JobTask):
     async def run(self, pipeline: Pipeline) -> list[Write]:
         try:
             download = await pipeline.fetcher.get(self.url, limit=LIMITS.enclosure_bytes)
-        except Postponed as refusal:
-            self.postponed = refusal.wait
-            return []
+        except Postponed:
+            raise
         except Refusal as refusal:
             return [self.finish(partial(self.refuse, refusal))]
         return [self.finish(partial(self.store, download))]

@@ -13,7 +13,7 @@ from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
 from collective.feedfiller.filling.desk import content_at, current_desk
 from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.filling.queue import Kind
-from collective.feedfiller.filling.storing import is_worse, store_article, store_refusal
+from collective.feedfiller.filling.storing import store_article, store_refusal, why_worse
 from collective.feedfiller.filling.tasks.base import Write
 from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.flaying.page import Teaser
@@ -43,8 +43,7 @@ class FillTask(JobTask):
         else:
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
-            self.postponed = outcome.refusal.wait
-            return []
+            raise outcome.refusal
         fetched = () if self.stored else outcome.pages
         pages = [await asyncio.to_thread(rawpages.zipped, page) for page in fetched]
         self.stored = []
@@ -53,8 +52,8 @@ class FillTask(JobTask):
 
     def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
         article, refusal = outcome.article, outcome.refusal
-        if article and is_worse(outcome, item):
-            article, refusal = None, Refusal(outcome.reason)
+        if reason := why_worse(outcome, item):
+            article, refusal = None, Refusal(reason)
         if outcome.pages and (article or item.fill_status != Status.FILLED):
             rawpages.keep(item, outcome.pages)
         if refusal:

@@ -4,10 +4,15 @@ from functools import partial
 from posixpath import join
 from typing import Any
 
+from plone import api
+
 from collective.feedfiller.content import rawpages
-from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.fillable import IFillable, is_fillable
+from collective.feedfiller.content.indexers import INDEXES
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.desk import content_at, current_desk, path_of_brain
 from collective.feedfiller.filling.tasks.base import Write
 from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.pipeline import Pipeline
@@ -40,3 +45,18 @@ class RefillAllTask(EachItemTask):
     def visit(self, item: Any) -> None:
         if rawpages.has_pages(item):
             requests.refill(item)
+
+
+class AdoptTask(EachItemTask):
+    """Takes in the site's content that was there before its type had the behavior."""
+
+    def read(self) -> None:
+        types = filter(is_fillable, api.portal.get_tool("portal_types").objectValues())
+        names = [fti.getId() for fti in types if fti.getId() != ITEM_TYPE]
+        brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type=names)
+        self.names = list(map(path_of_brain, brains)) if names else []
+
+    def visit(self, item: Any) -> None:
+        if origin_of(item).link is None:
+            item.reindexObject(idxs=["object_provides", *INDEXES])
+            requests.resume(item)

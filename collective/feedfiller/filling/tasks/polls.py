@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from zope.container.contained import notifyContainerModified
 
@@ -13,11 +13,12 @@ from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.filling.consuming import BeingEdited, Consumer, digests
 from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.queue import host_of
 from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll
-from collective.feedfiller.pipeline.results import Poll
+from collective.feedfiller.pipeline.results import Poll, Validators
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.filters import Filter, wanted
 
@@ -30,7 +31,7 @@ class PollTask(Task):
         self.asked_at = subscription.next_poll
         self.address = subscription.moved_to or subscription.address
         self.following = Following(subscription)
-        self.host = urlsplit(self.address).hostname or self.following.label
+        self.host = host_of(self.address) or self.following.label
         self.validators = subscription.last_seen()
         self.source = self.following.source
         self.new_entries: set[str] = set()
@@ -47,8 +48,7 @@ class PollTask(Task):
     async def run(self, pipeline: Pipeline) -> list[Write]:
         result = await poll(pipeline, self.address, self.validators, self.order)
         if isinstance(result.refusal, Postponed):
-            self.postponed = result.refusal.wait
-            return []
+            raise result.refusal
         writes = await asyncio.to_thread(self._writes_for, result.feed) if result.feed else []
         # Last, so that a poll that is cut short is repeated in full.
         return [*writes, Write(partial(self._record, result), self.give_up)]
@@ -58,7 +58,7 @@ class PollTask(Task):
         self._record(Poll(refusal=refusal))
 
     def _writes_for(self, feed: Feed) -> list[Write]:
-        consumer = Consumer(self.source, self.prefix, feed.title)
+        consumer = Consumer(self.source, self.prefix, feed.title, self._listed)
         keep, skip = Filter(self.keep), Filter(self.skip)
         writes = []
         for entry, digest in zip(feed.entries, digests(feed.entries), strict=True):
@@ -70,6 +70,10 @@ class PollTask(Task):
         for pattern in (*keep.runaways, *skip.runaways):
             self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
         return writes
+
+    def _listed(self) -> set[str]:
+        feeds = current_desk().subscriptions.of(self.subscription.path)
+        return {Following(feed).source for feed in feeds}
 
     def _consume(self, consumer: Consumer, entry: Entry, digest: str) -> None:
         if (folder := self._folder()) is None:
@@ -92,14 +96,14 @@ class PollTask(Task):
         if not self.some_are_left:
             self.following.learn(folder, result.learned, self.passed_over)
         result = self.following.watch(result)
-        if self.problem:
-            result = Poll(refusal=PassingFault(self.problem))
+        if self.some_are_left:
+            result = replace(result, validators=Validators())
         subscription = self.subscription
         asked_again = subscription.next_poll != self.asked_at
         request = subscription.next_poll, subscription.validators
         subscription.record(result, len(self.new_entries), 60 * folder.interval)
-        # A poll that missed some pages is no failure, so the next is not put off for it.
-        subscription.problem = subscription.problem or result.report.trouble
+        # A poll that missed some pages or entries is no failure, so the next is not put off.
+        subscription.problem = subscription.problem or self.problem or result.report.trouble
         if asked_again:
             subscription.next_poll, subscription.validators = request
         if self.new_entries:
