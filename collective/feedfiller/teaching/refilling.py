@@ -2,10 +2,8 @@
 
 import time
 
-from plone import api
-
 from collective.feedfiller.content import rawpages
-from collective.feedfiller.filling.desk import content_at, current_desk
+from collective.feedfiller.filling.desk import content_at, current_desk, path_of_brain
 from collective.feedfiller.filling.queue import URGENT, Job
 from collective.feedfiller.filling.tasks.base import Write
 from collective.feedfiller.filling.tasks.fills import FillTask
@@ -21,9 +19,9 @@ MISSED = "refill for a repair"
 
 def start(rule: Definition, kind: str = SERVED) -> int:
     """Gives the number of items. None of them is loaded, so this is quick for thousands."""
-    queue, root = current_desk().queue, "/".join(api.portal.get().getPhysicalPath())
+    queue = current_desk().queue
     for brain in items_from(rule.claims):
-        queue.add(Job(brain.getPath().removeprefix(root), kind, _lane(rule.name), "", time.time()))
+        queue.add(Job(path_of_brain(brain), kind, _lane(rule.name), "", time.time()))
     return left(rule.name)
 
 
