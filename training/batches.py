@@ -12,7 +12,7 @@ from collective.feedfiller.flaying.automatic.model import relatives
 from collective.feedfiller.flaying.automatic.tokens import Bag
 from training.examples import Example
 
-TERM_DROPOUT = 0.5
+TERM_DROPOUT = 0.4
 BAG_DROPOUT = 0.15
 # A measure is hidden for a whole page at once, so that no page is known by its measures.
 MEASURE_DROPOUT = 0.07

@@ -13,10 +13,10 @@ from collective.feedfiller.flaying.automatic.network import ROUNDS, opinions
 from training.batches import Batch, Prepared, Scales
 from training.examples import Example
 
-EPOCHS = 9
+EPOCHS = 6  # Longer training learns the pages by heart.
 PAGES_AT_ONCE = 8
 LEARNING_RATE = 6e-3
-WEIGHT_DECAY = 0.25
+WEIGHT_DECAY = 0.15
 BLOCK_WIDTH, BOX_WIDTH, MESSAGE_WIDTH, TERM_WIDTH = 48, 24, 12, 12
 # A term is learned only if this many hosts use it, so that no single site is learned by heart.
 LEAST_HOSTS = {"wording": 12, "naming": 6}
