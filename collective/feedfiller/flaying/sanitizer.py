@@ -13,7 +13,8 @@ dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rp
 small span strong sub summary sup table tbody td tfoot th thead time tr u ul var"""
 _MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
 mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
-# These go with all that they hold. Any other unknown tag leaves its content behind.
+ALLOWED_TAGS = {*_HTML.split(), *_MATHML.split()}
+# These go with all that they hold. Most other tags leave their content behind.
 DROPPED_TAGS = (
     *("script", "style", "template", "title", "svg", "iframe", "noembed", "noframes"),
     *("select", "datalist", "textarea", "button", "annotation", "annotation-xml"),
@@ -84,7 +85,7 @@ def _address(link: str) -> str:
 
 
 _CLEANER = nh3.Cleaner(
-    tags={*_HTML.split(), *_MATHML.split()},
+    tags=ALLOWED_TAGS,
     # What a <noscript> holds is read as text here, and would show as markup.
     clean_content_tags={*DROPPED_TAGS, "noscript"},
     attributes=_ATTRIBUTES,

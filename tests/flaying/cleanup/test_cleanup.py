@@ -20,6 +20,7 @@ def cleaned(html, path="body", url="https://post.example/news/piers"):
         ("<p>a<b> </b>b</p><ul><li><a href='/'></a></li></ul>", "<p>a b</p>"),
         ("<hr><p>a</p><hr><p>b</p><br> <hr>", "<p>a</p><hr><p>b</p>"),
         ("<form><p>a</p><label>Name</label><input><button>Go</button></form>", "<p>a</p>"),
+        ("<list><p>a <text>b</text></p></list>", "<p>a b</p>"),
         ("<h3><button>Why?</button></h3>", "<h3>Why?</h3>"),
         ("<h2>Costs<a href='#costs'>¶</a></h2>", "<h2>Costs</h2>"),
         ("<p>a<span class='sr-only'>(opens a window)</span></p>", "<p>a</p>"),

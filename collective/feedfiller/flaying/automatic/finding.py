@@ -40,11 +40,10 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
         if length := selection.length():
             found = prune(outline, selection.chosen)
     enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
-    if (
-        len(hints.text) > enough
-        and len((declared := _as_element(hints.text)).text_content()) > enough
-    ):
-        return declared
+    if len(hints.text) > enough:
+        declared = _as_element(hints.text)
+        if len(declared.text_content()) > enough:  # Its tags may have made it seem long.
+            return declared
     return found
 
 

@@ -1,6 +1,7 @@
 """A page as a row of text blocks, and the tree of boxes that hold them."""
 
 import re
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -18,6 +19,7 @@ _NOT_TEXT = (
 )
 
 
+@cache
 def among(*tags: str) -> np.ndarray:
     """A table that tells, for each code, whether it stands for one of `tags`."""
     return np.array([tag in tags for tag in CODES])
@@ -159,9 +161,9 @@ class Outline:
             described.append(f"{name} {' '.join(values)[:120]}")
         return described
 
-    def ranges(self, tag: str) -> list[slice]:
-        """The blocks in each element that has this tag and any blocks."""
-        chosen = ((self.tags == CODES[tag]) & self.covers).nonzero()[0]
+    def ranges(self, *tags: str) -> list[slice]:
+        """The blocks in each element that has one of these tags, and any blocks."""
+        chosen = (among(*tags)[self.tags] & self.covers).nonzero()[0]
         return list(map(slice, self.firsts[chosen].tolist(), self.stops[chosen].tolist()))
 
     def text(self, block: int) -> str:

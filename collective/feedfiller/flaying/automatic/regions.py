@@ -11,7 +11,7 @@ _REGIONS = (
     *(["figure"], ["blockquote"], ["li", "dd", "dt"], ["td", "th"], ["pre"], ["noscript"], ["p"]),
 )
 LINK, HEADING, H1, CAPTION = range(4)
-CELL, CODE = _REGIONS.index(["td", "th"]), _REGIONS.index(["pre"])
+QUOTE, ITEM, CELL, CODE = range(_REGIONS.index(["blockquote"]), _REGIONS.index(["pre"]) + 1)
 _REGION_BITS = np.sum([among(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype("<u4")
 
 _THINGS = (["img"], ["input", "select", "textarea", "button"], ["a"], ["br"], ["hr"])

@@ -9,17 +9,26 @@ import numpy as np
 from collective.feedfiller.flaying.automatic import cues
 from collective.feedfiller.flaying.automatic.evidence import Evidence
 from collective.feedfiller.flaying.automatic.outline import CODES, Outline
-from collective.feedfiller.flaying.automatic.regions import CAPTION, CELL, CODE, H1, HEADING, LINK
+from collective.feedfiller.flaying.automatic.regions import (
+    CAPTION,
+    CELL,
+    CODE,
+    H1,
+    HEADING,
+    ITEM,
+    LINK,
+    QUOTE,
+)
 
 # A block is never taken below the first belief, and always above the second.
 _LEAST_BELIEF, _AMPLE_BELIEF = 0.1, 0.35
 _EXTRA_BELIEF, _SURE_BELIEF = 0.9, 0.97
 _BULK = 0.85  # The share of a page that counts as nearly all of it.
+_MOST_NOTE_BLOCKS = 5
 # In characters:
 _WHOLE_ARTICLE = 1500
 _PARAGRAPH = 400
 _SHORTEST_COPY = 200
-_MOST_NOTE_BLOCKS = 5
 _SENTENCE_END = re.compile(r"[.!?。]")
 _NOTE_MARK = re.compile(r"\W{0,2}(?:\d{1,3}|[*†‡]+)\W{0,2}")
 
@@ -35,22 +44,29 @@ class Selection:
         if 0.8 * self.length() <= linked < _PARAGRAPH:  # A menu, on a page with nothing better.
             self.chosen[:] = False
         if self.length():
-            self._drop_headline_and_captions()
-            page_names = evidence.names[outline.count]
-            if not page_names[cues.FORUM]:
-                self._drop_comments()
-                if page_names[cues.ARTICLE]:
-                    self._drop_doubtful_extras(beliefs)
-            self._drop_further_articles()
-            self._drop_copies()
-            self._drop_last_heading()
-            self._complete_tables_and_quotes()
-            self._add_code()
-            self._add_footnotes()
+            self._drop_extras(beliefs)
+            self._complete()
 
     def length(self, blocks: slice = slice(None)) -> float:
         """How many characters of running text are chosen."""
         return self._evidence.lengths[blocks] @ (self.chosen & ~self._evidence.apart)[blocks]
+
+    def _drop_extras(self, beliefs: np.ndarray) -> None:
+        self._drop_headline_and_captions()
+        page_names = self._evidence.names[self._outline.count]
+        if not page_names[cues.FORUM]:
+            self._drop_comments()
+            if page_names[cues.ARTICLE]:
+                self._drop_doubtful(beliefs)
+        self._drop_further_articles()
+        self._drop_copies()
+        self._drop_last_heading()
+
+    def _complete(self) -> None:
+        self._complete_tables_and_quotes()
+        self._add_enclosed()
+        self._add_code()
+        self._add_footnotes()
 
     def _add_bulk(self) -> None:
         """If paragraphs of one style are nearly all of the page, they are its article."""
@@ -88,8 +104,8 @@ class Selection:
         for first, stop in zip(evidence.firsts[threads], evidence.stops[threads], strict=True):
             self.chosen[first:stop] = False
 
-    def _drop_doubtful_extras(self, beliefs: np.ndarray) -> None:
-        """Beside text that is sure, what follows its box and what is mostly a link must be too."""
+    def _drop_doubtful(self, beliefs: np.ndarray) -> None:
+        """If the text is sure, links and whatever follows its box need a strong belief."""
         evidence, regions = self._evidence, self._evidence.regions
         sure = np.cumsum(np.append(0, evidence.lengths * self.chosen * (beliefs > _SURE_BELIEF)))
         if sure[-1] < 1.5 * _PARAGRAPH:
@@ -122,9 +138,8 @@ class Selection:
         copies = [
             block for run in runs if evidence.lengths[run].sum() >= _SHORTEST_COPY for block in run
         ]
-        if (
-            evidence.lengths[copies].sum() < _BULK * self.length()
-        ):  # Or else repeating is the point.
+        # On a page of little else, repeating is the point.
+        if evidence.lengths[copies].sum() < _BULK * self.length():
             self.chosen[copies] = False
 
     def _drop_last_heading(self) -> None:
@@ -135,10 +150,22 @@ class Selection:
 
     def _complete_tables_and_quotes(self) -> None:
         lengths, headings = self._evidence.lengths, self._evidence.regions[:, HEADING]
-        for blocks in self._outline.ranges("table") + self._outline.ranges("blockquote"):
+        for blocks in self._outline.ranges("table", "blockquote"):
             is_layout = lengths[blocks].max() > _PARAGRAPH or headings[blocks].any()
             if not is_layout and lengths[blocks] @ self.chosen[blocks] > lengths[blocks].sum() / 2:
                 self.chosen[blocks] = True
+
+    def _add_enclosed(self) -> None:
+        """Lists, tables and quotes between two paragraphs of one box belong, unless links."""
+        evidence, chosen = self._evidence, self.chosen
+        plain = np.flatnonzero(~evidence.regions[:, [QUOTE, ITEM, CELL]].any(1))
+        before, after = plain[:-1], plain[1:]
+        encloses = (after - before > 1) & chosen[before] & chosen[after]
+        encloses &= evidence.parents[before] == evidence.parents[after]
+        for blocks in map(slice, before[encloses] + 1, after[encloses]):
+            lengths = evidence.lengths[blocks]
+            if lengths @ evidence.regions[blocks, LINK] < 0.3 * lengths.sum():
+                chosen[blocks] = True
 
     def _add_code(self) -> None:
         """Code looks nothing like prose, but amid the article it is part of it."""
@@ -151,13 +178,10 @@ class Selection:
         blocks = np.minimum(outline.zones // 2, outline.count - 1)  # Where each one's text starts.
         names = set()
         for number in np.flatnonzero((outline.tags == CODES["a"]) & self.chosen[blocks]).tolist():
-            href = (link := outline.elements[number]).get("href", "")
-            if (
-                href.startswith("#")
-                and href[1:]
-                and _NOTE_MARK.fullmatch(link.text_content().strip())
-            ):
-                names.add(unquote(href[1:]))
+            link = outline.elements[number]
+            address, _, name = link.get("href", "").partition("#")
+            if name and not address and _NOTE_MARK.fullmatch(link.text_content().strip()):
+                names.add(unquote(name))
         if not names:
             return
         for number, element in enumerate(outline.elements):

@@ -4,12 +4,11 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.markup import BLOCKS, TABLE_PARTS, WRAPPERS
-from collective.feedfiller.flaying.sanitizer import is_anchor
+from collective.feedfiller.flaying.sanitizer import ALLOWED_TAGS, is_anchor
 
 _UNWRAPPED = "unwrapped"
 _SYNONYMS = dict.fromkeys(WRAPPERS, "div") | {
     "menu": "ul",
-    "noscript": "span",
     "strike": "s",
     "tt": "code",
     "xmp": "pre",
@@ -46,7 +45,8 @@ def _unwrap(root: HtmlElement) -> None:
     with_lines: set[HtmlElement] = set()  # These have text that no block of their own holds.
     for element in reversed(list(root.iterdescendants())):
         name, text, tail, parent = element.tag, element.text, element.tail, element.getparent()
-        tag = _SYNONYMS.get(name, name)
+        # The sanitizer would drop the content of some unknown tags, such as <text> and <noscript>.
+        tag = name if name in ALLOWED_TAGS else _SYNONYMS.get(name, "span")
         if tail and not tail.isspace():
             with_lines.add(parent)
         if tag in _SEEN_WHEN_EMPTY or (text and not text.isspace()):
