@@ -110,7 +110,7 @@ def backlog(site: Site, feeds: list[str], items: int) -> None:
     site.page_times(3)
     quiet = p95(site.page_times(20))
     site.add_folder("backlog", feeds)
-    wait_until(lambda: time.sleep(2) or site.count("backlog") == items)
+    wait_until(lambda: time.sleep(2) or site.count("backlog") > items / 10)
     busy = p95(site.page_times(30))
     print(f"A visitor's page at the 95th percentile: {quiet:.0f} ms idle, {busy:.0f} ms busy")
 
@@ -124,15 +124,15 @@ def backlog(site: Site, feeds: list[str], items: int) -> None:
     wait_until(lambda: not site.rest("other/new/@feedfiller-status")["queued"])
     print(f"A manual refill: done in {time.time() - asked:.1f} s")
 
-    stop, saves, before = threading.Event(), [], site.count("backlog", fill_status="pending")
+    stop, saves, before = threading.Event(), [], site.count("backlog", fill_status="filled")
     editor = threading.Thread(target=site.edit, args=[stop, saves])
     editor.start()
     time.sleep(30)
     stop.set()
     editor.join()
-    left = site.count("backlog", fill_status="pending")
+    after = site.count("backlog", fill_status="filled")
     print(f"An editor who saves each second: {len(saves)} saves, {saves.count(False)} errors")
-    print(f"Filled in those 30 s: {before - left}. Still pending: {left}")
+    print(f"Filled in those 30 s: {after - before}. Still to be filled: {items - after}")
 
 
 def main() -> None:

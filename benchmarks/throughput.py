@@ -153,17 +153,17 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=1000)
     parser.add_argument("--hosts", type=int, default=100)
     parser.add_argument("--port", type=int, default=8901)
-    parser.add_argument("--no-baseline", action="store_true")
+    parser.add_argument("--alone", action="store_true", help="without the baseline and the floor")
     args = parser.parse_args()
     os.environ["FEEDFILLER_ALLOW_NETWORKS"] = NETWORK
     stand = newsstand(args.corpus / "web.tar.xz", args.hosts, args.items // args.hosts, args.port)
     with tempfile.TemporaryDirectory() as scratch, stand as feeds:
         apart(make_site, empty := Path(scratch, "empty"))
         print(f"{'':11}  items filled  seconds  ms each   CPU ms  KB each  peak MB")
-        for contestant in [feedfiller, floor, *([] if args.no_baseline else [baseline])]:
+        for contestant in [feedfiller] if args.alone else [feedfiller, floor, baseline]:
             data = shutil.copytree(empty, Path(scratch, contestant.__name__))
             print(f"{apart(contestant, data, feeds):9.0f}")
-            if contestant is feedfiller:
+            if contestant is feedfiller and not args.alone:
                 apart(keep_finished_items, data)
 
 

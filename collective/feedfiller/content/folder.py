@@ -26,6 +26,7 @@ FOLDER_TYPE = "FeedfeederFolder"
 class IFeedFolderFields(model.Schema):
     # An address may hold a password or a token.
     directives.read_permission(feeds="cmf.ModifyPortalContent")
+    directives.widget("feeds", rows=8)
     feeds = lines(
         _("Feeds"),
         _(
