@@ -127,11 +127,14 @@ def baseline(data: Path, feeds: list[str]) -> None:
         close_desk()
         with measuring("baseline", site.news):
             entries = [e for feed in threads.map(feedparser.parse, feeds) for e in feed.entries]
-            for entry, body in threads.map(fill, entries):
+            for number, (entry, body) in enumerate(threads.map(fill, entries)):
                 fields = {"description": entry.summary, "link": entry.link, "text": safe_html(body)}
                 fields |= {"title": entry.title, "fill_status": "filled"}
-                api.content.create(site.news, "FeedFeederItem", **fields)
+                api.content.create(site.news, "FeedFeederItem", f"item-{number}", **fields)
                 transaction.commit()
+
+
+PEERS = {"floor": floor, "baseline": baseline}
 
 
 def apart(function: Callable, *args: Any) -> float:
@@ -153,17 +156,17 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=1000)
     parser.add_argument("--hosts", type=int, default=100)
     parser.add_argument("--port", type=int, default=8901)
-    parser.add_argument("--alone", action="store_true", help="without the baseline and the floor")
+    parser.add_argument("--beside", nargs="*", choices=PEERS, default=list(PEERS))
     args = parser.parse_args()
     os.environ["FEEDFILLER_ALLOW_NETWORKS"] = NETWORK
     stand = newsstand(args.corpus / "web.tar.xz", args.hosts, args.items // args.hosts, args.port)
     with tempfile.TemporaryDirectory() as scratch, stand as feeds:
         apart(make_site, empty := Path(scratch, "empty"))
         print(f"{'':11}  items filled  seconds  ms each   CPU ms  KB each  peak MB")
-        for contestant in [feedfiller] if args.alone else [feedfiller, floor, baseline]:
+        for contestant in [feedfiller, *map(PEERS.get, args.beside)]:
             data = shutil.copytree(empty, Path(scratch, contestant.__name__))
             print(f"{apart(contestant, data, feeds):9.0f}")
-            if contestant is feedfiller and not args.alone:
+            if contestant is feedfiller and "floor" in args.beside:
                 apart(keep_finished_items, data)
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from zope.component import getAllUtilitiesRegisteredFor
 
@@ -60,6 +60,8 @@ class Scheduler:
         lanes = Counter(task.lane for task in in_hand)
         urgent = self._ready(URGENT, queued_before)
         jobs = self._jobs(queued_before, lanes)
+        if all(task.lane == SPARE_TIME for task in unwritten):
+            jobs = chain(jobs, self._ready(SPARE_TIME, queued_before))
         return [
             *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
             *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),
@@ -85,7 +87,6 @@ class Scheduler:
                 turns.rotate(-1)
             else:
                 turns.popleft()
-        yield from self._ready(SPARE_TIME, queued_before)
 
     def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
         queue, most = self.desk.queue, RUNNING_ON_A_HOST + (lane == URGENT)
