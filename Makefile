@@ -6,6 +6,7 @@
 # make locales
 
 PYTHON ?= python3
+CORPUS ?= ../shared/corpus
 BIN := .venv/bin
 LOCALES := collective/feedfiller/locales
 
@@ -31,7 +32,7 @@ docs: .venv/has-lint
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build
 
 bench: .venv/has-benchmarks .venv/has-training
-	$(BIN)/python benchmarks/extraction.py --corpus "$(or $(CORPUS),../shared/corpus)"
+	$(BIN)/python benchmarks/extraction.py --corpus "$(CORPUS)"
 
 locales: .venv/has-lint
 	$(BIN)/i18ndude rebuild-pot --pot $(LOCALES)/collective.feedfiller.pot \

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from waiting import wait_until
 
 from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import LIMITS, MB
@@ -103,7 +104,9 @@ def test_an_idle_process_ends_and_another_starts_when_needed():
 def test_a_process_that_died_while_idle_costs_no_job():
     async def work(processes):
         os.kill(pid := await processes.run(os.getpid), signal.SIGKILL)
-        await asyncio.to_thread(ends, pid)
+        # Until it is reaped: a zombie's other thread may still hold the socket open.
+        await asyncio.to_thread(wait_until, lambda: not psutil.pid_exists(pid))
+        await asyncio.sleep(0.1)
         return await processes.run(sum, [1, 2])
 
     assert with_processes(work) == 3
