@@ -121,7 +121,7 @@ def backlog(site: Site, feeds: list[str], items: int) -> None:
     print(f"A new item in another folder: filled in {seconds:.1f} s")
     site.rest(f"other/{new['id']}/@feedfiller-refill", "POST", json={"source": "network"})
     asked = time.time()
-    wait_until(lambda: not site.rest("other/new/@feedfiller-status")["queued"])
+    wait_until(lambda: "fill" not in site.rest("other/new/@feedfiller-status")["queued"])
     print(f"A manual refill: done in {time.time() - asked:.1f} s")
 
     stop, saves, before = threading.Event(), [], site.count("backlog", fill_status="filled")

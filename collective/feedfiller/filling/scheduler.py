@@ -21,6 +21,8 @@ POLLS_RUNNING, POLLS_IN_HAND = 30, 50
 JOBS_RUNNING, JOBS_IN_HAND = 100, 130
 # Urgent jobs have room of their own.
 URGENT_IN_HAND = 30
+# A folder with no more in hand than this does not wait behind another's backlog.
+QUIET_LANE = 5
 # More than a host may be sent at once, so that its next request is always at hand.
 RUNNING_ON_A_HOST = 4
 CHORE_SECONDS = 60
@@ -62,12 +64,18 @@ class Scheduler:
         jobs = self._jobs(queued_before, lanes)
         if all(task.lane == SPARE_TIME for task in unwritten):
             jobs = chain(jobs, self._ready(SPARE_TIME, queued_before))
-        return [
+        tasks = [
             *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
             *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),
             *map(task_for, islice(jobs, room(JobTask, JOBS_RUNNING, JOBS_IN_HAND))),
             *self._chores(),
         ]
+        lanes.update(task.lane for task in tasks)
+        has_backlog = len(in_hand) > JOBS_IN_HAND / 2
+        for task in tasks:
+            is_quiet = task.lane != SPARE_TIME and lanes[task.lane] <= QUIET_LANE
+            task.awaited = task.lane == URGENT or (has_backlog and is_quiet)
+        return tasks
 
     def _polls(self, now: float) -> Iterator[Task]:
         due = [feed for feed in self.desk.subscriptions if feed.next_poll <= now]

@@ -14,7 +14,6 @@ from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.desk import Desk
 from collective.feedfiller.filling.lease import Holder
 from collective.feedfiller.filling.network import Network
-from collective.feedfiller.filling.queue import URGENT
 from collective.feedfiller.filling.scheduler import Scheduler
 from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.filling.writer import Writer
@@ -82,12 +81,7 @@ class Shift:
             # A job that this batch has queued may yet be undone with it.
             self._start(self._choose(queued_before=began))
         # Another's commit may conflict with this batch, or have brought urgent work.
-        undisturbed = database.lastTransaction() == last_commit and not self.stopping.is_set()
-        awaited = self.writer.uncommitted[-1][0].lane == URGENT and not self._has_urgent_writes()
-        return undisturbed and not awaited
-
-    def _has_urgent_writes(self) -> bool:
-        return any(task.lane == URGENT for task in self.writer.pending)
+        return database.lastTransaction() == last_commit and not self.stopping.is_set()
 
     def _start(self, tasks: list[Task]) -> None:
         for task in tasks:
@@ -116,4 +110,4 @@ class Shift:
         pending = self.writer.pending
         gathered = time.time() > self.last_batch + GATHER_SECONDS or not self.running
         plenty = sum(map(len, pending.values())) >= GATHER_WRITES
-        return bool(pending) and (gathered or plenty or self._has_urgent_writes())
+        return bool(pending) and (gathered or plenty or any(task.awaited for task in pending))

@@ -1,8 +1,9 @@
 """Starting the worker with Zope."""
 
-import atexit
 import os
+import threading
 import traceback
+from importlib import import_module
 from typing import Any
 
 import Zope2
@@ -17,7 +18,9 @@ def start_worker(event: Any) -> None:
     if choice == "on" or (not choice and _is_a_server()):
         worker = Worker(Zope2.DB)
         worker.start()
-        atexit.register(worker.stop)
+        # With atexit it would outlive asyncio's executor, and fail the items that it has in hand.
+        import_module("concurrent.futures.thread")
+        threading._register_atexit(worker.stop)  # type: ignore[attr-defined]
 
 
 def _is_a_server() -> bool:

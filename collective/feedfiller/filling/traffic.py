@@ -1,29 +1,35 @@
 """Letting the site's visitors go first. They share one interpreter lock with the writer."""
 
 import threading
+import time
 from typing import Any
 
-# The writer's longest pause for requests, so that a slow one cannot stop it.
-PATIENCE_SECONDS = 0.5
+# How long the writer waits for one request. One that writes would conflict with its commit.
+READING_SECONDS = 1
+WRITING_SECONDS = 15
 
-_requests: dict[int, object] = {}
+# For each thread that serves a request, when the writer's patience with it ends.
+_requests: dict[int, float] = {}
 _one_ended = threading.Condition()
 
 
 def request_started(event: Any) -> None:
-    _requests[threading.get_ident()] = object()
+    reads = event.request.get("REQUEST_METHOD") in ("GET", "HEAD")
+    patience = READING_SECONDS if reads else WRITING_SECONDS
+    _requests.setdefault(threading.get_ident(), time.monotonic() + patience)
 
 
 def request_ended(event: Any) -> None:
-    with _one_ended:
-        _requests.pop(threading.get_ident(), None)
-        _one_ended.notify_all()
+    # After a conflict it is tried again at once, and must not meet another commit.
+    if not getattr(event, "retry", False):
+        with _one_ended:
+            _requests.pop(threading.get_ident(), None)
+            _one_ended.notify_all()
 
 
 def give_way() -> None:
     """Wait for the requests that are under way, but not for those that come after them."""
-    if under_way := set(_requests.copy().values()):
+    for thread, deadline in _requests.copy().items():
         with _one_ended:
-            _one_ended.wait_for(
-                lambda: under_way.isdisjoint(_requests.copy().values()), PATIENCE_SECONDS
-            )
+            while _requests.get(thread) == deadline and time.monotonic() < deadline:
+                _one_ended.wait(deadline - time.monotonic())

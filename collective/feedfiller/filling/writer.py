@@ -34,7 +34,8 @@ class Writer:
 
     def add(self, task: Task, writes: list[Write]) -> None:
         if writes:
-            self.pending[task] = deque(writes)
+            new = {task: deque(writes)}
+            self.pending = new | self.pending if task.awaited else self.pending | new
 
     def write_batch(self, go_on: Callable[[], bool]) -> None:
         """Commit some writes. `go_on` is asked after each, and may add more.
@@ -67,8 +68,13 @@ class Writer:
             if time.monotonic() > deadline:
                 self.batch_seconds = min(self.batch_seconds * 2, LONGEST_BATCH_SECONDS)
                 return
-            if self._suspects or not go_on():
+            if self._suspects or not go_on() or self._is_awaited():
                 return
+
+    def _is_awaited(self) -> bool:
+        """An awaited task has just been finished, and the next in line is not another."""
+        last, following = self.uncommitted[-1][0], next(iter(self.pending), None)
+        return last.awaited and last not in self.pending and not (following and following.awaited)
 
     def _take(self) -> Write:
         """One write of each task in turn, so that a long feed holds up nothing else."""

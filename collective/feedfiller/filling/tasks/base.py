@@ -21,6 +21,8 @@ class Task(ABC):
     key: Hashable
     lane = ""
     host = ""
+    # Someone may be waiting for it, so it is written first and committed at once.
+    awaited = False
 
     @abstractmethod
     def read(self) -> None:

@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 class PollTask(Task):
     def __init__(self, subscription: Subscription) -> None:
         self.key = self.subscription = subscription
+        self.lane = subscription.path
         self.asked_at = subscription.next_poll
         self.address = subscription.moved_to or subscription.address
         self.following = Following(subscription)
