@@ -1,5 +1,6 @@
 # make start [PORT=8080] [DATA=var] [FEED=https://...] [ADMIN_PASSWORD=...]
 # make test
+# make check-wheel
 # make lint
 # make docs
 # make bench CORPUS=folder
@@ -15,13 +16,21 @@ override FEED := $(value FEED)
 override ADMIN_PASSWORD := $(value ADMIN_PASSWORD)
 export PORT DATA FEED ADMIN_PASSWORD
 
-.PHONY: start test lint docs bench locales
+.PHONY: start test check-wheel lint docs bench locales
 
 start: .venv/has-demo
 	@exec $(BIN)/python demo/start.py
 
 test: .venv/has-test
 	$(BIN)/pytest $(ARGS)
+
+# The wheel is built from the sdist, so this proves both.
+check-wheel: .venv/has-test
+	rm -rf dist build/installed
+	$(BIN)/python -m build --quiet
+	$(BIN)/python -m venv build/installed
+	build/installed/bin/pip install --quiet --constraint constraints.txt "$$(ls dist/*.whl)[demo]"
+	INSTALLED=build/installed $(BIN)/pytest tests/installation
 
 lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff check

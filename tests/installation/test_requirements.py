@@ -1,0 +1,63 @@
+"""setup.py names what the source imports, and constraints.txt pins it."""
+
+import ast
+import re
+import runpy
+import sys
+from importlib.metadata import distributions
+from itertools import accumulate
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parents[2]
+# `compression` joins the standard library in Python 3.14.
+NEED_NOTHING = {*sys.stdlib_module_names, "collective", "compression"}
+
+
+@pytest.fixture
+def setup(monkeypatch):
+    arguments = {}
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("setuptools.setup", arguments.update)
+    runpy.run_path("setup.py")
+    return arguments
+
+
+def names(requirements):
+    return {canonicalize_name(Requirement(line).name) for line in requirements}
+
+
+def imports(folder):
+    for file in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from (package + alias.name for alias in node.names)
+
+
+def test_the_requirements_are_what_the_source_imports(setup):
+    # By module: many distributions share a namespace such as `plone`.
+    providers = {
+        re.sub(r"(/__init__)?\.[^/]*$", "", str(file)).replace("/", "."): name
+        for distribution in distributions()
+        for name in [distribution.name]
+        for file in distribution.files or ()
+        if file.suffix in (".py", ".so")
+    }
+
+    def provider(name):
+        modules = list(accumulate(name.split("."), "{}.{}".format))
+        return next(filter(None, map(providers.get, reversed(modules))), name)
+
+    used = {name for name in imports(ROOT / "collective") if name.split(".")[0] not in NEED_NOTHING}
+    required = setup["install_requires"] + setup["extras_require"]["celery"]
+    assert names(map(provider, used)) == names(required)
+
+
+def test_what_ci_installs_is_pinned(setup):
+    pins = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line[0] != "#"]
+    extras = [line for name in ("demo", "lint", "test") for line in setup["extras_require"][name]]
+    assert names(setup["install_requires"] + extras) <= names(pins)
