@@ -6,6 +6,7 @@ from BTrees.OOBTree import OOBTree
 from persistent.mapping import PersistentMapping
 from plone import api
 from plone.app.textfield.value import RichTextValue
+from plone.base.interfaces import IPloneSiteRoot
 from plone.dexterity.utils import iterSchemata
 from plone.restapi.deserializer import json_body
 from plone.restapi.deserializer.dxcontent import DeserializeFromJson
@@ -23,12 +24,12 @@ from collective.feedfiller.filling import desk, requests
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.images.tasks import fetch_images
 from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.settings import PREFIX, ISettings, setting
 from collective.feedfiller.urls import absolute
-from collective.feedfiller.watching import statistics
 
 KEY = "collective.feedfiller"
 # The new site has its own. Its queue is made anew from what each item still needs.
-LEFT_BEHIND = (desk.KEY, statistics.KEY)
+LEFT_BEHIND = (desk.KEY,)
 
 
 class SchemaExporter(SerializeSchemaToJson):
@@ -37,14 +38,21 @@ class SchemaExporter(SerializeSchemaToJson):
     def __call__(self) -> dict[str, Any]:
         content, data = self.context, super().__call__()
         if self.schema is next(iterSchemata(content)):
-            state = {"annotations": {key: packed(value) for key, value in _annotations(content)}}
-            data[KEY] = state | (_state_of(content) if IFillable.providedBy(content) else {})
+            data[KEY] = {"annotations": {key: packed(kept) for key, kept in _annotations(content)}}
+            if IFillable.providedBy(content):
+                data[KEY] |= _state_of(content)
+            elif IPloneSiteRoot.providedBy(content) and desk.desk_of(content):
+                data[KEY]["settings"] = {name: setting(name) for name in getFields(ISettings)}
         return data
 
 
 class SiteImporter(DeserializeSiteRootFromJson):
     def __call__(self, validate_all: bool = False) -> Any:
-        _restore_annotations(self.context, json_body(self.request))
+        data = json_body(self.request)
+        _restore_annotations(self.context, data)
+        if desk.desk_of(self.context):
+            for name, value in data.get(KEY, {}).get("settings", {}).items():
+                api.portal.get_tool("portal_registry")[f"{PREFIX}.{name}"] = value
         return super().__call__(validate_all)
 
 

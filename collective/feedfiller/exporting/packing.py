@@ -1,5 +1,6 @@
 """The values that we keep in annotations, as JSON and back."""
 
+from BTrees.Length import Length
 from BTrees.OOBTree import OOBTree
 from persistent.list import PersistentList
 from persistent.mapping import PersistentMapping
@@ -18,5 +19,6 @@ _PACKING = Packing(
     mapping(PersistentMapping),
     sequence(PersistentList),
     Form(Blob, _content, Blob),
+    Form(Length, Length.__call__, Length),
 )
 packed, unpacked = _PACKING.packed, _PACKING.unpacked

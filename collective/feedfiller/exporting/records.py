@@ -29,10 +29,13 @@ def record_of(item: Any) -> dict[str, Any]:
         for page in rawpages.read(item)
     ]
     first = pages[0] if pages else {}
+    # A listing dates an undated story by its arrival, which would mislead a study.
+    date, arrived = article_date_of(item), item.created()
     return {
         "id": item.UID(),
         "title": item.Title(),
-        "published": _in_utc(article_date_of(item).asdatetime()),
+        "published": None if date.equalTo(arrived) else _in_utc(date.asdatetime()),
+        "arrived": _in_utc(arrived.asdatetime()),
         "source": source_of(item) or None,
         "author": item.author,
         "language": item.article_language,

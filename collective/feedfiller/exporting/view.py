@@ -53,7 +53,11 @@ class Export(BrowserView):
     def _records(self) -> list[int]:
         if not ISyndicatableCollection.providedBy(self.context):
             return Selection.inside(self.context, self.filter).newest_first
-        listed = Selection(ICollection(self.context).results(batch=False, brains=True))
+        collection = ICollection(self.context)
+        limit = collection.limit
+        if limit == ICollection["limit"].default:  # Nobody chose it, so it should cost no item.
+            limit = len(api.portal.get_tool("portal_catalog"))
+        listed = Selection(collection.results(batch=False, brains=True, limit=limit))
         wanted = set(Selection.inside(api.portal.get(), self.filter).records)
         return [record for record in listed.records if record in wanted]
 

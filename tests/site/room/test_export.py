@@ -1,12 +1,14 @@
 import csv
 import gzip
 import json
+from datetime import datetime
 from hashlib import sha256
 from io import BytesIO, StringIO
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from plone.app.contenttypes.behaviors.collection import ICollection
 from Products.SiteAccess.VirtualHostMonster import VirtualHostMonster
 from publisher import story
 from warcio import ArchiveIterator
@@ -96,15 +98,31 @@ def test_a_wrong_request_says_why(room, visit):
         assert (response.status_code, why in response.text) == (400, True)
 
 
-def test_csv_suits_a_spreadsheet(room, visit):
-    room.piers.title = '=HYPERLINK("x"), für 港'
-    room.piers.text = edits.safe_html(f"<p>One</p><p>{'🌊' * 20_000}</p>")
+def test_a_collections_default_limit_costs_no_item(room, collect, export, monkeypatch):
+    monkeypatch.setattr(ICollection["limit"], "default", 2)
+    collection = collect(("path", "string.relativePath", "../news"))
+    collection.limit = 2
+    assert len(export(collection)) == 5
+
+
+def test_an_undated_story_has_no_date(item, export):
+    [record] = export(item.aq_parent)
+    assert record["published"] is None
+    assert datetime.fromisoformat(record["arrived"]).timestamp() == int(item.created())
+
+
+def test_csv_suits_a_spreadsheet_and_loses_no_text(room, visit):
+    room.piers.title, text = '=HYPERLINK("x"), für 港', f"Ahoy\n{'🌊' * 40_000}"
+    room.piers.text = edits.safe_html(f"<p>{'</p><p>'.join(text.split())}</p>")
     content = visit(room.folder, "@@feedfiller-export?format=csv").content
     assert content.startswith(b"\xef\xbb\xbf")
-    first, second, *_ = rows = list(csv.DictReader(StringIO(content.decode("utf-8-sig"), "")))
-    assert (len(rows), first["title"]) == (5, "'" + room.piers.title)
-    assert len(first["text"].encode("utf-16-le")) // 2 < 32_767
-    assert (first["text_is_cut"], second["text_is_cut"]) == ("True", "False")
+    rows = list(csv.DictReader(StringIO(content.decode("utf-8-sig"), "")))
+    assert [row["part"] for row in rows] == list("1231111")
+    assert [row["title"] for row in rows[:4]] == [f"'{room.piers.title}", "", "", "Copy"]
+    assert rows[0]["published"] == "2026-03-20 12:00:00"
+    parts = [row["text"] for row in rows if row["id"] == room.piers.UID()]
+    assert "".join(parts) == text
+    assert max(len(part.encode("utf-16-le")) // 2 for part in parts) < 32_767
 
 
 @given(st.lists(st.text(alphabet='=+-@ \t\r\n\0",;a'), min_size=1))
@@ -128,3 +146,12 @@ def test_warc_holds_the_raw_pages_with_right_digests(room, publisher, visit):
         assert record.digest_checker.passed
     assert list(pages) == [None, room.piers.link, room.copy.link, room.tides.link]
     assert pages[room.tides.link] == page
+
+
+def test_warc_1_1_has_the_headers_as_they_were_sent(item, publisher, visit):
+    label = "text/html; charset=utf-8; name=café".encode()
+    publisher.serve("/piers", story(), content_type=label.decode("latin-1"))
+    filler.fill(item)
+    warc = gzip.decompress(visit(item.aq_parent, "@@feedfiller-export?format=warc").content)
+    assert warc.count(b"WARC/1.1\r\n") == 2
+    assert b"Content-Type: " + label + b"\r\n" in warc

@@ -23,8 +23,10 @@ from collective.feedfiller.exporting.moving import LEFT_BEHIND
 from collective.feedfiller.exporting.records import record_of
 from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.images.showing import lead_image_of
+from collective.feedfiller.settings import PREFIX, setting
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
+from collective.feedfiller.watching.statistics import last_days
 
 SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
 
@@ -86,6 +88,13 @@ def test_a_waiting_item_is_filled_in_the_new_site(portal, add_folder, post, move
     move()
     work()
     assert [item.fill_status for item in portal["news"].objectValues()] == ["filled"]
+
+
+def test_the_control_panel_keeps_its_settings_and_its_chart(item, move):
+    api.portal.set_registry_record(f"{PREFIX}.automatic_flayer", False)
+    move(lambda path: api.portal.set_registry_record(f"{PREFIX}.automatic_flayer", True))
+    assert setting("automatic_flayer") is False
+    assert sum(day.filled for day in last_days(2)) == 1
 
 
 def test_feeds_keep_their_secrets(portal, add_folder, move, visit):
