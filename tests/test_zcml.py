@@ -8,6 +8,7 @@ from zope.configuration.config import ConfigurationConflictError
 from zope.configuration.exceptions import ConfigurationError
 
 from collective.feedfiller import flay
+from collective.feedfiller.connecting.shelf import CONNECTORS
 from collective.feedfiller.flaying.registry import registry
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
@@ -19,6 +20,7 @@ WHOLE = 'class="collective.feedfiller.flaying.wholebody.WholeBodyFlayer"'
 def example(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     monkeypatch.setattr(registry, "_flayers", dict(registry._flayers))
+    monkeypatch.setattr(CONNECTORS, "packaged", {})
     yield import_module("harbour")
     registry.changes += 1
 
@@ -29,8 +31,9 @@ def zcml(directives):
       <include package="collective.feedfiller" file="meta.zcml" />{directives}</configure>"""
 
 
-def test_the_guides_package_registers_its_flayer(example):
+def test_the_guides_package_registers_its_flayer_and_connector(example):
     xmlconfig.file("configure.zcml", example)
+    assert list(CONNECTORS.packaged) == ["notices"]
     told = '<div class="story"><p>The <a href="/piers">piers</a> are shut.</p></div>'
     page = story(tail=f'{told}<p class="signed">Told by <b>Night Desk</b></p>').encode()
 

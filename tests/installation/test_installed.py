@@ -1,31 +1,58 @@
-"""The package works from an environment alone, outside the checkout.
-
-INSTALLED names that environment, as `make check-wheel` does. By default it is the tests' own.
-"""
+"""The package works from an environment alone. INSTALLED names it, as `make check-wheel` does."""
 
 import json
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 import requests
+from code_blocks import DOCS, code_blocks
 from instance import ADMIN, Service, free_port
-from publisher import story
+from publisher import Publisher, story
 from waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
-BIN = Path(os.environ.get("INSTALLED", sys.prefix)).absolute() / "bin"
+BIN = Path(os.environ.get("INSTALLED", "")).absolute() / "bin"
+
+pytestmark = pytest.mark.skipif("INSTALLED" not in os.environ, reason="make check-wheel runs this.")
 
 
-@pytest.fixture
-def demo(tmp_path):
-    """What `make start` runs. Gives the site's address."""
-    script, port = shutil.copytree(ROOT / "demo", tmp_path / "demo") / "start.py", free_port()
-    settings = {"PORT": str(port), "DATA": "var", "FEED": "", "ADMIN_PASSWORD": ADMIN[1]}
-    server = Service(tmp_path, "demo", BIN / "python", script, **settings).start()
+@pytest.fixture(scope="module")
+def post():
+    with Publisher() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def add_on(tmp_path_factory, post):
+    """The package of docs/flayers.rst, aimed at our publisher. Gives the folder that it is in."""
+    source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("target")
+    (source / "pyproject.toml").write_text(code_blocks("flayers.rst")[0])
+    for file in shutil.copytree(DOCS / "examples/harbour", source / "harbour").glob("*.*"):
+        text = file.read_text().replace("https://", "http://")
+        file.write_text(text.replace("post.example", post.host))
+    subprocess.run([BIN / "pip", "install", "--no-deps", "--target", target, source], check=True)
+    return target
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, add_on, post):
+    """What `make start` runs, away from the checkout. Gives the site's address."""
+    home, port = tmp_path_factory.mktemp("site"), free_port()
+    server = Service(
+        home,
+        "demo",
+        BIN / "python",
+        shutil.copytree(ROOT / "demo", home / "demo") / "start.py",
+        PORT=str(port),
+        DATA="var",
+        FEED="",
+        ADMIN_PASSWORD=ADMIN[1],
+        PYTHONPATH=str(add_on),
+        FEEDFILLER_ALLOW_NETWORKS=post.host,
+    ).start()
     try:
         wait_until(lambda: server.process.poll() or "Ctrl-C" in server.log.read_text(), 600)
         assert server.process.poll() is None, server.log.read_text()
@@ -34,21 +61,30 @@ def demo(tmp_path):
         server.kill()
 
 
-def get(url, **options):
-    response = requests.get(url, timeout=120, allow_redirects=False, **options)
-    assert response.status_code == 200, url
+def ask(url, method="GET", accept="*/*", **options):
+    headers = {"Accept": accept}
+    response = requests.request(method, url, auth=ADMIN, headers=headers, timeout=120, **options)
+    response.raise_for_status()
     return response
 
 
-@pytest.mark.skipif("INSTALLED" not in os.environ, reason="make check-wheel runs this.")
+def filled(folder, count):
+    def all_of_them():
+        lines = ask(f"{folder}/@@feedfiller-export?format=jsonl").content.splitlines()
+        items = [item for item in map(json.loads, lines) if item["fill_status"] == "filled"]
+        return len(items) == count and items
+
+    return wait_until(all_of_them, 300, pause=1)
+
+
 def test_every_file_travels():
-    [installed] = BIN.parent.glob("lib/*/site-packages/collective")
+    [installed] = BIN.parent.glob("lib/*/site-packages/collective/feedfiller")
 
     def files(folder):
         found = (path for path in folder.rglob("*.*") if path.suffix not in (".pyc", ".mo"))
         return {path.relative_to(folder) for path in found}
 
-    assert files(installed) == files(ROOT / "collective")
+    assert files(installed) == files(ROOT / "collective/feedfiller")
 
 
 def test_the_command_flays_a_page(tmp_path):
@@ -59,13 +95,16 @@ def test_the_command_flays_a_page(tmp_path):
     assert "piers number 6" in article["text"]
 
 
-def test_the_demo_site_fills_its_items(demo):
-    def filled():
-        found = get(f"{demo}/@search?fill_status=filled", headers={"Accept": "application/json"})
-        return {item["title"]: item["@id"] for item in found.json()["items"]}
+def test_the_demo_fills_its_items_and_shows_them(site):
+    ferry = filled(f"{site}/demo", 4)[-1]
+    assert ferry["title"] in ask(f"{site}/demo").text
+    assert "300,000 litres of diesel" in ask(ferry["url"]).text
 
-    wait_until(lambda: len(filled()) == 4, 300, pause=1)
-    ferry = "The electric ferry makes her first crossing"
-    assert ferry in get(f"{demo}/demo").text
-    assert "300,000 litres of diesel" in get(filled()[ferry]).text
-    assert "The Harbour Post" in get(f"{demo}/demo/@@feedfiller-export", auth=ADMIN).text
+
+def test_an_add_on_brings_its_flayer_and_its_connector(site, post):
+    post.serve("/notices", '<ul><li><a href="/news/piers">Piers</a></li></ul>')
+    post.serve("/news/piers", story(tail='<div class="story"><p>The piers are shut.</p></div>'))
+    folder = {"@type": "FeedfeederFolder", "title": "Port", "feeds": ["connector:notices"]}
+    ask(site, "POST", "application/json", json=folder)
+    [item] = filled(f"{site}/port", 1)
+    assert (item["flayer"], item["text"]) == ("Post", "The piers are shut.")

@@ -1,19 +1,14 @@
 """Runs the examples of docs/export.rst."""
 
 import os
-import re
 import subprocess
-import textwrap
-from pathlib import Path
 
 import pytest
 import transaction
+from code_blocks import code_blocks
 from instance import BIN
 from plone.app.testing import SITE_OWNER_NAME, SITE_OWNER_PASSWORD
 from programs import program
-
-PAGE = (Path(__file__).parents[3] / "docs/export.rst").read_text("utf-8")
-EXAMPLES = re.findall(r"code-block:: \w+\n\n((?:    .*\n|\n)+)", PAGE)
 
 
 @pytest.fixture
@@ -21,7 +16,7 @@ def run(portal, room, publisher, tmp_path, monkeypatch):
     """Runs the command that makes a file, and then the Python that reads it."""
 
     def both(file):
-        command, code = (textwrap.dedent(example) for example in EXAMPLES if file in example)
+        command, code = (block for block in code_blocks("export.rst") if file in block)
         for documented, real in {
             "USER": f"{SITE_OWNER_NAME}:{SITE_OWNER_PASSWORD}",
             "https://site.example": portal.absolute_url(),
