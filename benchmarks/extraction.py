@@ -15,13 +15,12 @@ from time import process_time
 from typing import Any
 
 import lxml.html
-import numpy as np
 from corpus import FOLDS, SHINGLE, Case, judge, load
 from trafilatura import bare_extraction
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
-from collective.feedfiller.flaying.automatic.model import MODEL_PATH, Model
+from collective.feedfiller.flaying.automatic.model import MODEL_PATH, Model, save
 from collective.feedfiller.flaying.registry import Rank, registry
 
 ROOT = Path(__file__).parent.parent
@@ -59,7 +58,7 @@ EXTRACTORS = (feedfiller, trafilatura, parse_only)
 
 def fold_models(cases: list[Case], folder: Path) -> list[Model]:
     stamp = hashlib.sha256(MODEL_PATH.read_bytes()).hexdigest()[:12]
-    paths = [folder / f"{stamp}-{fold}.npz" for fold in range(FOLDS)]
+    paths = [folder / f"{stamp}-{fold}.npy" for fold in range(FOLDS)]
     if missing := [fold for fold, path in enumerate(paths) if not path.exists()]:
         sys.path.insert(0, str(ROOT))
         from training.examples import examples
@@ -70,7 +69,7 @@ def fold_models(cases: list[Case], folder: Path) -> list[Model]:
         for fold in missing:
             print(f"Training without fold {fold}...", file=sys.stderr)
             arrays = fit([example for example in everything if example.case.fold != fold])
-            np.savez_compressed(paths[fold], **arrays)
+            save(arrays, paths[fold])
     return [Model.load(path) for path in paths]
 
 

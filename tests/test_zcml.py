@@ -20,9 +20,9 @@ WHOLE = 'class="collective.feedfiller.flaying.wholebody.WholeBodyFlayer"'
 def example(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     monkeypatch.setattr(registry, "_flayers", dict(registry._flayers))
-    monkeypatch.setattr(CONNECTORS, "packaged", {})
     yield import_module("harbour")
     registry.changes += 1
+    CONNECTORS.packaged.clear()
 
 
 def zcml(directives):

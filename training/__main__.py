@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.corpus import load
-from collective.feedfiller.flaying.automatic.model import MODEL_PATH
+from collective.feedfiller.flaying.automatic.model import MODEL_PATH, save
 from training.examples import examples
 from training.fitting import fit
 
@@ -15,5 +13,5 @@ parser.add_argument("--corpus", type=Path, required=True, help="the folder with 
 parser.add_argument("--output", type=Path, default=MODEL_PATH)
 parser.add_argument("--seed", type=int, default=0)
 arguments = parser.parse_args()
-np.savez_compressed(arguments.output, **fit(list(examples(load(arguments.corpus))), arguments.seed))
+save(fit(list(examples(load(arguments.corpus))), arguments.seed), arguments.output)
 print(f"Wrote {arguments.output} ({arguments.output.stat().st_size:,} bytes).")

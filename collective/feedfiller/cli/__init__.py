@@ -1,11 +1,10 @@
 """The `feedfiller` command.
 
-Each sub-command is a module with `add_arguments(parser)` and `async run(arguments)`, which gives
-the exit status. Only the one that is asked for is imported.
+Each sub-command is a module with `add_arguments(parser)` and `run(arguments)`, which gives the
+exit status, or a coroutine that does. Only the one that is asked for is imported.
 """
 
 import argparse
-import asyncio
 import os
 import signal
 import sys
@@ -35,7 +34,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
     try:
-        return asyncio.run(arguments.run(arguments))
+        if isinstance(work := arguments.run(arguments), int):
+            return work
+        import asyncio  # Slow to import.
+
+        return asyncio.run(work)
     except Refusal as refusal:
         complain(str(refusal))
         return 1

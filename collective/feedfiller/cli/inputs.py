@@ -6,12 +6,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from collective.feedfiller.errors import Refusal, too_large
-from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
-from collective.feedfiller.sources.lines import feed_address
 from collective.feedfiller.urls import masked
 
+if TYPE_CHECKING:
+    from collective.feedfiller.flaying.registry import FlayerRegistry
+
+FILE_TYPES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
+    ".pdf": "application/pdf",
+    ".txt": "text/plain",
+}
 _ADDRESS = re.compile(r"\s*([a-z][a-z\d+-]*://|feed:)", re.IGNORECASE)
 
 
@@ -20,6 +27,8 @@ def is_address(source: str) -> bool:
 
 
 def address_of(source: str) -> str:
+    from collective.feedfiller.sources.lines import feed_address  # Slow to import.
+
     try:
         return feed_address(source)
     except ValueError as error:
@@ -34,9 +43,9 @@ def name_of(source: str) -> str:
 def add_url_option(parser: argparse.ArgumentParser) -> None:
     def address(text: str) -> str:
         try:
-            return text and feed_address(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
+            return text and address_of(text)
+        except Refusal as refusal:
+            raise argparse.ArgumentTypeError(str(refusal)) from None
 
     parser.add_argument("--url", type=address, default="", help="the address that a file came from")
 
@@ -52,13 +61,19 @@ def add_rules_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def flayers_with(rule_paths: list[Path]) -> FlayerRegistry:
+def flayers_with(rule_paths: list[Path]) -> "FlayerRegistry":
+    from collective.feedfiller.flaying.registry import Rank, registry  # Slow to import.
+
     flayers = registry.copy()
     for path in rule_paths:
         from collective.feedfiller.flaying.rules import loading  # Most runs have no rules.
 
         loading.register(flayers, loading.rules_at(path), Rank.LOCAL_RULE)
     return flayers
+
+
+def type_of(name: str) -> str:
+    return FILE_TYPES.get(Path(name).suffix.lower(), "text/html")
 
 
 def read_file(name: str, limit: int) -> bytes:

@@ -11,14 +11,14 @@ from dataclasses import fields
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.article import Article
+
+if TYPE_CHECKING:
+    from collective.feedfiller.flaying.article import Article
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# Valid in JSON, but line ends to many readers of JSON lines.
-_LINE_END = re.compile("[\u2028\u2029]")
 
 
 def write(text: str, file: BinaryIO | None = None) -> None:
@@ -67,9 +67,10 @@ def complain(reason: str) -> None:
 
 def json_line(record: dict[str, Any]) -> str:
     line = json.dumps(record, ensure_ascii=False, default=datetime.isoformat)
-    return _LINE_END.sub(lambda found: f"\\u{ord(found[0]):x}", line)
+    # Valid in JSON, but line ends to many readers of JSON lines.
+    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 
-def article_fields(article: Article) -> dict[str, Any]:
+def article_fields(article: "Article") -> dict[str, Any]:
     names = [field.name for field in fields(article) if field.name not in ("notes", "misses")]
     return {name: getattr(article, name) for name in [*names, "author", "text"]}

@@ -4,9 +4,12 @@ from collective.feedfiller.errors import too_large
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.documents import document
+from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.limits import LIMITS
+
+__all__ = ["Article", "Flayer", "flay"]
 
 
 def flay(content: bytes, url: str, *, content_type: str = "text/html") -> Article:

@@ -1,6 +1,5 @@
 """Asking flayers in turn, until each field of the article has an answer."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,8 +12,6 @@ from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.flayer import Flayer, overrides
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.urls import absolute
-
-logger = logging.getLogger(__name__)
 
 
 class Chain:
@@ -86,6 +83,8 @@ class Chain:
         except (Refusal, MemoryError):
             raise
         except Exception as error:
-            logger.debug("%s.%s failed", flayer.name, method, exc_info=True)
+            from logging import getLogger  # Slow to import.
+
+            getLogger(__name__).debug("%s.%s failed", flayer.name, method, exc_info=True)
             self.notes.append(f"The flayer {flayer.name} failed in {method}: {error!r:.300}.")
             return None

@@ -7,25 +7,26 @@ from collective.feedfiller.errors import Skipped
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.paragraphs import as_html
+from collective.feedfiller.flaying.regexes import pattern
 
 _PDF = re.compile(rb"[^<]{0,1000}%PDF-\d\.\d\s*[\r\n%]")
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.I
 )
-_MARKUP = re.compile(rb"<(?:/[a-z]+\d?>|!--|(?:p|div|br|meta|script|article)[\s>])", re.I)
-_FEED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b")
+_MARKUP = rb"(?i)<(?:/[a-z]+\d?>|!--|(?:p|div|br|meta|script|article)[\s>])"
+_FEED = rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b"
 _SIGNATURES = {
-    "a picture": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif", re.S),
-    "a sound or video file": re.compile(rb"ID3[\x02-\x04]|OggS\0|\0...ftyp|\x1aE\xdf\xa3", re.S),
-    "an archive or office file": re.compile(rb"PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0"),
+    "a picture": rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif",
+    "a sound or video file": rb"(?s)ID3[\x02-\x04]|OggS\0|\0...ftyp|\x1aE\xdf\xa3",
+    "an archive or office file": rb"PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0",
     "a feed": _FEED,
 }
 _FAMILIES = {"image": "a picture", "audio": "a sound file", "video": "a video"}
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_BINARY = rb"[\x00-\x08\x0e-\x1a]"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/x-rst")
-_VAGUE_TYPE = re.compile(r"[^/]*|\*/\*|.*(octet-stream|unknown|download|pdf)")
+_VAGUE_TYPE = r"[^/]*|\*/\*|.*(octet-stream|unknown|download|pdf)"
 
 
 class Kind(Enum):
@@ -42,15 +43,15 @@ def kind_of(content: bytes, content_type: str) -> Kind:
         return Kind.PDF
     if _HTML.match(start):
         return Kind.PAGE
-    what = next((name for name, signature in _SIGNATURES.items() if signature.match(start)), "")
+    what = next((name for name, sign in _SIGNATURES.items() if pattern(sign).match(start)), "")
     if not (what := what or _FAMILIES.get(label.partition("/")[0], "")):
         if label in _PAGE_TYPES:
             return Kind.PAGE
         if label in _TEXT_TYPES:
             return Kind.TEXT
-        binary = _BINARY.search(start) and not start.startswith(_UTF16_MARKS)
-        if _VAGUE_TYPE.fullmatch(label) and not binary:
-            return Kind.PAGE if _MARKUP.search(start) else Kind.TEXT
+        binary = pattern(_BINARY).search(start) and not start.startswith(_UTF16_MARKS)
+        if pattern(_VAGUE_TYPE).fullmatch(label) and not binary:
+            return Kind.PAGE if pattern(_MARKUP).search(start) else Kind.TEXT
         what = f"a file of type {label[:80]!r}" if label else "a file of unknown type"
     raise Skipped(f"The link leads to {what}, not to an article.")
 

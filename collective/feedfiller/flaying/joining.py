@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import parse
 from collective.feedfiller.flaying.pagination import PAGE_OF_PAGES
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.flaying.sanitizer import sanitize
 
 _HEADINGS = ("h1", "h2", "h3")
@@ -72,7 +73,7 @@ def _is_pager(block: HtmlElement, urls: Sequence[str]) -> bool:
     if len(text) > _PAGER_CHARACTERS or block.tag in _WHOLE:
         return False
     turns = [link for link in block.iter("a") if urldefrag(link.get("href", "")).url in urls]
-    rest = PAGE_OF_PAGES.sub("", text)
+    rest = pattern(PAGE_OF_PAGES).sub("", text)
     if not turns:
         return rest != text and not re.search(r"\w", rest)
     for link in turns:

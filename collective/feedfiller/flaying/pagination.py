@@ -1,6 +1,5 @@
 """Finding the link to an article's next page, as opposed to the next article."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,43 +8,39 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 _PAGE = "page|seite|p[aá]gina|strona|strana|sida|side|sivu|sayfa|oldal|halaman|страница|стр"
-PAGE_OF_PAGES = re.compile(
-    rf"\b(?:{_PAGE})\.? ?(\d+) ?(?:of|von|sur|de|di|van|z|av|af|из|/) ?(\d+)\b", re.I
-)
-_NEXT_PAGE = re.compile(
-    r"next page|nächsten? seite|page suivante|p[aá]gina (siguiente|seguinte|successiva)"
+PAGE_OF_PAGES = rf"(?i)\b(?:{_PAGE})\.? ?(\d+) ?(?:of|von|sur|de|di|van|z|av|af|из|/) ?(\d+)\b"
+_NEXT_PAGE = (
+    r"(?i)next page|nächsten? seite|page suivante|p[aá]gina (siguiente|seguinte|successiva)"
     r"|(siguiente|próxima) página|volgende pagina|następna strona|další strana|nästa sida"
     r"|n[eæ]ste side|seuraava sivu|sonraki sayfa|следующая страница"
-    r"|下一[页頁]|次の?ページ|다음 ?페이지|الصفحة التالية",
-    re.I,
+    r"|下一[页頁]|次の?ページ|다음 ?페이지|الصفحة التالية"
 )
-_NEXT = re.compile(
-    r"\W*(next|continued?|weiter(lesen)?|vor|nächste|suivante?|suite|siguiente|seguinte|próxim[ao]"
+_NEXT = (
+    r"(?i)\W*(next|continued?|weiter(lesen)?|vor|nächste|suivante?|suite|siguiente|seguinte|próxim[ao]"
     r"|avanti|successiv[ao]|volgende|dalej|następna|další|nästa|n[eæ]ste|seuraava|sonraki|далее"
-    r"|次へ|다음|التالي|[›»>→])\W*",
-    re.I,
+    r"|次へ|다음|التالي|[›»>→])\W*"
 )
-_NEXT_ARTICLE = re.compile(
-    r"(next|older|newer)[\W_]*(post|article|story|entry|entries|episode|chapter|lesson|topic)"
+_NEXT_ARTICLE = (
+    r"(?i)(next|older|newer)[\W_]*(post|article|story|entry|entries|episode|chapter|lesson|topic)"
     r"|nächste[rs]? (beitrag|artikel|meldung)|(article|billet) suivant|(artículo|entrada) siguiente"
     r"|siguiente (artículo|entrada)|articolo successivo|volgende? (bericht|artikel)"
-    r"|下一篇|次の記事",
-    re.I,
+    r"|下一篇|次の記事"
 )
-_PAGER = re.compile(r"pagina|pager|paging|page[-_]?(link|nav|num)|seiten", re.I)
-_NOT_THE_ARTICLE = re.compile(r"comment|kommentar|related|gallery|carousel|cpage", re.I)
-_PAGE_KEY = re.compile(rf"(cur|current|article_?)?({_PAGE}|pg|pag|pn)[-_]?(d|no|nr|num\w*)?", re.I)
-_PATH_NUMBER = re.compile(
-    rf"(?P<stem>.*?)(?P<mark>[-_/,.~]+)(?:(?P<key>{_PAGE}|p)[-_/]?)?(?P<number>\d{{1,2}})", re.I
+_PAGER = r"(?i)pagina|pager|paging|page[-_]?(link|nav|num)|seiten"
+_NOT_THE_ARTICLE = r"(?i)comment|kommentar|related|gallery|carousel|cpage"
+_PAGE_KEY = rf"(?i)(cur|current|article_?)?({_PAGE}|pg|pag|pn)[-_]?(d|no|nr|num\w*)?"
+_PATH_NUMBER = (
+    rf"(?i)(?P<stem>.*?)(?P<mark>[-_/,.~]+)(?:(?P<key>{_PAGE}|p)[-_/]?)?(?P<number>\d{{1,2}})"
 )
-_EXTENSION = re.compile(r"(/index)?\.(s?html?|php|aspx?|jsp)$|/$")
-_SLUG = re.compile(r"[^\W\d]+[-_]\w+[-_]\w+[^/]*$")
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid|ref|rss|source|wt_.*|at_.*", re.I)
-_SMALL_NUMBER = re.compile(r"(?<![\d%])\d\d?(?!\d)")
-_WORD = re.compile(r"%..|([A-Za-z\d-]*[A-Za-z][A-Za-z\d]*|\d{3,})")
+_EXTENSION = r"(/index)?\.(s?html?|php|aspx?|jsp)$|/$"
+_SLUG = r"[^\W\d]+[-_]\w+[-_]\w+[^/]*$"
+_TRACKING = r"(?i)utm_.*|fbclid|gclid|ref|rss|source|wt_.*|at_.*"
+_SMALL_NUMBER = r"(?<![\d%])\d\d?(?!\d)"
+_WORD = r"%..|([A-Za-z\d-]*[A-Za-z][A-Za-z\d]*|\d{3,})"
 _FRAMES = ("html", "body", "main", "article")
 _COUNT_CHARACTERS = 240
 _MOST_CANDIDATES = 1000
@@ -72,7 +67,7 @@ def next_page(page: Page, under_way: bool = False) -> str | None:
     if here.path in ("", "/") and not here.query:
         return None  # A home page's further pages list older articles.
     places = _places(page.url)
-    word = max(_WORD.findall(min(place.rest[0] for place in places)), key=len, default="")
+    word = max(pattern(_WORD).findall(min(place.rest[0] for place in places)), key=len, default="")
     for link, href in islice(_candidates(page.tree, word), _MOST_CANDIDATES):
         url = absolute(href, page.base_url)
         if url == page.url or urlsplit(url).hostname != here.hostname:
@@ -89,17 +84,20 @@ def _candidates(tree: HtmlElement, word: str) -> Iterator[tuple[HtmlElement, str
             continue
         marked = "next" in link.get("rel", "") or "next" in link.get("class", "")
         related = word in href or not href.startswith(("/", "http"))
-        if marked or (related and link.tag == "a" and _SMALL_NUMBER.search(href)):
+        if marked or (related and link.tag == "a" and pattern(_SMALL_NUMBER).search(href)):
             yield link, href
 
 
 def _leads_on(link: HtmlElement, step: tuple[_Place, _Place] | None, under_way: bool) -> bool:
-    says_next_page = bool(_NEXT_PAGE.search(_wording(link)))
+    says_next_page = bool(pattern(_NEXT_PAGE).search(_wording(link)))
     if not step:
         return says_next_page and _counts_pages(link)
     before, after = step
     label = link.text_content().strip()
-    says_next = _NEXT.fullmatch(label) or "next" in f"{link.get('rel')} {link.get('class')}".lower()
+    says_next = (
+        pattern(_NEXT).fullmatch(label)
+        or "next" in f"{link.get('rel')} {link.get('class')}".lower()
+    )
     if before.number is None and after.number == 1:
         # Only a site that counts from 0 means its second page by that.
         return after.named and bool(says_next_page or says_next or label == "2")
@@ -108,15 +106,18 @@ def _leads_on(link: HtmlElement, step: tuple[_Place, _Place] | None, under_way: 
     # A bare number may as well be another article's: /story/7 and /story/8, or ?p=7 and ?p=8.
     if _counts_pages(link):
         return bool(says_next) or label == str(after.number)
-    in_pager = bool(_PAGER.search(_names(link)))
+    in_pager = bool(pattern(_PAGER).search(_names(link)))
     if before.number is None:
-        fits = in_pager or _SLUG.search(before.rest[0])
+        fits = in_pager or pattern(_SLUG).search(before.rest[0])
         return label == "2" or bool(says_next and fits and not after.in_name)
     return in_pager and label == str(after.number) == "2"
 
 
 def _leads_aside(link: HtmlElement) -> bool:
-    return bool(_NEXT_ARTICLE.search(_wording(link)) or _NOT_THE_ARTICLE.search(_names(link)))
+    return bool(
+        pattern(_NEXT_ARTICLE).search(_wording(link))
+        or pattern(_NOT_THE_ARTICLE).search(_names(link))
+    )
 
 
 def _wording(link: HtmlElement) -> str:
@@ -138,7 +139,7 @@ def _counts_pages(link: HtmlElement) -> bool:
     """Whether the link stands beside a count such as "Page 1 of 3", with pages to come."""
     for parent in islice(link.iterancestors(), 2):
         text = " ".join(" ".join(islice(parent.itertext(), _COUNT_CHARACTERS)).split())
-        if len(text) < _COUNT_CHARACTERS and (count := PAGE_OF_PAGES.search(text)):
+        if len(text) < _COUNT_CHARACTERS and (count := pattern(PAGE_OF_PAGES).search(text)):
             return int(count[1]) < int(count[2])
     return False
 
@@ -156,14 +157,18 @@ def _step(places: list[_Place], url: str) -> tuple[_Place, _Place] | None:
 def _places(url: str) -> list[_Place]:
     """Each way to read `url`: first as having no page number, then by each that it may have."""
     parts = urlsplit(url)
-    path = _EXTENSION.sub("", unquote(parts.path))
-    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
+    path = pattern(_EXTENSION).sub("", unquote(parts.path))
+    query = sorted(
+        pair for pair in parse_qsl(parts.query) if not pattern(_TRACKING).fullmatch(pair[0])
+    )
     places = [_Place((path, query))]
     for key, value in query:
-        if value.isdecimal() and len(value) <= 2 and not _NOT_THE_ARTICLE.search(key):
+        if value.isdecimal() and len(value) <= 2 and not pattern(_NOT_THE_ARTICLE).search(key):
             others = [pair for pair in query if pair[0] != key]
-            places.append(_Place((path, others), int(value), bool(_PAGE_KEY.fullmatch(key))))
-    if found := _PATH_NUMBER.fullmatch(path):
+            places.append(
+                _Place((path, others), int(value), bool(pattern(_PAGE_KEY).fullmatch(key)))
+            )
+    if found := pattern(_PATH_NUMBER).fullmatch(path):
         named, in_name = bool(found["key"]), found["mark"] == "-"
         places.append(_Place((found["stem"], query), int(found["number"]), named, in_name))
     return places

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.flaying.sanitizer import sanitize
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
-_SENTENCE_END = re.compile(r"""[.!?:。！？]["'”’»)]*$""")
-_LIST_ITEM = re.compile(r"([-*•▪–]|\d{1,3}[.)])\s")
+_UNPRINTABLE = "[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]"
+_SENTENCE_END = r"""[.!?:。！？]["'”’»)]*$"""
+_LIST_ITEM = r"([-*•▪–]|\d{1,3}[.)])\s"
 # Text whose lines are longer than this was not wrapped: each line is a paragraph.
 _WIDEST_WRAP = 160
 
@@ -19,7 +20,7 @@ def as_html(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
+    return pattern(_UNPRINTABLE).sub("", text)
 
 
 def _paragraphs(text: str) -> Iterator[str]:
@@ -31,8 +32,8 @@ def _paragraphs(text: str) -> Iterator[str]:
         if not line:
             continue
         paragraph.append(line)
-        short = len(line) < width * (0.85 if _SENTENCE_END.search(line) else 0.5)
-        if not following or short or width > _WIDEST_WRAP or _LIST_ITEM.match(following):
+        short = len(line) < width * (0.85 if pattern(_SENTENCE_END).search(line) else 0.5)
+        if not following or short or width > _WIDEST_WRAP or pattern(_LIST_ITEM).match(following):
             # A line that ends in a hyphen goes on without a space.
             yield re.sub(r"(?<=\w-)\n", "", "\n".join(paragraph)).replace("\n", " ")
             paragraph = []

@@ -1,14 +1,12 @@
 """Pages that only send the reader on."""
 
-import re
 from urllib.parse import urldefrag
 
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
-_REFRESH = re.compile(
-    r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.I | re.S
-)
+_REFRESH = r"""(?is)\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))"""
 # A longer wait is meant for reading the page: it reloads, or ends a session.
 _SHORT_SECONDS = 10
 # A page with more text is worth reading itself.
@@ -23,7 +21,7 @@ def refresh_target(page: Page) -> str:
         if meta.get("http-equiv", "").strip().lower() == "refresh"
     ]
     for order, for_scriptless in orders:
-        if not (match := _REFRESH.match(order)) or int(match[1]) > _SHORT_SECONDS:
+        if not (match := pattern(_REFRESH).match(order)) or int(match[1]) > _SHORT_SECONDS:
             continue
         link = (match[2] or match[3] or match[4] or "").strip()
         target = urldefrag(absolute(link, page.base_url)).url if link else ""

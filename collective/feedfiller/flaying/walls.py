@@ -1,6 +1,5 @@
 """Recognising cookie walls, bot checks and paywall stubs."""
 
-import re
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
@@ -10,6 +9,7 @@ from lxml import etree
 
 from collective.feedfiller.flaying import wallwords
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.regexes import pattern
 
 # The most text that each kind of wall has. These also spare most articles a closer look.
 _CONSENT_CHARACTERS = 8000
@@ -33,14 +33,14 @@ _STORY_WITHOUT_BUTTONS = etree.XPath(
 _HIDDEN = etree.XPath(
     "//body//*[@hidden or self::dialog or contains(translate(@style, ' ', ''), 'display:none')]"
 )
-_SENTENCE = re.compile(r"(\w+,? ){4,}\w+\.$")
+_SENTENCE = r"(\w+,? ){4,}\w+\.$"
 # What an article quotes or reports, it does not say itself.
-_REPORTED = re.compile(
+_REPORTED = (
     r"""["“„«「‘][^"“”«»「」]{4,200}["”“»」’]"""
     r"|\b(readers|users|visitors|people|them) (to|must|who|have to) .{0,80}"
 )
-_FOR_SUBSCRIBERS = re.compile(r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)""")
-_BREAKS_OFF = re.compile(r"(\.\.\.|…)[\])]?$")
+_FOR_SUBSCRIBERS = r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)"""
+_BREAKS_OFF = r"(\.\.\.|…)[\])]?$"
 
 
 def find_wall(page: Page, text: str) -> str:
@@ -74,7 +74,7 @@ class _Suspect:
         self._prose = _prose(self._lines)
 
     def is_bot_check(self) -> bool:
-        if wallwords.BOT_CHECK_CODE.search(self._page.source, endpos=_BOT_CHECK_SOURCE):
+        if pattern(wallwords.BOT_CHECK_CODE).search(self._page.source, endpos=_BOT_CHECK_SOURCE):
             return not self._has_a_story
         # A bot check has a page to itself. A comment form's "prove you are human" does not.
         return (
@@ -97,17 +97,19 @@ class _Suspect:
                 return False
             after = self._after_the_text()
             labels = [] if _says(wallwords.ASKS_CONSENT, after) else [*self._lines, *after]
-        return any(len(line) < _PROSE_BYTES and wallwords.ACCEPTS.search(line) for line in labels)
+        return any(
+            len(line) < _PROSE_BYTES and pattern(wallwords.ACCEPTS).search(line) for line in labels
+        )
 
     def is_paywall_stub(self) -> bool:
         # A notice elsewhere may be a dialogue that the site holds ready on every page.
         ending = [*self._lines[-_NOTICE_LINES:], *self._after_the_text()]
         if _says(wallwords.WITHHOLDS, ending):
             return True
-        if not _FOR_SUBSCRIBERS.search(self._page.source):
+        if not pattern(_FOR_SUBSCRIBERS).search(self._page.source):
             return False
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
-        breaks_off = not self._prose or bool(_BREAKS_OFF.search(self._prose[-1]))
+        breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
         return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
 
     def _after_the_text(self) -> list[str]:
@@ -161,16 +163,22 @@ def _plain(text: str) -> str:
 
 def _prose(lines: list[str]) -> list[str]:
     # By bytes, since scripts that take more of them a character say more with each.
-    return [line for line in lines if len(line.encode()) >= _PROSE_BYTES or _SENTENCE.match(line)]
+    return [
+        line
+        for line in lines
+        if len(line.encode()) >= _PROSE_BYTES or pattern(_SENTENCE).match(line)
+    ]
 
 
-def _says(phrases: re.Pattern[str], lines: list[str]) -> bool:
-    return any(phrases.search(_REPORTED.sub("", line[:_LINE_CHARACTERS])) for line in lines)
+def _says(phrases: str, lines: list[str]) -> bool:
+    said = (pattern(_REPORTED).sub("", line[:_LINE_CHARACTERS]) for line in lines)
+    return any(map(pattern(phrases).search, said))
 
 
-def _is_all_about(topic: re.Pattern[str], prose: list[str]) -> bool:
+def _is_all_about(topic: str, prose: list[str]) -> bool:
+    search = pattern(topic).search
     spare = (1 - _WALL_SHARE) * sum(map(len, prose))
     for line in prose:
-        if not topic.search(line, endpos=_LINE_CHARACTERS) and (spare := spare - len(line)) < 0:
+        if not search(line, endpos=_LINE_CHARACTERS) and (spare := spare - len(line)) < 0:
             return False
     return True

@@ -1,10 +1,8 @@
 """What walls say, in lower case and in the main languages."""
 
-import re
 
-
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+def _any_of(*patterns: str) -> str:
+    return "|".join(patterns)
 
 
 # In a wall's own voice, which an article on the subject has only in quotations.
@@ -72,7 +70,7 @@ BOT_CHECK_CODE = _any_of(
     r"id=.px-captcha|id=.anubis_challenge",
 )
 BOT_TOPIC = _any_of(
-    CHECKS_FOR_BOTS.pattern,
+    CHECKS_FOR_BOTS,
     r"brow[sz]er|navega|navigat|secur|sicher|sécur|segur|sicur|beveilig|verif|vérif|prüf|captcha",
     r"javascript|cookie|bots?\b|cloudflare|\bid\b|\bip\b|block|automat|request|redirect|reference",
     r"se[ckg]u?[oc]?nd|sekund|access|network|connection|terms of|site owner|support|sorry|wait",

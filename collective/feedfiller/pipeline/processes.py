@@ -5,7 +5,6 @@ main script again.
 """
 
 import asyncio
-import logging
 import os
 import pickle
 import signal
@@ -14,24 +13,29 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self, TypeVar
 
-from collective.feedfiller.errors import PassingFault, Refusal
-from collective.feedfiller.limits import LIMITS, MB, Limits
-from collective.feedfiller.pipeline.child import JOB, LOADING_SECONDS, REPLY, Ending, describe
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.pipeline.child import JOB, REPLY
+from collective.feedfiller.pipeline.confinement import (
+    LOADING_SECONDS,
+    ONE_THREAD,
+    death,
+    describe,
+    logged,
+    unpacked,
+    unstarted,
+)
 from collective.feedfiller.pipeline.pickling import pack
 
-logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _START = """import sys
 sys.path[:] = sys.argv[3:]
 from collective.feedfiller.pipeline.child import serve
 serve(int(sys.argv[1]), int(sys.argv[2]))"""
-# Each further thread or arena would take address space from the memory limit.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX"), "1"
-)
 
 
 @dataclass(eq=False)
@@ -73,29 +77,24 @@ class Processes:
         """What `function(*args)` returns. However it fails, a Refusal is raised."""
         async with self._places:
             try:
-                job = pack((function, args))
+                job = pack(partial(function, *args))
             except (pickle.PicklingError, TypeError) as error:
                 raise Refusal(f"A flayer cannot be sent to its process: {error}.") from None
-            ending, value = pickle.loads(await self._ask(job, seconds or self.limits.flay_seconds))
-        if ending is Ending.REFUSED:
-            raise value
-        if ending is Ending.OUT_OF_MEMORY:
-            raise Refusal(f"Reading the content took more than {self._memory_limit}.")
-        if ending is Ending.RAISED:
-            raise _logged(*value)
-        return value
+            reply = await self._ask(job, seconds or self.limits.flay_seconds)
+        return unpacked(reply, self.limits.flay_memory_bytes)
 
     async def _ask(self, job: bytes, seconds: float) -> bytes:
         child, last = await self._take(), True
+        memory_bytes = self.limits.flay_memory_bytes
         try:
             # The child's own alarm comes first, unless the job has turned it off.
             async with asyncio.timeout(LOADING_SECONDS + seconds):
                 try:
                     reply, last = await child.ask(job, seconds)
                 except (asyncio.IncompleteReadError, ConnectionError):
-                    raise self._death(await child.process.wait(), seconds) from None
+                    raise death(await child.process.wait(), seconds, memory_bytes) from None
         except TimeoutError:
-            raise self._death(-signal.SIGALRM, seconds) from None
+            raise death(-signal.SIGALRM, seconds, memory_bytes) from None
         finally:
             if last:
                 self._end(child)
@@ -114,7 +113,7 @@ class Processes:
         try:
             return await self._start()
         except OSError as error:
-            raise PassingFault(f"No process could be started: {error.strerror}.") from None
+            raise unstarted(error) from None
 
     async def _start(self) -> _Child:
         ours, theirs = socket.socketpair()
@@ -127,8 +126,8 @@ class Processes:
                     pass_fds=[theirs.fileno()],
                     stdin=asyncio.subprocess.DEVNULL,
                     stdout=asyncio.subprocess.DEVNULL,
-                    env=os.environ | _ONE_THREAD,
-                    start_new_session=True,
+                    env=os.environ | ONE_THREAD,
+                    process_group=0,  # In a session of its own, Linux would ignore its niceness.
                 )
             except BaseException:
                 writer.close()
@@ -157,29 +156,7 @@ class Processes:
         self._ending.add(waiting := asyncio.create_task(child.process.wait()))
         waiting.add_done_callback(self._ending.discard)
 
-    def _death(self, code: int, seconds: float) -> Refusal:
-        if code == -signal.SIGALRM:
-            return Refusal(
-                f"Reading the content took longer than the limit of {seconds:g} seconds."
-            )
-        if code in (-signal.SIGKILL, -signal.SIGTERM):
-            return PassingFault("The process that read the content was stopped from outside.")
-        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        return Refusal(
-            f"The process that read the content crashed ({cause}). "
-            f"A flayer is faulty, or needed more than {self._memory_limit}."
-        )
-
-    @property
-    def _memory_limit(self) -> str:
-        return f"the memory limit of {self.limits.flay_memory_bytes // MB:,} MB"
-
 
 def unexpected(error: Exception) -> Refusal:
     """Log a fault in the code, and give the refusal for the one item that it costs."""
-    return _logged(*describe(error))
-
-
-def _logged(name: str, place: str) -> Refusal:
-    logger.error("Unexpected %s:\n%s", name, place)
-    return Refusal(f"An unexpected {name} occurred. The log tells where.")
+    return logged(*describe(error))

@@ -79,8 +79,8 @@ def test_deep_nesting_is_flayed_or_refused_by_name():
 
 def test_the_model_is_small_plain_data():
     assert MODEL_PATH.stat().st_size < 2_000_000
-    with np.load(MODEL_PATH, allow_pickle=False) as arrays:
-        assert all(np.isfinite(array).all() for array in arrays.values())
+    record = np.load(MODEL_PATH, allow_pickle=False)
+    assert all(np.isfinite(record[name]).all() for name in record.dtype.names)
 
 
 @given(soups)

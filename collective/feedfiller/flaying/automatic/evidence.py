@@ -1,6 +1,5 @@
 """What is measured on a page, for the network to judge. A change here needs a new model."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,8 +32,7 @@ class Hints(NamedTuple):
     kind: str = ""  # What the page calls itself, such as "article NewsArticle".
 
 
-@dataclass
-class Evidence:
+class Evidence(NamedTuple):
     headline: int
     # A row for each block:
     block_measures: np.ndarray

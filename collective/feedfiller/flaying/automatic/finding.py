@@ -13,6 +13,7 @@ from collective.feedfiller.flaying.automatic.outline import Outline, empty_the_f
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
 from collective.feedfiller.flaying.automatic.selection import Selection
 from collective.feedfiller.flaying.page import Page, parse
+from collective.feedfiller.flaying.regexes import pattern
 
 _DESCRIPTION = XPath(
     'string(head/meta[@property="og:description" or @name="description"]/@content)'
@@ -21,7 +22,7 @@ _OPEN_GRAPH_TYPE = XPath('string(head/meta[@property="og:type"]/@content)')
 _FORUM_ADDRESS = re.compile(
     r"[/.](?:forums?|boards?|community|discussions?|t|(?:show|view)?t(?:hreads?|opic))[/.]"
 )
-_HAS_TAGS = re.compile(r"</(?:p|div|h\d|a)>|<br\b|<p>")
+_HAS_TAGS = r"</(?:p|div|h\d|a)>|<br\b|<p>"
 # The declared text has no structure, so it only replaces a far shorter visible one.
 _DECLARED_LEAD = 3
 _SHORTEST_DECLARED = 300
@@ -78,6 +79,6 @@ def _declared_text(page: Page) -> str:
 
 
 def _as_element(declared: str) -> HtmlElement:
-    if not _HAS_TAGS.search(declared):
+    if not pattern(_HAS_TAGS).search(declared):
         declared = "".join(f"<p>{escape(line)}</p>" for line in unescape(declared).splitlines())
     return parse(f"<body>{declared}").find("body")

@@ -11,7 +11,7 @@ from collective.feedfiller.flaying.automatic.evidence import Evidence
 from collective.feedfiller.flaying.automatic.network import opinions
 from collective.feedfiller.flaying.automatic.tokens import TERM_BITS, Bag
 
-MODEL_PATH = Path(__file__).with_name("model.npz")
+MODEL_PATH = Path(__file__).with_name("model.npy")
 _WINDOW = 4
 # BLAS starts threads for larger products, and they cost far more time than they save.
 _ROWS_AT_ONCE = 16
@@ -24,8 +24,8 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> "Model":
-        with np.load(path, allow_pickle=False) as arrays:
-            return cls(dict(arrays))
+        record = np.load(path, allow_pickle=False)
+        return cls({name: record[name] for name in record.dtype.names})
 
     def beliefs(self, evidence: Evidence) -> np.ndarray:
         """For each block, the probability that it is part of the article."""
@@ -40,6 +40,13 @@ class Model:
         sums = np.zeros((count, vectors.shape[1]), np.float32)
         sums[rows] = np.add.reduceat(vectors, starts) * bag.weights()[rows, None]
         return sums
+
+
+def save(arrays: Mapping[str, np.ndarray], path: Path) -> None:
+    """As the fields of one record, which loads many times faster than an archive of arrays."""
+    fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
+    with path.open("wb") as file:
+        np.save(file, np.array(tuple(arrays.values()), fields))
 
 
 @cache

@@ -1,6 +1,5 @@
 """From beliefs about blocks to a choice of blocks that reads as one article."""
 
-import re
 from itertools import groupby
 from urllib.parse import unquote
 
@@ -19,6 +18,7 @@ from collective.feedfiller.flaying.automatic.regions import (
     LINK,
     QUOTE,
 )
+from collective.feedfiller.flaying.regexes import pattern
 
 # A block is never taken below the first belief, and always above the second.
 _LEAST_BELIEF, _AMPLE_BELIEF = 0.1, 0.35
@@ -29,8 +29,8 @@ _MOST_NOTE_BLOCKS = 5
 _WHOLE_ARTICLE = 1500
 _PARAGRAPH = 400
 _SHORTEST_COPY = 200
-_SENTENCE_END = re.compile(r"[.!?。]")
-_NOTE_MARK = re.compile(r"\W{0,2}(?:\d{1,3}|[*†‡]+)\W{0,2}")
+_SENTENCE_END = r"[.!?。]"
+_NOTE_MARK = r"\W{0,2}(?:\d{1,3}|[*†‡]+)\W{0,2}"
 
 
 class Selection:
@@ -129,7 +129,7 @@ class Selection:
             if not suspects[block]:
                 return False
             box = evidence.parents[block]
-            sentences = _SENTENCE_END.split("".join(self._outline.text(block).split()))
+            sentences = pattern(_SENTENCE_END).split("".join(self._outline.text(block).split()))
             copied = [said for said in sentences if first_box.setdefault(said, box) != box]
             return len("".join(copied)) > 0.7 * len("".join(sentences))
 
@@ -180,7 +180,7 @@ class Selection:
         for number in np.flatnonzero((outline.tags == CODES["a"]) & self.chosen[blocks]).tolist():
             link = outline.elements[number]
             address, _, name = link.get("href", "").partition("#")
-            if name and not address and _NOTE_MARK.fullmatch(link.text_content().strip()):
+            if name and not address and pattern(_NOTE_MARK).fullmatch(link.text_content().strip()):
                 names.add(unquote(name))
         if not names:
             return

@@ -1,11 +1,11 @@
 """Players and other embedded things, as links that a reader may choose to follow."""
 
-import re
 from urllib.parse import quote, urlsplit
 
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.markup import erase, is_pixel, settable
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 EMBED_TAGS = (
@@ -14,12 +14,12 @@ EMBED_TAGS = (
 )
 _SOURCES = ("data-src", "data-lazy-src", "data-cmp-src", "src", "data")
 _WATCH_PAGES = {
-    re.compile(r"//(?:www\.)?youtube(?:-nocookie)?\.com/(?:embed|v)/(?!videoseries)([\w-]+)"): (
+    r"//(?:www\.)?youtube(?:-nocookie)?\.com/(?:embed|v)/(?!videoseries)([\w-]+)": (
         "https://www.youtube.com/watch?v="
     ),
-    re.compile(r"//player\.vimeo\.com/video/(\d+)(?!\d|.*[?&]h=)"): "https://vimeo.com/",
+    r"//player\.vimeo\.com/video/(\d+)(?!\d|.*[?&]h=)": "https://vimeo.com/",
 }
-_NOT_FOR_READERS = re.compile(
+_NOT_FOR_READERS = (
     r"doubleclick\.|googletagmanager\.|googlesyndication\.|adsystem\.|//ads?\.|/ads?/|adserver"
     r"|/plugins/(?:like|share|follow)|/widgets/(?:tweet|follow)|widgets\.wp\.com|recaptcha"
 )
@@ -29,7 +29,7 @@ def link_embeds(root: HtmlElement, base_url: str) -> None:
     for embed in list(root.iter(*EMBED_TAGS)):
         url = settable(_address(embed, base_url))
         title = settable(embed.get("title", "")).strip()
-        wanted = url and not is_pixel(embed) and not _NOT_FOR_READERS.search(url)
+        wanted = url and not is_pixel(embed) and not pattern(_NOT_FOR_READERS).search(url)
         if embed.tag == "embed":  # It has no end tag, so libxml2 puts what follows inside it.
             embed.tag = "span"
         else:
@@ -49,6 +49,6 @@ def _address(embed: HtmlElement, base_url: str) -> str:
     )
     url = next(filter(None, (absolute(link, base_url) for link in links if link)), "")
     for player, watch_page in _WATCH_PAGES.items():
-        if found := player.search(url):
+        if found := pattern(player).search(url):
             return watch_page + found[1]
     return url

@@ -12,8 +12,8 @@ from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.linkeddata import Thing
 from collective.feedfiller.flaying.metadata.permissions import find_license, find_mining_reservation
 from collective.feedfiller.flaying.metadata.published import find_published
-from collective.feedfiller.flaying.metadata.reading import pattern
 from collective.feedfiller.flaying.metadata.title import Headline, find_headline
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 if TYPE_CHECKING:

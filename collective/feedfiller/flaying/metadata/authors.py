@@ -9,7 +9,8 @@ from collective.feedfiller.flaying.metadata.bylines import Bylines, Names, names
 from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, unique
-from collective.feedfiller.flaying.metadata.reading import pattern, plain, value_of, words
+from collective.feedfiller.flaying.metadata.reading import plain, value_of, words
+from collective.feedfiller.flaying.regexes import pattern
 
 _META = """citation_author author article:author dc.creator parsely-author sailthru.author byl
 og:article:author og:author cxenseparse:author dc.author authors"""

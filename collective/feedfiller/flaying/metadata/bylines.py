@@ -13,7 +13,8 @@ from collective.feedfiller.flaying.metadata.names import (
     looks_like_a_name,
     read_names,
 )
-from collective.feedfiller.flaying.metadata.reading import Line, lines_in, outward, pattern, tidy
+from collective.feedfiller.flaying.metadata.reading import Line, lines_in, outward, tidy
+from collective.feedfiller.flaying.regexes import pattern
 
 Names = list[str]
 

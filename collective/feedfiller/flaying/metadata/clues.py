@@ -10,7 +10,8 @@ from stringzilla import contains
 
 from collective.feedfiller.flaying.metadata.index import Index
 from collective.feedfiller.flaying.metadata.linkeddata import Thing, Works, read_linked_data
-from collective.feedfiller.flaying.metadata.reading import pattern, plain, text_of, words
+from collective.feedfiller.flaying.metadata.reading import plain, text_of, words
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from collective.feedfiller.flaying.metadata.notices import (
     holder_of,
     read_notice,
 )
-from collective.feedfiller.flaying.metadata.reading import pattern, text_of, value_of
+from collective.feedfiller.flaying.metadata.reading import text_of, value_of
+from collective.feedfiller.flaying.regexes import pattern
 
 _RARER_HINTS = (
     *("ⓒ", "Ⓒ", "(c)", "(C)", "opyright", "COPYRIGHT"),

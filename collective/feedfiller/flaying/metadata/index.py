@@ -13,8 +13,8 @@ from collective.feedfiller.flaying.metadata.reading import (
     Line,
     lines_after,
     lines_from,
-    pattern,
 )
+from collective.feedfiller.flaying.regexes import pattern
 
 # Finding a hit's place takes a walk through the tree, so their number is bounded.
 _MOST_HITS = 12

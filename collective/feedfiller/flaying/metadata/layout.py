@@ -12,8 +12,8 @@ from collective.feedfiller.flaying.metadata.reading import (
     lines_after,
     lines_before,
     outward,
-    pattern,
 )
+from collective.feedfiller.flaying.regexes import pattern
 
 PICTURE = r"^fig|photo|foto|bildunter|(?:wp|image|img|media|video)[-_]*(?:caption|credit|copy)"
 FOOTER = r"footer|foot\b|colophon|site-?info|fusszeile"

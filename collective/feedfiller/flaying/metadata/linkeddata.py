@@ -6,7 +6,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.metadata.reading import pattern, plain, tidy
+from collective.feedfiller.flaying.metadata.reading import plain, tidy
+from collective.feedfiller.flaying.regexes import pattern
 
 Thing = dict[str, Any]
 _HOLDERS = ("@graph", "mainEntity", "mainEntityOfPage")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from collective.feedfiller.flaying.metadata.reading import LONGEST, pattern, tidy
+from collective.feedfiller.flaying.metadata.reading import LONGEST, tidy
+from collective.feedfiller.flaying.regexes import pattern
 
 _WRITTEN = (
     "written|posted|published|submitted|authored|started|reported|reporting|words|text|story"

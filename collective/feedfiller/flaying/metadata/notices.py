@@ -1,6 +1,7 @@
 """From a footer's line to the copyright notice in it, without the links and credits beside it."""
 
-from collective.feedfiller.flaying.metadata.reading import pattern, tidy, words
+from collective.feedfiller.flaying.metadata.reading import tidy, words
+from collective.feedfiller.flaying.regexes import pattern
 
 YEAR = r"\b(?:19|20)\d\d"
 RESERVED = (

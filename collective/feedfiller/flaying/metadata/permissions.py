@@ -7,7 +7,8 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import FOOTER, PICTURE, Layout
-from collective.feedfiller.flaying.metadata.reading import pattern, text_of, tidy
+from collective.feedfiller.flaying.metadata.reading import text_of, tidy
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 _DEED = (

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
-from collective.feedfiller.flaying.metadata.reading import Line, pattern, tidy, value_of
+from collective.feedfiller.flaying.metadata.reading import Line, tidy, value_of
+from collective.feedfiller.flaying.regexes import pattern
 
 _PUBLISHED = """article:published_time og:article:published_time og:published_time
 citation_publication_date citation_date citation_online_date dc.date.issued dc.issued

@@ -1,14 +1,14 @@
 """The text that a reader sees in and around an element. Every reading stops after a few steps."""
 
-import re
 from collections.abc import Iterator
-from functools import cache
 from html import unescape
 from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml.etree import iterwalk
 from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.regexes import pattern
 
 # No title, byline or notice has more characters than this.
 LONGEST = 500
@@ -40,12 +40,6 @@ class Line(NamedTuple):
         if len(self.pieces) == 1:
             return self.text
         return " | ".join(filter(None, map(tidy, self.pieces)))
-
-
-@cache
-def pattern(source: str) -> re.Pattern[str]:
-    """Compiled on first use: compiling every pattern would slow the program's start."""
-    return re.compile(source)
 
 
 def tidy(text: str) -> str:

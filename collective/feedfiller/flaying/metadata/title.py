@@ -12,12 +12,12 @@ from collective.feedfiller.flaying.metadata.reading import (
     label,
     lines_in,
     outward,
-    pattern,
     plain,
     text_of,
     tidy,
     words,
 )
+from collective.feedfiller.flaying.regexes import pattern
 
 _SEPARATOR = r"( [-–—·•»«›>/~]+ | :: | ?[|｜] ?)"
 _FURNITURE = r"logo|(?:site|blog|menu)-?(?:title|name)|^nav|^aside|^footer|modal|cookie|dialog"

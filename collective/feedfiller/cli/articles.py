@@ -1,0 +1,49 @@
+"""An article as `feedfiller flay` prints it. Files come here in the process that flays them."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from html import escape
+
+from collective.feedfiller.cli.inputs import is_address, name_of, type_of
+from collective.feedfiller.cli.output import article_fields, json_line
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.pipeline.reading import Purpose, read
+
+
+def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], form: str) -> str:
+    url = url and _without_secrets(url, "")
+    page = Response(url, 200, (("Content-Type", type_of(name)),), content, datetime.now(UTC))
+    found = read(page, flayers, Teaser(), Purpose.STORED)
+    found.require_text()
+    return shown(name, found.article, url, form)
+
+
+def shown(source: str, article: Article, final_url: str, form: str) -> str:
+    match form:
+        case "html":
+            return article.body
+        case "text":
+            return article.text
+        case "markdown":
+            return _markdown(article)
+    if is_address(source):
+        final_url = _without_secrets(final_url, source)
+    origin = {"source": name_of(source), "final_url": final_url}
+    return json_line({**origin, **article_fields(article), "notes": " ".join(article.notes)})
+
+
+def _without_secrets(link: str, source: str) -> str:
+    from collective.feedfiller.sources.privacy import Secrets  # Most files come with no address.
+
+    return Secrets(source).out_of_link(link)
+
+
+def _markdown(article: Article) -> str:
+    from markdownify import markdownify  # Slow to import.
+
+    heading = f"<h1>{escape(article.title)}</h1>" if article.title else ""
+    # Without `escape_misc`, a page's "<script>" in plain words would become markup.
+    return markdownify(heading + article.body, heading_style="atx", escape_misc=True).strip()

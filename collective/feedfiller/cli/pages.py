@@ -1,0 +1,64 @@
+"""`feedfiller flay` for addresses and for several files: side by side, in worker processes."""
+
+import os
+from argparse import Namespace
+from contextlib import AsyncExitStack
+from functools import partial
+
+from collective.feedfiller.cli.articles import flay_file, shown
+from collective.feedfiller.cli.batch import Turns, in_order
+from collective.feedfiller.cli.inputs import (
+    address_of,
+    flayers_with,
+    is_address,
+    name_of,
+    read_file,
+)
+from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline.processes import Processes
+
+
+async def flay_pages(sources: list[str], arguments: Namespace) -> int:
+    url, form = arguments.url, arguments.format
+    turns = Turns(LIMITS, retries=False)
+    flayers = flayers_with(arguments.rules)
+    failures = []
+
+    async def from_address(source: str) -> str | Refusal:
+        link = address_of(source)
+        outcome = await turns.take(link, partial(pipeline.fill, link, flayers=flayers))
+        article = outcome.article or Article()
+        return outcome.refusal or shown(source, article, outcome.final_url, form)
+
+    async def from_file(name: str) -> str:
+        async with turns.anywhere:
+            content = read_file(name, LIMITS.page_bytes)
+            return await processes.run(flay_file, name, content, url, flayers.chain(url), form)
+
+    async def flay(source: str) -> tuple[str, str | Refusal]:
+        try:
+            return source, await (from_address if is_address(source) else from_file)(source)
+        except Refusal as refusal:
+            return source, refusal.detached()
+
+    def deliver(result: tuple[str, str | Refusal]) -> None:
+        source, text = result
+        if isinstance(text, Refusal):
+            failures.append(source)
+            complain(f"{name_of(source)}: {text}")
+        else:
+            write(text if form == "json" or len(sources) == 1 else f"{text}\n")
+
+    async with AsyncExitStack() as stack:
+        if any(map(is_address, sources)):
+            from collective.feedfiller.pipeline import Pipeline  # aiohttp is slow to import.
+
+            pipeline = await stack.enter_async_context(Pipeline(LIMITS, os.cpu_count()))
+            processes = pipeline.processes
+        else:
+            processes = await stack.enter_async_context(Processes(LIMITS, os.cpu_count()))
+        await in_order(sources, flay, deliver)
+    return int(bool(failures))
