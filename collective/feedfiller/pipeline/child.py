@@ -1,5 +1,6 @@
 """A worker process: runs the jobs that come over its socket, one at a time."""
 
+import gc
 import os
 import pickle
 import resource
@@ -34,6 +35,7 @@ def serve(descriptor: int, memory_bytes: int) -> None:
             last = ending is Ending.OUT_OF_MEMORY or _peak_kilobytes() > grown
             channel.write(REPLY.pack(len(reply), last) + reply)
             channel.flush()
+            gc.collect(1)  # A page's tree is large, but counts as few objects.
 
 
 def _exit_with_parent(descriptor: int) -> None:

@@ -1,5 +1,6 @@
 """Holding a process to the limits of time and memory, and telling how its job ended."""
 
+import gc
 import pickle
 import resource
 import signal
@@ -27,6 +28,8 @@ class Ending(Enum):
 
 
 def confine(memory_bytes: int) -> None:
+    # Imports and trees under way are no garbage, and looking would take a twentieth of the time.
+    gc.set_threshold(100_000)
     # With no handler, the kernel ends the process at the alarm, even inside C code.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])

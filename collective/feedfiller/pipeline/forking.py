@@ -3,7 +3,6 @@
 It spares a second start of Python, but is safe only in a small program that has no threads.
 """
 
-import gc
 import os
 import pickle
 import signal
@@ -49,7 +48,6 @@ def run_forked(load: Callable[[], Callable[[], Result]], limits: Limits = LIMITS
 
 def _serve(load: Callable[[], Callable[[], object]], limits: Limits, descriptor: int) -> NoReturn:
     try:
-        gc.disable()  # Imports leave no garbage, and looking for it would take a tenth of the time.
         os.environ.update(ONE_THREAD)
         confine(limits.flay_memory_bytes)
         with os.fdopen(descriptor, "wb") as pipe:
