@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collective.feedfiller.selectors import Document, SelectorError, selector
+from collective.feedfiller.selectors import SelectorError, selector
+from collective.feedfiller.sources.connectors.base import SourceDocument
 
 HTML = """<ul><li class="story new"><a href="/a">Piers<br>mended</a><script>track()</script>
 <li class=story><a href=/b>Seals</a> seen</ul>
@@ -44,12 +45,12 @@ JSON = '{"stories": [{"id": 1, "title": "Piers", "tags": null}, {"id": 2, "title
 )
 def test_selecting(source, expression, texts):
     chosen = pickle.loads(pickle.dumps(selector(expression, {"atom": "urn:a"})))
-    assert chosen.texts(Document(source)) == texts
+    assert chosen.texts(SourceDocument(source)) == texts
 
 
 def test_repeated_and_nested_groups_give_lists():
     guide = selector(r"regex:(?P<day>\w+):(?P<shows> (?P<at>\d+)=(?P<name>\w+))+(?: #(?P<tag>\w))*")
-    assert guide.select(Document("Mon: 6=News 7=Film #a #b\nTue: 8=Quiz")) == [
+    assert guide.select(SourceDocument("Mon: 6=News 7=Film #a #b\nTue: 8=Quiz")) == [
         {
             "day": "Mon",
             "shows": [{"at": "6", "name": "News"}, {"at": "7", "name": "Film"}],
@@ -70,6 +71,15 @@ def test_repeated_and_nested_groups_give_lists():
         ("xpath://a[ends-with(@href, 'x(')]", "no function ends-with"),
         ("regex:(", "missing"),
         ("regex:((a{100}){100}){100}", "repeats more than"),
+        ("regex:" + "(" * 30 + "a" + ")+" * 30, "repeats more than"),
+        ("regex:(?x)a{ 1 000 000 }", "repeats more than"),
+        ("regex:(?x)a{1#\n000000}", "comment within"),
+        ("regex:((a{99})(?#){99})(?#){99}", "repeats more than"),
+        ("regex:a{" + "0" * 20 + "9999999}", "repeats more than"),
+        ("regex:" + "a" * 5000, "limit of 1,000 characters"),
+        ("regex:(?V0)(?V1)a", "flags"),
+        ("regex:(?a)(?u)a", "flags"),
+        ("json:$[?1e999]", "infinity"),
         ("json:$[", "unexpected end"),
         ("css:" + ":not(" * 2000, "not a usable selector"),
     ],
@@ -77,6 +87,12 @@ def test_repeated_and_nested_groups_give_lists():
 def test_a_wrong_selector_is_refused_with_its_cause(expression, cause):
     with pytest.raises(SelectorError, match=cause):
         selector(expression)
+
+
+@pytest.mark.parametrize("expression", ["xpath://a:b", "json:$.stories[?isinstance(@, 'x')]"])
+def test_a_fault_that_shows_only_in_use_names_the_selector(expression):
+    with pytest.raises(SelectorError, match="is not a usable selector"):
+        selector(expression).select(SourceDocument('{"stories": [1]}'))
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
@@ -87,4 +103,6 @@ def test_a_wrong_selector_is_refused_with_its_cause(expression, cause):
 )
 def test_any_selector_gives_text_or_a_selector_error(kind, expression, source):
     with suppress(SelectorError):
-        assert all(text.strip() for text in selector(kind + expression).texts(Document(source)))
+        assert all(
+            text.strip() for text in selector(kind + expression).texts(SourceDocument(source))
+        )

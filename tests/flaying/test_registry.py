@@ -76,6 +76,17 @@ def test_a_local_rule_beats_a_class_which_beats_a_subscribed_rule():
     assert names == ["LOCAL_RULE", "CODE", "SUBSCRIBED_RULE", "whole-body"]
 
 
+@pytest.mark.parametrize("path", ["a%20b", "a%2Fb", "%2A", "100%25", "a%2Cb", "a%3Fb", "港"])
+def test_a_pattern_keeps_its_escapes(path):
+    assert str(UrlPattern.parse(f"post.example/{path}")) == f"post.example/{path}"
+
+
+@pytest.mark.parametrize("text", ["..", ".de", "post.example:0", "ada@post.example"])
+def test_a_pattern_needs_a_host(text):
+    with pytest.raises(ValueError, match="must start with a host"):
+        UrlPattern.parse(text)
+
+
 @given(st.text(st.sampled_from("abw.*/:[]%@?# 80ü港\0"), max_size=20))
 def test_any_text_is_a_pattern_that_reads_back_or_a_clear_error(text):
     assert registry_of("*").lookup(f"https://{text}").name == "*"

@@ -22,6 +22,7 @@ FEED = "https://post.example/Feed"
         (f"feed:{FEED}", "", FEED),
         ("post.example/Feed", "", FEED),
         ("post.example", "", "https://post.example/"),
+        ("डाक.example", "", "https://डाक.example/"),
         ("localhost:8080/a b", "", "https://localhost:8080/a%20b"),
         ("Ann:Pass@Post.example/", "", "https://Ann:Pass@post.example/"),
         (f"{FEED}?tags=a|b", "", f"{FEED}?tags=a|b"),
@@ -46,6 +47,9 @@ def test_a_line(text, prefix, address):
         ("Post: |", "no address"),
         (f"{FEED}?key=hunter2 {FEED}", "one address a line"),
         (f"{FEED}?key=hunter2,{FEED} {FEED}", "one address a line"),
+        (f"{FEED};{FEED}", "one address a line"),
+        (f"{FEED}\thunter2", "one address a line"),
+        ("https://.de/", "not a web address"),
         (f"Post: {FEED}", "| between a prefix"),
     ],
 )

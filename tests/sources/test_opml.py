@@ -27,6 +27,7 @@ def addresses(content):
         UTF8.replace("xmlUrl", "XMLURL").replace("outline", "Outline").encode(),
         UTF8.replace("&amp;", "&").replace("Café", 'The "Café" <b>').encode(),
         UTF8.replace("/>", ">").encode(),
+        UTF8.replace("<body>", '<body xmlns:a=":a" xmlns:b="" a:x=1 b:x=1><b:c></b:c>').encode(),
     ],
 )
 def test_feeds_in_folders(content):
@@ -43,6 +44,7 @@ def test_feeds_in_folders(content):
         ("https://post.example/feed", "not an OPML"),
         ("<opml><body/></opml>", "lists no feeds"),
         ('<opml><outline/><outline xmlUrl="file:///x"/></opml>', "Outline 2 .* must start with"),
+        ('<opml><outline text="Mail" xmlUrl="mailto:a"/></opml>', "Outline 1 .“Mail”. of"),
     ],
 )
 def test_refusals(text, cause):

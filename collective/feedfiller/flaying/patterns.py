@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import idna
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_HOST = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f:.]+")
+_HOST = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
+# What would mean something else in a pattern, or in a list of them.
+_RESERVED = re.compile(r"[\s\x00-\x1f%/?#*,]")
 
 
 class UrlPattern(NamedTuple):
@@ -26,7 +28,8 @@ class UrlPattern(NamedTuple):
             pattern = cls(_host(parts.hostname or ""), parts.port, _segments(parts.path))
         except ValueError as error:
             raise ValueError(f"{text!r} is not a URL pattern: {error}") from None
-        if not _HOST.fullmatch(pattern.host) or parts.scheme not in ("", *_DEFAULT_PORTS):
+        is_host = _HOST.fullmatch(pattern.host) and pattern.port != 0 and "@" not in parts.netloc
+        if not is_host or parts.scheme not in ("", *_DEFAULT_PORTS):
             raise ValueError(f"{text!r} must start with a host, such as post.example/news")
         if parts.query or parts.fragment or "*" in parts.path.removesuffix("/*"):
             raise ValueError(f"{text!r} may only hold a host, a port and the start of a path")
@@ -34,7 +37,8 @@ class UrlPattern(NamedTuple):
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return "/".join([f"{host}:{self.port}" if self.port else host, *self.path])
+        path = (_RESERVED.sub(lambda sign: quote(sign[0], safe=""), part) for part in self.path)
+        return "/".join([f"{host}:{self.port}" if self.port else host, *path])
 
 
 def covering(url: str, depth: int) -> Iterator[UrlPattern]:
@@ -58,7 +62,7 @@ def _host(name: str) -> str:
     if not name.isascii():
         labels = idna.uts46_remap(name, std3_rules=False).split(".")
         name = ".".join(part if part.isascii() else idna.alabel(part).decode() for part in labels)
-    return name.removesuffix(".").removeprefix("www.")
+    return re.sub(r"^(?:www\.)+", "", name.removesuffix("."))
 
 
 def _segments(path: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Selectors, as rules and connectors write them: `css:`, `xpath:`, `regex:` and `json:`.
 
-    document = Document(source)                  # HTML, XML, JSON or plain text
+    document = Document(source)                  # HTML, JSON or plain text
     for entry in selector("css:li.story").select(document):
         link = selector("css:a::attr(href)").text(entry)
 
@@ -13,13 +13,15 @@ A pattern from a user may run for ever, so select only in a process that can be 
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from collective.feedfiller.selectors.errors import SelectorError
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.selectors.jsonpaths import json_path
 from collective.feedfiller.selectors.paths import css, xpath
-from collective.feedfiller.selectors.records import json_path, pattern
+from collective.feedfiller.selectors.regexes import pattern
 from collective.feedfiller.selectors.values import Document, text_of
 
 __all__ = ["Document", "Selector", "SelectorError", "selector", "text_of"]
@@ -28,6 +30,15 @@ Step = Callable[[Any], list[Any]]
 Namespaces = tuple[tuple[str, str], ...]
 
 _THEN = re.compile(r"\s+>>\s+(?=(?:css|xpath|regex|json):)", re.IGNORECASE)
+
+
+class SelectorError(ValueError):
+    def __init__(self, source: str, cause: str) -> None:
+        super().__init__(source, cause)
+
+    def __str__(self) -> str:
+        source, cause = self.args
+        return f"“{source[:200]}” is not a usable selector: {cause[:200].rstrip('.')}."
 
 
 class Selector:
@@ -41,8 +52,9 @@ class Selector:
     def select(self, scope: Any) -> list[Any]:
         """What matches in `scope`: a Document, or a value that a selector gave."""
         values = [scope]
-        for step in self._steps:
-            values = [found for value in values for found in step(value)]
+        with _blamed_on(self.source):
+            for step in self._steps:
+                values = [found for value in values for found in step(value)]
         return values
 
     def texts(self, scope: Any) -> list[str]:
@@ -75,7 +87,18 @@ def _step(source: str, namespaces: dict[str, str]) -> Step:
         raise SelectorError(source, "it must start with css:, xpath:, regex: or json:")
     if not expression.strip():
         raise SelectorError(source, "nothing follows the colon")
-    try:
+    with _blamed_on(source):
         return make()
+
+
+@contextmanager
+def _blamed_on(source: str) -> Iterator[None]:
+    """The four libraries raise many kinds of error for a wrong expression, some only in use."""
+    try:
+        yield
+    except (Refusal, MemoryError):
+        raise
     except RecursionError:
         raise SelectorError(source, "it is nested too deeply") from None
+    except Exception as error:
+        raise SelectorError(source, str(error)) from error

@@ -9,7 +9,6 @@ import cssselect
 from lxml import etree
 from lxml.html import HtmlElement
 
-from collective.feedfiller.selectors.errors import SelectorError
 from collective.feedfiller.selectors.values import tree_of
 
 _FUNCTIONS = """boolean ceiling comment concat contains count false floor id lang last local-name
@@ -48,18 +47,14 @@ class _Xml(_Html):
 
 
 def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
-    source = f"css:{expression}"
-    try:
-        html, xml = (kind().css_to_xpath(expression) for kind in (_Html, _Xml))
-    except cssselect.SelectorError as error:
-        raise SelectorError(source, error) from None
-    return _path(source, html, xml, namespaces)
+    html, xml = (kind().css_to_xpath(expression) for kind in (_Html, _Xml))
+    return _path(html, xml, namespaces)
 
 
 @lru_cache(maxsize=1024)
 def around(source: str) -> etree.XPath | None:
     """For CSS that names one kind of element: its matches in and above a given HTML element."""
-    if not source.startswith("css:") or re.search(r">>|:|\|", expression := source[4:]):
+    if not source.startswith("css:") or re.search(r">>|:|\|", expression := source[4:].strip()):
         return None
     parsed = (one.parsed_tree for one in cssselect.parse(expression))
     if any(isinstance(tree, cssselect.parser.CombinedSelector) for tree in parsed):
@@ -69,30 +64,21 @@ def around(source: str) -> etree.XPath | None:
 
 
 def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
-    source = f"xpath:{expression}"
     # libxml2 would only notice when it meets a node to call the function on.
     if unknown := set(_CALL.findall(_LITERAL.sub("''", expression))) - _KNOWN:
-        raise SelectorError(source, f"XPath 1.0 has no function {min(unknown)}()")
-    return _path(source, expression, expression, namespaces)
+        raise ValueError(f"XPath 1.0 has no function {min(unknown)}()")
+    return _path(expression, expression, namespaces)
 
 
-def _path(
-    source: str, for_html: str, for_xml: str, namespaces: dict[str, str]
-) -> Callable[[Any], list[Any]]:
-    try:
-        in_html = _compiled(for_html, tuple(namespaces.items()))
-    except (etree.XPathError, ValueError) as error:
-        raise SelectorError(source, error) from None
+def _path(for_html: str, for_xml: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
+    in_html = _compiled(for_html, tuple(namespaces.items()))
 
     def select(scope: Any) -> list[Any]:
         element = tree_of(scope)
-        try:
-            if isinstance(element, HtmlElement):
-                return _values(in_html(element))
-            own = {prefix: uri for prefix, uri in element.nsmap.items() if prefix}
-            return _values(_compiled(for_xml, tuple((own | namespaces).items()))(element))
-        except etree.XPathError as error:
-            raise SelectorError(source, error) from None
+        if isinstance(element, HtmlElement):
+            return _values(in_html(element))
+        own = {prefix: uri for prefix, uri in element.nsmap.items() if prefix}
+        return _values(_compiled(for_xml, tuple((own | namespaces).items()))(element))
 
     return select
 

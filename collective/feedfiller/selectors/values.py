@@ -11,10 +11,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.markup import BLOCKS
 from collective.feedfiller.flaying.page import parse
-from collective.feedfiller.limits import LIMITS
 
-_XML = re.compile(r"\s*<(?:\?xml|(?:[\w.-]+:)?(?:rss|feed|RDF|urlset|sitemapindex)\b)")
-_HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 # What may stand before JSON in a script: `window.state =`, or `callback(`.
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.\[\]"']{1,200}\s*[=(]\s*(?=[{\[])""")
 _SILENT = {"script", "style", "template"}
@@ -22,21 +19,16 @@ _APART = BLOCKS | {"br"}
 
 
 class Document:
-    """A whole page or file. It is parsed when a selector first needs that."""
+    """A whole page or file. It is parsed, as HTML, when a selector first needs a tree."""
 
-    def __init__(self, source: str, content_type: str = "", tree: Any = None) -> None:
-        self.source, self.content_type = source, content_type
+    def __init__(self, source: str, tree: Any = None) -> None:
+        self.source = source
         if tree is not None:
             self.tree = tree
 
     @cached_property
     def tree(self) -> etree._Element:
-        start = self.source[:1000]
-        if _HTML.search(start) or not ("xml" in self.content_type or _XML.match(start)):
-            return parse(self.source)
-        from collective.feedfiller.sources import xmltree  # Rules never need it.
-
-        return xmltree.parse(self.source, LIMITS)
+        return parse(self.source)
 
     @cached_property
     def data(self) -> list[Any]:

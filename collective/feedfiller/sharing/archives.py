@@ -50,7 +50,8 @@ def files_in(content: bytes, name: str) -> dict[str, bytes]:
                     (m.name if m.isfile() else "", m.size, partial(tar.extractfile, m)) for m in tar
                 )
     except _DAMAGE as error:
-        raise Refusal(f"The archive cannot be read: {str(error).splitlines()[0]}") from None
+        cause = str(error).partition("\n")[0] or "it ends too soon"
+        raise Refusal(f"The archive cannot be read: {cause}") from None
     return {name if name.lower().endswith(SUFFIXES) else f"{name}.toml": content}
 
 

@@ -105,15 +105,18 @@ def tidy(text: str) -> str:
 def parse_toml(text: str) -> dict[str, Any]:
     if len(text) > LIMITS.definition_bytes:
         raise Mistake(f"It is longer than the limit of {LIMITS.definition_bytes // 1024} KB.")
+    # Blank lines at the start stay, so that a message names the line as an editor numbers it.
+    lines = re.split(r"\r\n?|\n", text.lstrip("\ufeff").rstrip("\ufeff \r\n"))
     try:
-        return tomllib.loads(tidy(text))
+        return tomllib.loads("\n".join(lines))
     except RecursionError:
         raise Mistake("It nests its lists or tables too deeply.") from None
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = tidy(text).split("\n")[int(place[1]) - 1 if place else -2].strip()
+        line = lines[int(place[1]) - 1 if place else -1].strip(" \t")
         hint = " Put text that has a backslash in 'single quotes'." if "\\" in line else ""
         hint += " The line has a no-break space." if "\xa0" in line else ""
+        hint += " Use straight quotes, not curly ones." if re.search("[“”„‘’]", line) else ""
         raise Mistake(f"This is not valid TOML: {error}: {line[:100]}{hint}") from None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from collective.feedfiller.selectors.records import compile_pattern
+from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sharing.definitions import Mistake, known_keys
 
 
@@ -59,7 +59,11 @@ def flag(value: Any) -> bool:
 
 
 def pattern(value: Any) -> str:
-    return compile_pattern(text(value)).pattern
+    expression = text(value)
+    try:
+        return compile_pattern(expression).pattern
+    except ValueError as error:
+        raise ValueError(f"“{expression[:200]}” is not a usable pattern: {error}.") from None
 
 
 def replacements(key: str, value: Any) -> tuple[Replacement, ...]:

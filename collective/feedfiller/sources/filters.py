@@ -7,7 +7,7 @@ import regex
 
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.limits import LIMITS, Limits
-from collective.feedfiller.selectors.records import unrolled_copies
+from collective.feedfiller.selectors.regexes import check_length, compile_pattern
 from collective.feedfiller.sources.entry import Entry
 
 # These scripts put no space between words, or, as Korean does, none before a particle.
@@ -21,9 +21,7 @@ class Filter:
 
     def __init__(self, lines: Iterable[str], limits: Limits = LIMITS) -> None:
         self._seconds = limits.filter_seconds
-        self._patterns = [
-            _compile(line, limits) for text in lines if (line := _plain(text).strip())
-        ]
+        self._patterns = [_compile(line) for text in lines if (line := _plain(text).strip())]
         # The patterns that ran out of time. Each is given up, so that it costs that time once.
         self.runaways: list[str] = []
 
@@ -57,18 +55,17 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
 
 
-def _compile(line: str, limits: Limits) -> regex.Pattern:
+def _compile(line: str) -> regex.Pattern:
     flags = regex.IGNORECASE | regex.FULLCASE | regex.MULTILINE
-    if not (given := regex.fullmatch(r"/(.*)/i?", line)):
-        return regex.compile(_whole_words(line), flags | regex.VERSION1)
-    if not given[1]:
-        raise ValueError(f"The pattern {line} is empty.")
-    if unrolled_copies(given[1]) > limits.filter_repeats:
-        raise ValueError(f"The pattern {line} repeats more than {limits.filter_repeats:,} times.")
     try:
-        return regex.compile(given[1], flags)
-    except (regex.error, RecursionError) as error:
-        raise ValueError(f"The pattern {line} is wrong: {error}.") from None
+        if not (given := regex.fullmatch(r"/(.*)/i?", line)):
+            check_length(line)
+            return regex.compile(_whole_words(line), flags | regex.VERSION1)
+        if not given[1]:
+            raise ValueError("it is empty")
+        return compile_pattern(given[1], flags)
+    except ValueError as error:
+        raise ValueError(f"The pattern {line[:200]} is wrong: {error}.") from None
 
 
 def _whole_words(line: str) -> str:

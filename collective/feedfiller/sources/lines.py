@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import quote_plus, unquote_plus, urlsplit, urlunsplit
+from urllib.parse import quote, quote_plus, unquote_plus, urlsplit, urlunsplit
 
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 _SCHEME = re.compile(r"([a-z][a-z\d+-]*):(?=/)/*|(mailto|javascript|data):", re.IGNORECASE)
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(?=https?:/)", re.IGNORECASE)
 _ADDRESS = re.compile(r"[a-z:]+://|\S+\.\w+(:\d+)?[/?]", re.IGNORECASE)
-_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[\da-f:.]+")
+# With the marks that Indic and other scripts join to their letters.
+_LABEL = r"[\w\u0300-\u109f-]+"
+_SERVER = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*\.?|\[[\dA-Fa-f:.]+\])(?::\d*)?")
+# Another address, or the next cell of a spreadsheet's row.
+_MORE = re.compile(r"\s(?:https?|feed)://|^[^?]*[,;]\"?(?:https?|feed)://|[\t\r\n]", re.IGNORECASE)
 _CONNECTOR = re.compile(r"connector\s*:\s*(\w[\w.-]*)\s*(?:\((.*)\))?", re.IGNORECASE)
+_WRAPPING = re.compile(r'^[\s<>"“”]+|(?<![\s<>"“”])[\s<>"“”]+$')
 _SEARCH = "search="
 
 
@@ -78,10 +83,10 @@ def search_in(address: str) -> tuple[str, str]:
 
 def feed_address(text: str) -> str:
     """The http or https address that `text` means. The error never repeats the text."""
-    address = _FEED_SCHEME.sub("", text.strip().strip('<>"“”').strip())
+    address = _FEED_SCHEME.sub("", _WRAPPING.sub("", text.strip()))
     if not address:
         raise ValueError("There is no address.")
-    if re.search(r"\s(https?|feed)://|[\r\n]", address, re.IGNORECASE):
+    if _MORE.search(address):
         raise ValueError("Give one address a line, with a | between a prefix and the address.")
     scheme = "https"
     if given := _SCHEME.match(address):
@@ -97,10 +102,10 @@ def feed_address(text: str) -> str:
             "The address has a wrong host or port. In a password, write / as %2F, ? as %3F "
             "and # as %23."
         ) from None
-    if not _HOST.fullmatch(host) or not (given or port or "." in host):
-        raise ValueError("This is not a web address, such as https://post.example/feed.")
     login, at, server = parts.netloc.rpartition("@")
+    if not _SERVER.fullmatch(server) or not (given or port or "." in host):
+        raise ValueError("This is not a web address, such as https://post.example/feed.")
     terms = quote_plus(search_in(address)[1])
     parts = parts._replace(netloc=login + at + server.lower(), path=parts.path or "/")
     parts = parts._replace(fragment=terms and _SEARCH + terms)
-    return urlunsplit(parts).replace(" ", "%20")
+    return re.sub(r'[\s\x00-\x1f<>"“”]', lambda sign: quote(sign[0]), urlunsplit(parts))

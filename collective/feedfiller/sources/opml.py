@@ -11,6 +11,7 @@ from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 from collective.feedfiller.sources.lines import FeedLine, connector_in, feed_address
 from collective.feedfiller.sources.xmltree import ILLEGAL, attribute, local_name
+from collective.feedfiller.urls import masked
 
 
 def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
@@ -27,7 +28,9 @@ def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
         try:
             lines += [FeedLine("", feed_address(address))] if address else []
         except ValueError as error:
-            raise Refusal(f"Outline {number} of the OPML file: {error}") from None
+            title = masked(attribute(outline, "text") or attribute(outline, "title"))[:80]
+            named = f"Outline {number}" + f" (“{title}”)" * bool(title)
+            raise Refusal(f"{named} of the OPML file: {error}") from None
     if not lines:
         raise Refusal("The OPML file lists no feeds: no outline has an xmlUrl.")
     return list(dict.fromkeys(lines))

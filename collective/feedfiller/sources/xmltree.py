@@ -1,6 +1,7 @@
 """The XML of feeds and feed lists as a tree, whether or not it is well-formed."""
 
 import re
+from contextlib import suppress
 from html import unescape
 from html.entities import html5
 
@@ -16,7 +17,7 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _DECLARATION = re.compile(r"\s*(?:<\?xml\s[^>]*>)?")
-_NAME = r"(?:([A-Za-z_][-.A-Za-z\d_]*+):)?([A-Za-z_][-.A-Za-z\d_]*+)"
+_NAME = r"(?:([A-Za-z_][-.A-Za-z0-9_]*+):)?([A-Za-z_][-.A-Za-z0-9_]*+)"
 # A quote ends a value only before the next attribute, so that a title may hold raw quotes.
 _VALUE_END = r"\s*+(?:[-.\w:]++\s*+=|/?>|$)"
 _VALUE = "|".join(
@@ -138,12 +139,12 @@ class _Mender:
         attributes = {}
         for prefix, name, _, quoted, bare in _ATTRIBUTE.findall(source)[:_MOST_ATTRIBUTES]:
             if prefix == "xmlns":
-                if re.fullmatch(r"[-\w:/.]+#?", quoted, re.ASCII):
-                    self.namespaces[name] = quoted
+                with suppress(ValueError):  # lxml takes only a valid URI.
+                    self.namespaces[name] = etree.Element("a", nsmap={name: quoted}).nsmap[name]
             elif name != "xmlns":
                 attributes[self._tag(prefix, name)] = unescaped(quoted or bare)
         return attributes
 
     def _tag(self, prefix: str | None, name: str) -> str:
         # An undeclared prefix stands for its namespace.
-        return f"{{{self.namespaces.get(prefix, prefix)}}}{name}" if prefix else name
+        return f"{{{self.namespaces.get(prefix) or prefix}}}{name}" if prefix else name

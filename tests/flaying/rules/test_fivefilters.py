@@ -85,3 +85,8 @@ def test_one_of_many_configs_may_take_out_a_line_but_not_a_part_of_the_article(f
     )
     assert line.text.endswith("piers week 90 ends.")
     assert part.text == flay({}, html).text
+
+
+def test_a_line_that_is_no_directive_is_listed():
+    collection = collect_rules({"post.example.txt": b"# Fine\nbody: //main\ntitle //h1"})
+    assert collection.left_out == {"post.example.txt": ["the line 'title //h1' (no directive)"]}

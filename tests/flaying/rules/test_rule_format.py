@@ -31,6 +31,8 @@ START = 'url = "post.example"\nbody = "css:main"\n'
         (START + '[[replace]]\nwith = "x"', "^replace 1.find: Give either"),
         (START + "[[rewrite]]\npattern = 'a'\nwith = '\\2'", "^rewrite 1.with: It does not fit"),
         (START + '[[sample]]\nurl = "x"\ndate = "May"', "^sample 1.date: It must be a day"),
+        ("\n\n" + START + "title = “css:h1”", "line 5.*straight quotes"),
+        (START + "url_matches = '" + "(" * 900 + "'", "^url_matches: .* nested too deeply"),
         (START + "#" * 200_000, "limit of 100 KB"),
         (START + "strip = " + "[" * 5000, "nests|not valid TOML"),
     ],

@@ -231,3 +231,7 @@ def test_a_value_stays_in_its_place_in_an_address():
     )
     assert filled("/{x}", values, address=True) == "/%40a/b%3Fc%26d%23"
     assert filled("/{y}", values, address=True) == ""
+
+
+def test_a_month_in_turkish_capitals():
+    assert read_moment("3 KASIM 2026", "", "tr", UTC, date.min).date() == date(2026, 11, 3)

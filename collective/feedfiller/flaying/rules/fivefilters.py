@@ -31,19 +31,25 @@ _HIDDEN = "xpath://*[@style][contains(translate(@style, ' ', ''), 'display:none'
 class SiteConfig:
     def __init__(self, text: str) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
-        self.left_out: list[str] = []
+        self._left_out: dict[str, None] = {}
         self.stands_alone = False
         self._finds: list[str] = []
         self._news: list[str] = []
-        for line in tidy(text).split("\n"):
-            if directive := _LINE.fullmatch(line.strip()):
+        for line in map(str.strip, tidy(text).split("\n")):
+            if directive := _LINE.fullmatch(line):
                 name, argument, value = directive.groups("")
                 self._read(name.lower(), argument, value)
+            elif line and not line.startswith("#"):
+                self._leave_out(f"the line {line[:40]!r} (no directive)")
         if len(self._finds) == len(self._news):
             pairs = zip(self._finds, self._news, strict=True)
             self.lists["replace"] = [{"find": find, "with": new} for find, new in pairs if find]
         else:
             self._leave_out("find_string and replace_string (their numbers differ)")
+
+    @property
+    def left_out(self) -> list[str]:
+        return list(self._left_out)
 
     @property
     def does_something(self) -> bool:
@@ -110,5 +116,4 @@ class SiteConfig:
             self._select(key, f"/*[{condition}] >> {link}", "if_page_contains")
 
     def _leave_out(self, what: str) -> None:
-        if what not in self.left_out:
-            self.left_out.append(what)
+        self._left_out[" ".join(filter(str.isprintable, what.split()))] = None

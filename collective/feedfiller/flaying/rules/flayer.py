@@ -15,7 +15,7 @@ from collective.feedfiller.flaying.rules import judgement
 from collective.feedfiller.flaying.rules.body import cut, strip, trim
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
-from collective.feedfiller.selectors.records import compile_pattern
+from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.selectors.values import is_element
 from collective.feedfiller.sharing.definitions import Definition
 

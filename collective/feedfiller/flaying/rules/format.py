@@ -39,7 +39,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Rule:
-    """Its attributes are the keys of the file. docs/rules.rst describes them."""
+    """Its attributes are the keys of the file. docs/rule-reference.rst describes them."""
 
     name: str = ""
     url: Texts = ()

@@ -42,14 +42,14 @@ def repaired(text: str, pages: Sequence[Page]) -> str:
     fatal = {one for page in pages for one in _fatal_strips(rule, learned["body"], page)}
     for key in ("strip", "strip_classes"):
         values[key] = [one for one in values.get(key, getattr(rule, key)) if one not in fatal]
-    if any(body_parts(rule, Document(page.source, "text/html")) for page in pages):
+    if any(body_parts(rule, Document(page.source)) for page in pages):
         values["body"] = [*learned["body"], *rule.body]  # The old selector would get in its way.
     return with_values(text, values | {"verify": []})
 
 
 def _fatal_strips(rule: Rule, bodies: list[str], page: Page) -> Iterator[str]:
     """Those of the rule's strips that would take the whole of the new body."""
-    document = Document(page.source, "text/html")
+    document = Document(page.source)
     parts = body_parts(Rule(body=tuple(bodies)), document)
     for key in ("strip", "strip_classes"):
         for one in getattr(rule, key):

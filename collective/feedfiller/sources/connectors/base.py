@@ -1,5 +1,6 @@
 """What every connector is: a first address, and a way to read the pages that follow from it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
@@ -9,11 +10,16 @@ from urllib.parse import urlsplit
 
 from lxml.etree import _Element
 
+from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import absolute
+
+_XML = re.compile(r"\s*<(?:\?xml|(?:[\w.-]+:)?(?:rss|feed|RDF|urlset|sitemapindex)\b)")
+_HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,20 @@ class Follow:
     number: int = 1
 
 
+class SourceDocument(Document):
+    """It may also be XML."""
+
+    def __init__(self, source: str, content_type: str = "", limits: Limits = LIMITS) -> None:
+        super().__init__(source)
+        self.content_type, self.limits = content_type, limits
+
+    @cached_property
+    def tree(self) -> _Element:
+        start = self.source[:1000]
+        is_xml = ("xml" in self.content_type or _XML.match(start)) and not _HTML.search(start)
+        return xmltree.parse(self.source, self.limits) if is_xml else super().tree
+
+
 class SourcePage:
     """A fetched page, as connectors see it."""
 
@@ -53,7 +73,7 @@ class SourcePage:
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.file.text(), self.file.content_type)
+        return SourceDocument(self.file.text(), self.file.content_type, self.file.limits)
 
     @property
     def tree(self) -> _Element:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.selectors import Selector, selector
-from collective.feedfiller.selectors.records import compile_pattern
+from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sharing import keys
 from collective.feedfiller.sharing.definitions import (
     Collection,
@@ -82,7 +82,7 @@ def holds_secret(text: str) -> bool:
 
 def _addresses(table: dict[str, Any], top: bool = True) -> Iterator[str]:
     for key, value in table.items():
-        if key.lower() == "parameters":
+        if key.lower() == "parameters" and top:
             yield f"?{urlencode(value)}"
         elif isinstance(value, dict):
             yield from _addresses(value, top=False)

@@ -102,13 +102,14 @@ def _without_weekday(text: str, language: str) -> str:
 def _in_english(text: str, language: str) -> str:
     pattern, months = _names(language, "months")
     english = locale_of("en").months["format"]["wide"]
-    return pattern.sub(lambda name: english[months[name[0].lower()]], text)
+    return pattern.sub(lambda name: english[months[name.lastindex or 0]], text)
 
 
 @lru_cache(maxsize=64)
-def _names(language: str, kind: str) -> tuple[re.Pattern[str], dict[str, int]]:
+def _names(language: str, kind: str) -> tuple[re.Pattern[str], dict[int, int]]:
+    """A pattern with a group for each name, and the number that each group stands for."""
     numbers = {
-        name.lower().rstrip("."): number
+        name.rstrip("."): number
         for locale in filter(None, (locale_of("en"), locale_of(language)))
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
@@ -117,8 +118,10 @@ def _names(language: str, kind: str) -> tuple[re.Pattern[str], dict[str, int]]:
         # Where months have numbers for names, as in Japanese, they are read as numbers.
         if not name[0].isdecimal()
     }
-    names = "|".join(map(re.escape, sorted(numbers, key=len, reverse=True)))
-    return re.compile(rf"(?<![^\W\d]|%)(?:{names})(?![^\W\d])", re.IGNORECASE), numbers
+    names = sorted(numbers, key=len, reverse=True)
+    groups = "|".join(f"({re.escape(name)})" for name in names)
+    pattern = re.compile(rf"(?<![^\W\d]|%)(?:{groups})(?![^\W\d])", re.IGNORECASE)
+    return pattern, dict(enumerate(map(numbers.__getitem__, names), 1))
 
 
 def _day_first(language: str) -> bool | None:

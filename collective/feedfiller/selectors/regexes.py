@@ -1,0 +1,99 @@
+"""Regular expressions from users, as selectors and wherever else they give one."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.selectors.values import source_of
+
+if TYPE_CHECKING:
+    import regex
+
+_REPEAT = re.compile(r"(?P<before>[)\s]?)(?:\+|\{(?P<least>[\d\s]++)[,}])")
+_VERBOSE = re.compile(r"\(\?\w{0,20}x")
+_SHORT = 30
+# Preparing the search for a run of letters takes cubic time, which no time limit interrupts.
+_LONGEST = 1000
+
+
+def pattern(expression: str) -> Callable[[Any], list[Any]]:
+    """Each match gives a record of its named groups, or else its first group, or else itself."""
+    compiled = compile_pattern(expression)
+
+    def select(scope: Any) -> list[Any]:
+        matches = compiled.finditer(source_of(scope))
+        if compiled.groupindex:
+            return list(map(_record, matches))
+        return [text for match in matches if (text := match[min(compiled.groups, 1)])]
+
+    return select
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern":
+    """Raises a ValueError with the cause. By default it suits a page's source."""
+    import regex  # Slow to import, and few selectors need it.
+
+    check_length(expression)
+    if _unrolled_copies(expression) > LIMITS.filter_repeats:
+        raise ValueError(f"it repeats more than the limit of {LIMITS.filter_repeats:,} times")
+    try:
+        return regex.compile(expression, regex.DOTALL | regex.MULTILINE if flags is None else flags)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except KeyError:  # What the library raises for (?V0)(?V1).
+        raise ValueError("its flags contradict each other") from None
+    except (regex.error, OverflowError) as error:
+        raise ValueError(str(error)) from None
+
+
+def check_length(expression: str) -> None:
+    if len(expression) > _LONGEST:
+        raise ValueError(f"it is longer than the limit of {_LONGEST:,} characters")
+
+
+def _unrolled_copies(expression: str) -> float:
+    """At most. Compiling, which has no limit of time or memory, copies what must repeat."""
+    verbose = bool(_VERBOSE.search(expression))
+    if verbose and re.search(r"\{[\d\s]*+#", expression):
+        raise ValueError("it has a comment within a repeat's braces")
+    of_groups, of_letters = [], []
+    for repeat in _REPEAT.finditer(expression):
+        least = float(re.sub(r"\s", "", repeat["least"] or "1") or 0)
+        is_group = repeat["before"] == ")" or (verbose and repeat["before"])
+        (of_groups if is_group else of_letters).append(least)
+    # A long expression counts as several short ones, and each group as if it held all the others.
+    length = (len(expression) + sum(of_letters)) / _SHORT
+    return max(1, length, *of_letters) * prod(least + 1 for least in of_groups)
+
+
+def _record(match: "regex.Match") -> dict[str, Any]:
+    """A repeated group gives a list. A group with named groups in it gives a list of records."""
+    captures = sorted(
+        (start, -end, number, name)
+        for name, number in match.re.groupindex.items()
+        for start, end in match.spans(name)
+        if start < end
+    )
+    top: list[tuple] = []
+    holders = [(len(match.string), top)]
+    for start, minus_end, _, name in captures:
+        while -minus_end > holders[-1][0]:
+            holders.pop()
+        inner: list[tuple] = []
+        holders[-1][1].append((name, match.string[start:-minus_end], inner))
+        holders.append((-minus_end, inner))
+    return _fields(top)
+
+
+def _fields(captures: list[tuple]) -> dict[str, Any]:
+    fields: dict[str, list[Any]] = {}
+    for name, text, inner in captures:
+        fields.setdefault(name, []).append(_fields(inner) if inner else text)
+    return {
+        name: values[0] if len(values) == 1 and isinstance(values[0], str) else values
+        for name, values in fields.items()
+    }
