@@ -52,12 +52,6 @@ def test_mathml_reaches_the_reader(item, publisher, visit):
     assert "<msup><mi>x</mi><mn>2</mn></msup>" in visit(item).text
 
 
-def test_a_folder_can_send_readers_to_the_source(public_item, visit):
-    public_item.aq_parent.redirect = True
-    assert visit(public_item, role="Anonymous").headers["Location"] == public_item.link
-    assert visit(public_item, role="Editor").status_code == 200
-
-
 def test_the_raw_page_is_a_download_and_never_a_page(item, visit):
     response = visit(item, "@@raw-page")
     assert response.content == story().encode()

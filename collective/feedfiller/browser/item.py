@@ -9,7 +9,6 @@ from plone import api
 from plone.app.layout.links.viewlets import CanonicalURL
 from plone.app.layout.viewlets import ViewletBase
 from Products.Five import BrowserView
-from w3lib.url import safe_url_string
 from zope.component import queryMultiAdapter
 
 from collective.feedfiller.browser.labels import STATUS_LABELS
@@ -30,15 +29,14 @@ OPENING = 600
 
 class ItemView(BrowserView):
     def __call__(self) -> Any:
-        if sends_to_source(self.context):
-            return self.request.response.redirect(safe_url_string(link_of(self.context)))
         # The navigation portlet would show nothing but this item.
         self.request.set("disable_plone.leftcolumn", True)
         return self.index()
 
     @cached_property
     def body(self) -> str:
-        return body_of(self.context)
+        """A collection's "All content" shows this too, under its own address."""
+        return "" if sends_to_source(self.context) else body_of(self.context)
 
     def lead_image(self) -> dict[str, Any] | None:
         """Unless the article shows it, or opens with a picture, which is often the same one."""

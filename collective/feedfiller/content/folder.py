@@ -51,7 +51,10 @@ class IFeedFolderFields(model.Schema):
 
     redirect = schema.Bool(
         title=_("Send readers to the source"),
-        description=_("People who may not edit an item are redirected to its link."),
+        description=_(
+            "People who may not edit an item see its headline and teaser, "
+            "and are redirected to its link for the rest."
+        ),
         default=False,
         required=False,
     )

@@ -3,21 +3,29 @@
 from typing import Any
 
 from Acquisition import aq_inner, aq_parent
+from plone.app.textfield.interfaces import IRichText
 from plone.exportimport.interfaces import IExportImportRequestMarker
 from plone.restapi.interfaces import ISerializeToJsonSummary
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.serializer.dxcontent import SerializeFolderToJson
+from plone.restapi.serializer.dxfields import RichttextFieldSerializer
 from zExceptions import BadRequest
 from zope.component import adapter, getMultiAdapter
 from zope.i18n import translate
 from zope.interface import Interface
 
-from collective.feedfiller.content.fillable import source_of
+from collective.feedfiller.content.fillable import IFillable, sends_to_source, source_of
 from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
 from collective.feedfiller.finding.filters import BadFilter, ItemFilter
 from collective.feedfiller.finding.selection import Selection, items_query, understood
 from collective.feedfiller.images.showing import body_of, lead_image_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+
+
+@adapter(IRichText, IFillable, Interface)
+class TextSerializer(RichttextFieldSerializer):
+    def __call__(self) -> Any:
+        return None if sends_to_source(self.context) else super().__call__()
 
 
 @adapter(IFeedItem, Interface)

@@ -1,0 +1,24 @@
+"""Sending readers to the source, if an item's folder says so."""
+
+from typing import Any
+
+from plone.rest import Service
+from w3lib.url import safe_url_string
+from zExceptions import Redirect
+
+from collective.feedfiller.content.fillable import IFillable, link_of, sends_to_source
+from collective.feedfiller.images.view import KeptImage
+
+
+def after_traversal(event: Any) -> None:
+    """From any address at or below the item: many of Plone's own views would show its text.
+
+    Services leave the text out themselves, and a listing needs the item's picture.
+    """
+    request = event.request
+    published = request["PUBLISHED"]
+    if isinstance(published, Service | KeptImage):
+        return
+    for item in filter(IFillable.providedBy, (published, *request["PARENTS"])):
+        if sends_to_source(item):
+            raise Redirect(safe_url_string(link_of(item)))
