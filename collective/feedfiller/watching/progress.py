@@ -6,18 +6,18 @@ from posixpath import dirname
 from typing import Any
 
 from plone import api
+from zope.component import getUtilitiesFor
 
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.desk import content_at, current_desk, desk_of, path_of
-from collective.feedfiller.filling.queue import Job, Kind
+from collective.feedfiller.filling.queue import Job
 from collective.feedfiller.filling.storing import store_refusal
 from collective.feedfiller.filling.tasks.folders import EachItemTask
+from collective.feedfiller.filling.tasks.interfaces import IJobKind
 
 CANCEL = "cancel"
 CANCELLED = "Filling was cancelled before this item's turn."
-# The jobs whose path is a folder's own.
-FOLDER_KINDS = (Kind.FILL_ALL, Kind.REFILL_ALL, "apply settings", CANCEL)
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Progress:
     @property
     def left(self) -> int:
         """Items that are next in line. While the folder is being gone through, that is all."""
-        if any(job.kind in FOLDER_KINDS for job in self.jobs):
+        if not _folder_kinds().isdisjoint(job.kind for job in self.jobs):
             return self.total
         return len({job.path for job in self.jobs if not job.waiting})
 
@@ -46,16 +46,12 @@ class Progress:
 
 
 def progress_by_folder() -> list[Progress]:
-    jobs = defaultdict(list)
-    for job in current_desk().queue:
-        jobs[_folder_of(job)].append(job)
-    folders = ((content_at(path), found) for path, found in jobs.items() if path)
-    return [Progress(folder, found) for folder, found in folders if folder is not None]
+    folders = ((content_at(path), jobs) for path, jobs in _jobs_by_folder().items())
+    return [Progress(folder, jobs) for folder, jobs in folders if folder is not None]
 
 
 def progress_of(folder: Any) -> Progress:
-    desk, path = desk_of(api.portal.get()), path_of(folder)
-    return Progress(folder, [job for job in desk.queue if _folder_of(job) == path] if desk else [])
+    return Progress(folder, _jobs_by_folder().get(path_of(folder), []))
 
 
 def cancel(folder: Any) -> None:
@@ -75,8 +71,19 @@ class CancelTask(EachItemTask):
             item.next_try = None
 
 
-def _folder_of(job: Job) -> str | None:
-    """None for the site's own jobs, such as fetching shared rules."""
-    if job.kind in FOLDER_KINDS:
-        return job.path
-    return None if job.path == "/" else dirname(job.path)
+def _jobs_by_folder() -> dict[str, list[Job]]:
+    """Without the site's own jobs, such as fetching shared rules."""
+    desk, folder_kinds, jobs = desk_of(api.portal.get()), _folder_kinds(), defaultdict(list)
+    for job in desk.queue if desk else ():
+        if job.path != "/":
+            jobs[job.path if job.kind in folder_kinds else dirname(job.path)].append(job)
+    return jobs
+
+
+def _folder_kinds() -> set[str]:
+    """The kinds of job whose path is a folder's own."""
+    return {
+        kind
+        for kind, task in getUtilitiesFor(IJobKind)
+        if isinstance(task, type) and issubclass(task, EachItemTask)
+    }
