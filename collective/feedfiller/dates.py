@@ -92,6 +92,11 @@ def read_date(text: str, *, day_first: bool = False) -> datetime | None:
     return day
 
 
+def writes_day_first(language: str) -> bool:
+    """Whether 04/03/2026 is in March for a publisher with this language code."""
+    return language.lower().replace("_", "-") not in ("", "en", "en-us")
+
+
 def aware(moment: datetime) -> datetime:
     """`moment`, in UTC if it has no zone."""
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -74,6 +74,12 @@ def test_only_leading_permanent_redirects_move_an_address(client, publisher, sta
     assert (response.url, response.moved_to) == (end, publisher.url(moved_to) if moved_to else "")
 
 
+@pytest.mark.parametrize(("keep", "moves"), [("no-store", False), ("max-age=3600", True)])
+def test_a_permanent_redirect_may_ask_not_to_be_remembered(client, publisher, keep, moves):
+    headers = {"Location": publisher.serve("/b"), "Cache-Control": keep}
+    assert bool(client().get(publisher.serve("/a", status=301, headers=headers)).moved_to) == moves
+
+
 def test_redirects_are_limited(client, publisher):
     assert "limit of 10 times" in str(client().get(redirect(publisher, "/a", "/a")))
     assert publisher.hits("/a") == 11

@@ -109,22 +109,33 @@ def proxy(intranet, monkeypatch):
 
 
 @pytest.mark.parametrize("known", [{}, {"post.example": "93.184.215.14"}])
-def test_the_proxy_is_used_though_it_is_private(client, proxy, names, known):
+def test_a_name_goes_to_the_proxy_once_that_is_listed(client, proxy, names, known, monkeypatch):
     names.update(known)
+    assert "list it in FEEDFILLER_ALLOW_NETWORKS" in str(client().get("http://post.example/a"))
+    assert not proxy.requests
+    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", proxy.host)
     proxy.serve("http://post.example/a", "through")
     assert client().get("http://post.example/a").content == b"through"
     assert proxy.requests[-1][1]["Proxy-Authorization"] == "Basic Z2F0ZTpwYXNz"
 
 
+def test_a_checked_address_goes_to_any_proxy(client, proxy, publisher):
+    proxy.serve(publisher.url("/a"), "through")
+    assert client().get(publisher.url("/a")).content == b"through"
+
+
 @pytest.mark.parametrize("host", ["127.0.0.1", "inside.example", "0x7f.1", "wiki", "wiki.internal"])
-def test_the_target_is_checked_behind_a_proxy(client, proxy, names, host):
+def test_the_target_is_checked_behind_a_proxy(client, proxy, publisher, names, host, monkeypatch):
+    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", proxy.host)
     names["inside.example"] = "127.0.0.1"
-    assert isinstance(client().get(f"http://{host}:{proxy.server_port}/"), Blocked)
+    assert isinstance(client().get(f"http://{host}:{publisher.server_port}/"), Blocked)
     assert not proxy.requests
 
 
 def test_https_asks_the_proxy_for_a_tunnel(client, intranet, names, monkeypatch):
     monkeypatch.setenv("https_proxy", f"gate:secret@{intranet.host}")
+    assert "could lead" in str(client().get("https://post.example/a", robots=False))
+    names["post.example"] = "93.184.215.14"
     refusal = client().get("https://post.example/a", robots=False)  # This proxy makes none.
     assert str(refusal) == "The proxy refused to connect to post.example."
 

@@ -157,3 +157,16 @@ def test_broken_markup_costs_no_entry(scraps):
 def test_a_json_title_stays_text(title):
     [entry] = read_feed(json.dumps({"items": [{"title": title}]}).encode(), URL).entries
     assert entry.title == title
+
+
+@pytest.mark.parametrize(("language", "month"), [("en-gb", 3), ("fr", 3), ("en-us", 4), ("", 4)])
+def test_the_feeds_language_tells_the_day_from_the_month(language, month):
+    feed = rss({"title": "Piers", "pubDate": "04/03/2026"})
+    feed = feed.replace("<channel>", f"<channel><language>{language}</language>")
+    assert read_feed(feed.encode(), URL).entries[0].published.month == month
+
+
+def test_notices_of_a_json_feed_that_share_a_page_have_their_own_guids():
+    feeds = (json.dumps({"items": [{"id": number, "url": "/board"}]}) for number in (1, 2))
+    first, second = (read_feed(feed.encode(), URL).entries[0] for feed in feeds)
+    assert first.feedfeeder_id != second.feedfeeder_id

@@ -14,7 +14,7 @@ from yarl import URL
 
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.fetching.bodies import ACCEPTED_ENCODINGS
-from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
+from collective.feedfiller.fetching.guard import SETTING, AddressGuard, ForbiddenAddress
 
 USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
 
@@ -37,7 +37,7 @@ class Connections:
 
     async def request(self, url: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
         if proxy := self._proxy(url):
-            await self._check_target(url)
+            await self._check_target(url, proxy)
         session = self._proxied if proxy else self._direct
         return await session.get(url, headers=headers, proxy=proxy, allow_redirects=False)
 
@@ -58,26 +58,38 @@ class Connections:
             max_field_size=_HEADER_BYTES,
         )
 
-    def _proxy(self, url: URL) -> str | None:
+    def _proxy(self, url: URL) -> URL | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
         if not proxy or proxy_bypass_environment(f"{url.raw_host}:{url.port}", self._proxies):
             return None
-        if "://" not in proxy:
-            return f"http://{proxy}"
-        if not proxy.lower().startswith(("http://", "https://")):
-            raise PassingFault("The proxy in this server's environment is not an HTTP proxy.")
-        return proxy
+        with suppress(ValueError):
+            address = URL(proxy if "://" in proxy else f"http://{proxy}")
+            if address.scheme in ("http", "https") and address.raw_host:
+                return address
+        raise PassingFault("The proxy in this server's environment is not an HTTP proxy.")
 
-    async def _check_target(self, url: URL) -> None:
-        host, port = (url.raw_host or "").rstrip("."), url.port or 0
-        addresses = [host] if _NUMERIC_HOST.search(host) else []
-        if not addresses:
-            # Where only the proxy can resolve outside names, the name is all there is to judge.
-            with suppress(OSError):
-                async with asyncio.timeout(_LOOK_UP_SECONDS):
-                    found = await self._resolver.resolve(host, port, socket.AF_UNSPEC)
-                addresses = [entry["host"] for entry in found]
+    async def _check_target(self, url: URL, proxy: URL) -> None:
+        host, addresses = (url.raw_host or "").rstrip("."), await self._addresses(url)
         if not addresses and _LOCAL_NAME.search(host):
             raise ForbiddenAddress("a local name")
         for address in addresses:
-            self._guard.check(address, port)
+            self._guard.check(address, url.port or 0)
+        # The proxy asks DNS again, and may be told a private address. No server there has the
+        # certificate of a public name, so only https is safe from that.
+        if addresses == [host] or (addresses and url.scheme == "https"):
+            return
+        if not any(self._guard.lists(one, proxy.port or 0) for one in await self._addresses(proxy)):
+            raise PassingFault(
+                f"The proxy could lead {host} to a private address. Once the proxy itself refuses "
+                f"those, the server's operator can list it in {SETTING}."
+            )
+
+    async def _addresses(self, url: URL) -> list[str]:
+        """None, where only the proxy can resolve outside names."""
+        if _NUMERIC_HOST.search(host := (url.raw_host or "").rstrip(".")):
+            return [host]
+        with suppress(OSError):
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                found = await self._resolver.resolve(host, url.port or 0, socket.AF_UNSPEC)
+            return [entry["host"] for entry in found]
+        return []

@@ -1,6 +1,7 @@
 """Fetching an address politely, safely and within the limits."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -33,6 +34,7 @@ _BUSY = (429, 503)
 _CHALLENGE_BYTES = 256 * 1024
 _PERMANENT = (301, 308)
 _REDIRECTS = (*_PERMANENT, 302, 303, 307)
+_NOT_TO_BE_KEPT = re.compile(r"no-store|no-cache(?!=)|max-age=0(?!\d)", re.IGNORECASE)
 _SECRET_HEADERS = ("authorization", "cookie")
 
 
@@ -83,7 +85,7 @@ class Fetcher:
             origin, url = url.origin(), visit.address(location)
             if url.origin() != origin:
                 headers = {k: v for k, v in headers.items() if k.lower() not in _SECRET_HEADERS}
-            if permanent := permanent and response.status in _PERMANENT:
+            if permanent := permanent and _is_lasting(response):
                 moved_to = str(url)
 
     async def _request(
@@ -133,6 +135,12 @@ class Fetcher:
         response = await self.follow(str(url), Visit(self.limits), read, robots=False)
         check_status(response, self.limits)
         return response.content
+
+
+def _is_lasting(redirect: Response) -> bool:
+    """By RFC 9111, even a permanent redirect may ask not to be remembered."""
+    asks = _NOT_TO_BE_KEPT.search(redirect.header("Cache-Control"))
+    return redirect.status in _PERMANENT and not asks
 
 
 def _headers(answer: aiohttp.ClientResponse) -> tuple[tuple[str, str], ...]:

@@ -31,12 +31,12 @@ class AddressGuard:
         return cls(os.environ.get(SETTING, ""))
 
     def permits(self, address: str, port: int) -> bool:
-        try:
-            target = ip_address(address)
-        except ValueError:
-            return False  # Such as 2130706433, which the system would read as 127.0.0.1.
-        target = getattr(target, "ipv4_mapped", None) or target
-        return _is_public(target) or any(
+        target = _parsed(address)
+        return target is not None and (_is_public(target) or self.lists(address, port))
+
+    def lists(self, address: str, port: int) -> bool:
+        target = _parsed(address)
+        return target is not None and any(
             target in network and only_port in (None, port) for network, only_port in self._allowed
         )
 
@@ -49,6 +49,14 @@ class AddressGuard:
         family, kind, protocol, _, (address, port, *_) = info
         self.check(address, port)
         return socket.socket(family, kind, protocol)
+
+
+def _parsed(address: str) -> IPv4Address | IPv6Address | None:
+    try:
+        target = ip_address(address)
+    except ValueError:
+        return None  # Such as 2130706433, which the system would read as 127.0.0.1.
+    return getattr(target, "ipv4_mapped", None) or target
 
 
 def _is_public(address: IPv4Address | IPv6Address) -> bool:

@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309."""
 
 import asyncio
+import re
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from yarl import URL
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
 from collective.feedfiller.limits import Limits
 
-# Protego matches a group for this name, or for "feedfiller" alone.
-_AGENT = "collective.feedfiller"
+_AGENT = "feedfiller"
+_OUR_NAMES = re.compile(r"(?:collective\.)?feedfiller(?![\w.-])", re.IGNORECASE)
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]*+([^\s#]*+)[^\r\n]*", re.I)
 
 _KEPT_SECONDS = 24 * 3600
 # Shorter than the first retry, which should find out anew.
@@ -41,8 +43,9 @@ class Robots:
         """Refuse `url` if its site does. Gives the seconds to leave between requests."""
         rules = await self._rules(url.origin())
         if fault := rules.fault:
-            reason = f"{fault} No page is fetched until the site's robots.txt can be read."
-            raise type(fault)(reason, fault.wait)
+            refusal = fault.detached()
+            refusal.args = (f"{fault} No page is fetched until the site's robots.txt can be read.",)
+            raise refusal
         if not rules.parsed.can_fetch(str(url), _AGENT):
             raise Blocked(f"The robots.txt of {url.host} forbids fetching this page.")
         return min(rules.parsed.crawl_delay(_AGENT) or 0, self._limits.retry_after_seconds)
@@ -66,14 +69,14 @@ class Robots:
         try:
             content = await self._download(origin / "robots.txt")
         except PassingFault as error:
-            fault, seconds = error, _FAULT_KEPT_SECONDS
+            fault, seconds = error.detached(), _FAULT_KEPT_SECONDS
         except Refusal:
             pass  # The site has no robots.txt, which forbids nothing.
         finally:
             del self._loading[origin]
         if len(content) >= self._limits.robots_bytes:
             content = content[: content.rfind(b"\n") + 1]  # Half a rule would cover too much.
-        parsed = Protego.parse(content.decode("utf-8-sig", "replace"))
+        parsed = Protego.parse(_AGENT_LINE.sub(_agent_line, content.decode("utf-8-sig", "replace")))
         rules = _Rules(parsed, max(len(content), _LEAST_BYTES), monotonic() + seconds, fault)
         self._keep(origin, rules)
         return rules
@@ -85,3 +88,9 @@ class Robots:
         self._cached_bytes += rules.size
         while self._cached_bytes > self._limits.robots_cache_bytes:
             self._cached_bytes -= self._cache.popitem(last=False)[1].size
+
+
+def _agent_line(line: re.Match[str]) -> str:
+    """Protego would take a group for "feed" as ours, and would not merge those of our two names."""
+    name = _AGENT if _OUR_NAMES.match(line[1]) else "*" if line[1] == "*" else "other"
+    return f"User-agent: {name}"

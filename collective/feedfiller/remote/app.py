@@ -27,8 +27,13 @@ from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
 if not os.environ.get(BROKER, "").startswith(("redis://", "rediss://")):
     raise ValueError(f"Set {BROKER} to the address of Redis, as in redis://localhost:6379/0.")
 
-app = Celery("feedfiller", broker=os.environ[BROKER], set_as_current=False)
+app = Celery("feedfiller", set_as_current=False)
 app.conf.update(
+    # Not `broker_url`, which gives way to the CELERY_BROKER_URL of some other application.
+    broker_read_url=os.environ[BROKER],
+    broker_write_url=os.environ[BROKER],
+    # Left to itself, Celery would accept any certificate.
+    broker_use_ssl=os.environ[BROKER].startswith("rediss://") and {"ssl_cert_reqs": "required"},
     accept_content=["json"],
     task_default_queue="feedfiller",
     task_ignore_result=True,
@@ -43,10 +48,10 @@ _starting = threading.Lock()
 
 
 @app.task(name="feedfiller.call")
-def call(call_id: str, message: str) -> None:
+def call(call_id: str) -> None:
     with _starting:
         background = _background()
-    background.submit(partial(_serve, Line(_redis, call_id, "worker", "site"), message)).result()
+    background.submit(partial(_serve, Line(_redis, call_id, "worker", "site"))).result()
 
 
 @cache
@@ -77,8 +82,10 @@ class SiteFlayers:
         return self.known[url]
 
 
-async def _serve(line: Line, message: str, pipeline: Pipeline) -> None:
+async def _serve(line: Line, pipeline: Pipeline) -> None:
     """If Redis fails meanwhile, this says nothing, and the site asks again."""
+    if (message := await line.waiting()) is None:
+        return  # The site has given up, or another worker has the call.
     heartbeat = asyncio.create_task(_beat(line))
     try:
         await line.say("result", await _result(line, pipeline, *messages.loads(message)))

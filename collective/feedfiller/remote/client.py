@@ -18,9 +18,9 @@ from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.remote import BROKER, messages
+from collective.feedfiller.remote import BROKER
 from collective.feedfiller.remote.app import call
-from collective.feedfiller.remote.line import SILENCE_SECONDS, Line, connect
+from collective.feedfiller.remote.line import Line, connect
 
 logger = logging.getLogger(__name__)
 
@@ -51,13 +51,11 @@ class RemoteFetcher(Fetcher):
 
     async def call(self, name: str, target: Any, flayers: Any = None, **options: Any) -> Any:
         """If no worker answers, the work is Postponed: that is not the page's fault."""
-        call_id, message = uuid4().hex, messages.dumps((name, target, options))
+        call_id = uuid4().hex
         line = Line(self._redis, call_id, "site", "worker")
         try:
-            # argsrepr keeps the address, and any password in it, out of the worker's log.
-            await asyncio.to_thread(
-                call.apply_async, (call_id, message), expires=SILENCE_SECONDS, argsrepr=name
-            )
+            await line.say(name, target, options)
+            await asyncio.to_thread(call.delay, call_id)
             while True:
                 match await line.hear():
                     case "chain", url:

@@ -23,10 +23,15 @@ class Line:
             both.rpush(self.outbox, messages.dumps(message))
             await both.expire(self.outbox, 4 * SILENCE_SECONDS).execute()
 
+    async def waiting(self) -> bytes | None:
+        """The next message as it was sent, if there is one already."""
+        return await self.redis.lpop(self.inbox)
+
     async def hear(self) -> tuple:
         """The next message. Raises TimeoutError if the other end has gone silent."""
         popped = await self.redis.blpop([self.inbox], timeout=SILENCE_SECONDS)
         if popped is None:
+            await self.redis.delete(self.outbox)  # So that nobody acts on it later.
             raise TimeoutError
         return messages.loads(popped[1])
 

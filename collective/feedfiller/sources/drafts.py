@@ -7,7 +7,7 @@ from datetime import datetime
 from html import escape
 from typing import Any
 
-from collective.feedfiller.dates import read_date
+from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.sources.entry import Enclosure, Entry, Feed
@@ -45,6 +45,8 @@ class Draft:
     # The first that can be read counts.
     published: Sequence[str] = ()
     updated: Sequence[str] = ()
+    # Tells whether the day or the month comes first in those.
+    language: str = ""
     enclosures: Sequence[Enclosure] = ()
     feedfeeder_id: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
@@ -120,8 +122,8 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
         body=body,
         author=", ".join(_names(draft.authors, secrets)),
         tags=_names(draft.tags, secrets),
-        published=_date(draft.published),
-        updated=_date(draft.updated),
+        published=_date(draft.published, draft.language),
+        updated=_date(draft.updated, draft.language),
         enclosures=tuple(files.values()),
         fields=_own(draft.fields, secrets),
         occasion=draft.occasion,
@@ -178,5 +180,6 @@ def _printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("latin-1").decode("cp1252", "ignore"), text)
 
 
-def _date(texts: Iterable[str]) -> datetime | None:
-    return next(filter(None, map(read_date, texts)), None)
+def _date(texts: Iterable[str], language: str) -> datetime | None:
+    dates = (read_date(text, day_first=writes_day_first(language)) for text in texts)
+    return next(filter(None, dates), None)

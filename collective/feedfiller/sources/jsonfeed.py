@@ -8,6 +8,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.sources.documents import check_count
 from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
+from collective.feedfiller.sources.feedfeeder import feedfeeder_id
 from collective.feedfiller.sources.xmltree import ILLEGAL
 from collective.feedfiller.urls import absolute
 
@@ -23,13 +24,13 @@ def read_json(text: str, url: str, limits: Limits) -> Listing:
         raise Refusal('This JSON is not a JSON Feed: it has no list of "items".')
     check_count(len(feed["items"]), limits)
     authors = _authors(feed)
-    drafts = [_draft(item, url, authors) for item in feed["items"]]
+    drafts = [_draft(item, url, authors, _text(feed, "language")) for item in feed["items"]]
     return Listing(
         escape(_text(feed, "title")), absolute(_text(feed, "home_page_url"), url), drafts
     )
 
 
-def _draft(item: Any, url: str, feed_authors: list[str]) -> Draft:
+def _draft(item: Any, url: str, feed_authors: list[str], language: str) -> Draft:
     guid = _text(item, "id")
     return Draft(
         base=url,
@@ -42,6 +43,9 @@ def _draft(item: Any, url: str, feed_authors: list[str]) -> Draft:
         tags=[_string(tag) for tag in _list(item, "tags")],
         published=[_text(item, "date_published")],
         updated=[_text(item, "date_modified")],
+        language=language,
+        # A folder also takes this for the GUID, to tell apart notices that share a page.
+        feedfeeder_id=feedfeeder_id(guid, False, "", "", url),
         enclosures=[
             enclosure(_text(file, "url"), _text(file, "mime_type"), _text(file, "size_in_bytes"))
             for file in _list(item, "attachments")

@@ -50,11 +50,12 @@ def read_xml(text: str, url: str, limits: Limits) -> Listing:
     check_count(len(items), limits)
     head = _Fields(channel, url)
     author = head.authors() if _name(channel) == "feed" else []
-    drafts = [_draft(_Fields(item, url), author) for item in items]
+    language = head.text("language", "dc:language") or channel.get(f"{{{XML}}}lang", "")
+    drafts = [_draft(_Fields(item, url), author, language) for item in items]
     return Listing(head.title(), absolute(head.link(), head.base), drafts)
 
 
-def _draft(item: "_Fields", feed_authors: list[str]) -> Draft:
+def _draft(item: "_Fields", feed_authors: list[str], language: str) -> Draft:
     guid = item.first("guid", "id")
     name = item.text("guid", "id") or item.element.get(f"{{{RDF}}}about", "").strip()
     marked = "" if guid is None else attribute(guid, "ispermalink").lower()
@@ -84,6 +85,7 @@ def _draft(item: "_Fields", feed_authors: list[str]) -> Draft:
         ],
         published=item.texts("pubdate", "published", "issued", "dcterms:issued", "dc:date"),
         updated=item.texts("updated", "modified", "dcterms:modified"),
+        language=language,
         enclosures=[
             enclosure(
                 attribute(file, "url") or attribute(file, "href") or _text(file),

@@ -80,10 +80,28 @@ def test_the_template_is_filled(ask, engine, publisher):
 
 
 def test_paging_has_a_bound_and_needs_a_total(ask, engine):
-    address = engine("i={startIndex}", total=10**9)
+    address = engine("q={searchTerms}&i={startIndex}", total=10**9)
     description = f'url = "{address}"\nsearch = "x"\npaging.max = 2'
     assert titles(ask("connector:x", description=description)) == "0123"
     assert titles(ask(engine("i={startIndex}", total=None))) == "01"
+
+
+def test_words_with_no_place_in_the_template_are_refused(ask, engine):
+    assert "no {searchTerms}" in str(ask(engine("i={startIndex}") + "#search=x").refusal)
+
+
+def test_parameters_that_stand_apart_from_the_template(ask, engine, publisher):
+    engine("")
+    address = publisher.serve(
+        "/apart.xml",
+        '<OpenSearchDescription xmlns:p="http://a9.com/-/spec/opensearch/extensions/parameters/1.0/">'
+        '<Url type="application/atom+xml" template="/no" p:method="POST"/>'
+        '<Url type="application/rss+xml" template="/search"><Param name="q" value="{searchTerms}"/>'
+        '<p:Parameter name="b" value="{geo:box}" minimum="0"/>'
+        '<p:Parameter name="i" value="{startIndex}"/></Url></OpenSearchDescription>',
+    )
+    assert titles(ask(f"{address}#search=fog")) == "01234"
+    assert searches(publisher)[0] == "/search?q=fog&i=1"
 
 
 def test_no_results_is_an_answer_and_no_words_is_not(ask, engine):

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.dates import read_date
+from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
@@ -66,8 +66,7 @@ class RuleFlayer(Flayer):
 
     def published(self, page: Page) -> datetime | None:
         for values in self._matches("date", page):
-            language = page.metadata.language
-            day_first = bool(language) and language not in ("en", "en-US")
+            day_first = writes_day_first(page.metadata.language)
             for text in (text for value in values for text in _date_texts(value)):
                 if moment := read_date(text, day_first=day_first):
                     return moment

@@ -21,6 +21,7 @@ USUAL_PAGES = 10
 _PARAMETER = re.compile(r"\{([\w.:-]+)(\??)\}")
 _LEFT_OUT = re.compile(r"(?<=[?&])[^=&?]+=\0(?:&|$)")
 _TYPES = ("application/atom+xml", "application/rss+xml", "application/xml", "text/xml")
+_METHOD = "{http://a9.com/-/spec/opensearch/extensions/parameters/1.0/}method"
 _DISCOVERY = "xpath://*[local-name()='link'][contains(@type, 'opensearchdescription')]/@href"
 # Asked for only where the template insists on a count.
 _COUNT = 50
@@ -84,15 +85,17 @@ class OpenSearch(Connector):
         # What was asked for counts where the answer says less: engines mix up 0 and 1.
         start = asked.index if start is None or abs(start - asked.index) == 1 else start
         following = start + min(size or len(listing.drafts), len(listing.drafts))
-        if re.search(r"\{(\w+:)?start(Index|Page)\??\}", asked.template.text):
-            # By the standard, a page with no total is the last.
-            if total is not None and following - first < total:
+        # By the standard, a page with no total is the last, unless it links to the next.
+        if total is not None and re.search(r"\{(\w+:)?start(Index|Page)\??\}", asked.template.text):
+            if following - first < total:
                 yield self._results(asked.template, following, asked.number + 1)
         elif link := _next_link(root):
             url = absolute(link, page.url)
             yield _Results(url, number=asked.number + 1, template=asked.template)
 
     def _results(self, template: _Template, index: int, number: int) -> _Results:
+        if self.terms and "searchTerms" not in template.text:
+            raise Refusal("The search engine's template has no {searchTerms} for the words.")
         given = {
             "searchTerms": self.terms,
             "startIndex": str(index),
@@ -127,7 +130,8 @@ def _template(root: _Element, url: str) -> _Template:
         for offer in reversed(list(root.iter("*")))
         if local_name(offer) == "url"
         and "results" in (attribute(offer, "rel") or "results").split()
-        and attribute(offer, "method").lower() in ("", "get")
+        and (offer.get(_METHOD) or attribute(offer, "method")).lower() in ("", "get")
+        and attribute(offer, "template")
     }
     offer = next((offers[kind] for kind in _TYPES if kind in offers), None)
     if offer is None:
@@ -135,8 +139,21 @@ def _template(root: _Element, url: str) -> _Template:
             "The search engine gives no results as RSS or Atom. Describe its result page instead."
         )
     index, page = (_number(attribute(offer, name)) for name in ("indexoffset", "pageoffset"))
-    text = absolute(attribute(offer, "template"), url)
+    text = _with_parameters(absolute(attribute(offer, "template"), url), offer)
     return _Template(text, 1 if index is None else index, 1 if page is None else page, encoding)
+
+
+def _with_parameters(template: str, offer: _Element) -> str:
+    """The Parameter extension, and Firefox's form of it, list the query apart from the template."""
+    for child in offer:
+        name, value = quote(attribute(child, "name")), attribute(child, "value")
+        is_new = f"?{name}=" not in template and f"&{name}=" not in template
+        if local_name(child) in ("param", "parameter") and name and value and is_new:
+            if attribute(child, "minimum") == "0":
+                value = _PARAMETER.sub(r"{\1?}", value)
+            mark = "&" if "?" in _PARAMETER.sub("", template) else "?"
+            template += f"{mark}{name}={quote(value, safe='{}?:')}"
+    return template
 
 
 def _root(page: SourcePage) -> _Element:
@@ -152,7 +169,8 @@ def _child_text(root: _Element, name: str) -> str:
 
 
 def _next_link(root: _Element) -> str:
-    links = (node for node in root.iter("*") if local_name(node) == "link")
+    heads = (node for node in root.iter("*") if local_name(node) in ("feed", "channel"))
+    links = (node for head in heads for node in head if local_name(node) == "link")
     return next((attribute(link, "href") for link in links if attribute(link, "rel") == "next"), "")
 
 
