@@ -11,6 +11,7 @@ from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.filling import desk, requests
+from collective.feedfiller.images.tasks import fetch_images
 from collective.feedfiller.watching import statistics
 
 
@@ -27,10 +28,9 @@ def install(setup_tool: Any) -> None:
     catalog = api.portal.get_tool("portal_catalog")
     for brain in catalog.unrestrictedSearchResults(portal_type=FOLDER_TYPE):
         requests.update(brain._unrestrictedGetObject())
-    for brain in catalog.unrestrictedSearchResults(
-        object_provides=IFillable.__identifier__, fill_status=["pending", "failed"]
-    ):
-        requests.resume(brain._unrestrictedGetObject())
+    for brain in catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
+        requests.resume(item := brain._unrestrictedGetObject())
+        fetch_images(item)
 
 
 def uninstall(setup_tool: Any) -> None:

@@ -1,10 +1,13 @@
 import pytest
 from plone import api
 from plone.base.utils import get_installer
+from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
-from collective.feedfiller.filling.desk import NotInstalled
+from collective.feedfiller.filling.desk import NotInstalled, current_desk
+from collective.feedfiller.filling.network import run_now
+from collective.feedfiller.filling.tasks.jobs import task_for
 
 NAME = "collective.feedfiller"
 
@@ -54,3 +57,13 @@ def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
     )
     assert "FeedfeederFolder" in [fti.id for fti in portal.allowedContentTypes()]
     assert folder.getTypeInfo().allowed_content_types == ("FeedFeederItem",)
+
+
+def test_reinstalling_takes_up_a_filled_items_image_and_enclosure(add_folder, publisher, installer):
+    page = publisher.serve("/piers", story(head='<meta property="og:image" content="/a.png">'))
+    entry = f'<title>Piers</title><link>{page}</link><enclosure url="{publisher.url("/a.mp3")}"/>'
+    filler.update(add_folder(publisher.serve("/feed", rss(entry))))
+    run_now([task_for(job) for job in current_desk().queue if job.kind == "fill"])
+    installer.uninstall_product(NAME)
+    installer.install_product(NAME)
+    assert {job.kind for job in current_desk().queue} == {"enclosures", "images"}
