@@ -3,7 +3,7 @@
 Zope closes a request's database connection before it sends the answer, so a stream has its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any, Self
 
 import transaction
@@ -47,7 +47,7 @@ class ExportStream:
         """The web server calls this, also when the reader has gone."""
         self.chunks.close()
 
-    def _chunks(self) -> Any:
+    def _chunks(self) -> Generator[bytes, None, None]:
         yield self.format.opening()
         connection = self.database.open(transaction.TransactionManager())
         try:

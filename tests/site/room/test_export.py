@@ -15,8 +15,7 @@ from warcio import ArchiveIterator
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content import edits
-from collective.feedfiller.exporting import stream
-from collective.feedfiller.exporting.formats import csv_row
+from collective.feedfiller.exporting import spreadsheet, stream
 
 
 @pytest.fixture
@@ -127,9 +126,17 @@ def test_csv_suits_a_spreadsheet_and_loses_no_text(room, visit):
 
 @given(st.lists(st.text(alphabet='=+-@ \t\r\n\0",;a'), min_size=1))
 def test_no_cell_is_a_formula(values):
-    [cells] = csv.reader(StringIO(csv_row(values).decode(), ""))
+    [cells] = csv.reader(StringIO(spreadsheet.row(values).decode(), ""))
     assert [cell.removeprefix("'") for cell in cells] == [v.replace("\0", "") for v in values]
     assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize("seam", ["\n", "-", " @", "\n- ", "🌊="])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_long_text_gets_no_apostrophe_where_it_is_cut(seam, shift):
+    text = f"{'a' * (spreadsheet.CELL_UNITS - shift)}{seam}and so on"
+    [cells] = csv.reader(StringIO(spreadsheet.row(spreadsheet.pieces(text)).decode(), ""))
+    assert (len(cells), "".join(cells)) == (2, text)
 
 
 def test_warc_holds_the_raw_pages_with_right_digests(room, publisher, visit):

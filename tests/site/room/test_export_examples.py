@@ -10,6 +10,8 @@ from instance import BIN
 from plone.app.testing import SITE_OWNER_NAME, SITE_OWNER_PASSWORD
 from programs import program
 
+from collective.feedfiller.content import edits
+
 
 @pytest.fixture
 def run(portal, room, publisher, tmp_path, monkeypatch):
@@ -38,10 +40,15 @@ def test_a_sites_json_lines_in_pandas(run):
     assert list(run("harbour.jsonl")["stories"].title) == ["Piers"]
 
 
-def test_a_sites_csv_in_pandas(run):
+def test_a_sites_csv_in_pandas(room, run):
+    lines = [f"- Pier {number} is shut." for number in range(4_000)]
+    room.piers.title = "=Piers"
+    room.piers.text = edits.safe_html("".join(f"<p>{line}</p>" for line in lines))
+    transaction.commit()
     items = run("news.csv")["items"]
-    assert list(items.title) == ["Piers", "Copy", "Seals", "Tides", "Gone"]
-    assert "piers number 6" in items.text.iloc[0]
+    assert list(items.title) == ["=Piers", "Copy", "Seals", "Tides", "Gone"]
+    assert items.text.iloc[0].splitlines() == lines
+    assert list(items.edited.astype(bool)) == [True, False, False, False, False]
 
 
 def test_a_grabbed_feed_in_pandas(run):
