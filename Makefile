@@ -48,10 +48,11 @@ locales: .venv/has-lint
 		--create collective.feedfiller --no-line-numbers collective/feedfiller
 
 $(BIN)/pip:
-	$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
 
 # Installs one extra of setup.py.
 .venv/has-%: setup.py constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv. The first time takes a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	@touch $@

@@ -3,6 +3,7 @@
 It takes PORT, DATA, FEED and ADMIN_PASSWORD from the environment.
 """
 
+import atexit
 import logging
 import os
 import secrets
@@ -11,6 +12,8 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -90,26 +93,38 @@ def follow(site: Any, name: str, title: str, feeds: list[str], public: bool) -> 
         modified(site[name])
 
 
-def main() -> None:
-    data = Path(os.environ.get("DATA") or "var").resolve()
+@contextmanager
+def or_exit(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, OverflowError, ValueError) as error:
+        sys.exit(f"{remedy} {error}")
+
+
+def lock(data: Path) -> None:
     data.mkdir(parents=True, exist_ok=True)
     try:
-        feeds = [str(line) for line in read_lines(os.environ.get("FEED", "").split())]
-        listener = socket.create_server(("127.0.0.1", int(os.environ.get("PORT") or 8080)))
-        lock = LockFile(data / "start.lock")
-    except (ValueError, OverflowError) as error:
-        sys.exit(f"FEED or PORT is wrong. {error}")
-    except OSError as error:
-        sys.exit(f"Choose another PORT. {error}")
+        atexit.register(LockFile(data / "start.lock").close)
     except LockError:
         sys.exit(f"A site is running on {data} already. Stop it, or choose another DATA.")
 
+
+def main() -> None:
+    with or_exit("FEED is wrong."):
+        feeds = [str(line) for line in read_lines(os.environ.get("FEED", "").split())]
+    with or_exit("Choose another PORT."):
+        listener = socket.create_server(("127.0.0.1", int(os.environ.get("PORT") or 8080)))
+    with or_exit("Choose another DATA."):
+        lock(data := Path(os.environ.get("DATA") or "var").expanduser().resolve())
+
     port_file = data / "demo-port"
     is_new = not (data / "etc").exists()
-    demo = serve_demo(port_file) if port_file.exists() or (is_new and not feeds) else None
+    with or_exit("The demo publisher's port is taken. Free it, or choose another DATA."):
+        demo = serve_demo(port_file) if port_file.exists() or (is_new and not feeds) else None
     password = admin_password(data / "admin-password")
     application = load_zope(data)
     root = Zope2.app()
+    atexit.register(root._p_jar.db().close)  # Or the next start has to read the whole database.
     with inside(root, ("",)) as app:
         make_site(app, password)
         transaction.commit()
@@ -128,11 +143,12 @@ def main() -> None:
     print(f"Log in as admin, with the password {password}\nStop it with Ctrl-C.\n", flush=True)
     signal.signal(signal.SIGTERM, lambda *args: sys.exit())
     waitress.serve(application, sockets=[listener])
-    lock.close()
 
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("collective.feedfiller").setLevel(logging.INFO)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # Their warnings are routine: a busy server, and Plone making a site.
+    for name in ("waitress.queue", "GenericSetup.componentregistry", "Products.MimetypesRegistry"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     main()
