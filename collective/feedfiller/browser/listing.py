@@ -8,8 +8,9 @@ from plone.base.batch import Batch
 from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
-from collective.feedfiller.browser.labels import STATUS_LABELS
+from collective.feedfiller.browser.batching import batch_of
 from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.finding.filters import BadFilter, ItemFilter
 from collective.feedfiller.finding.selection import Selection
 from collective.feedfiller.finding.vocabularies import language_name
@@ -38,10 +39,7 @@ class Listing(BrowserView):
 
     @cached_property
     def batch(self) -> Batch:
-        stories = self.found.stories()
-        given = str(self.request.form.get("b_start", ""))
-        start = int(given) if given.isdecimal() and len(given) < 10 else 0
-        return Batch(LazyMap(self.found.brain, stories), PAGE_SIZE, start)
+        return batch_of(LazyMap(self.found.brain, self.found.stories()), PAGE_SIZE, self.request)
 
     def copies(self, story: Any) -> list[Any]:
         return [self.found.brain(record) for record in self.found.copies.get(story.getRID(), ())]

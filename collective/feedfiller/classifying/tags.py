@@ -1,7 +1,6 @@
 """Tagging items by what their full text says."""
 
 import logging
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,35 +9,13 @@ from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.indexers import text_of
+from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.interfaces import IFeedsContainer
-from collective.feedfiller.sources.filters import Filter
 
 logger = logging.getLogger(__name__)
 
 # The tags that came from the folder, so that they can go when they no longer apply.
 KEY = "collective.feedfiller.tags"
-
-_TERM = re.compile(r'/.*?/i?(?=\s*(?:[,，]|$))|"[^"]+"|[^,，\s][^,，]*')
-
-
-def read_tag_lines(lines: Iterable[str]) -> list[tuple[str, Filter]]:
-    """Each line is `Tag: word, some phrase, /pattern/`, or just a word that is its own tag."""
-    tags = []
-    for number, text in enumerate(lines, 1):
-        if line := text.strip("\ufeff").strip():
-            try:
-                tags.append(_read(line))
-            except ValueError as error:
-                raise ValueError(f"Line {number}: {error}") from None
-    return tags
-
-
-def _read(line: str) -> tuple[str, Filter]:
-    tag, *rest = re.split("[:：]", line, maxsplit=1)
-    terms = _TERM.findall(rest[0] if rest else tag)
-    if not (tag and terms) or tag.startswith("/") or (len(terms) > 1 and not rest):
-        raise ValueError("Give a tag, a colon and what to look for, as in Ships: ferry, /boats?/.")
-    return " ".join(tag.split()), Filter(terms)
 
 
 def item_filled(item: Any, event: Any) -> None:

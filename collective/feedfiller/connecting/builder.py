@@ -1,11 +1,11 @@
 """@@feedfiller-connector-builder: the page, and the JSON actions that its script posts to it."""
 
-from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
 from zExceptions import BadRequest, NotFound
 
+from collective.feedfiller.browser.actions import ScriptedView
 from collective.feedfiller.connecting import picking, previews, sampling
 from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
 from collective.feedfiller.errors import Refusal
@@ -17,7 +17,6 @@ from collective.feedfiller.sources.connectors.description import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.teaching import workshop
 from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.views import ScriptedView
 
 TOOLS = {
     "title": _("Title"),
@@ -91,5 +90,4 @@ class Builder(ScriptedView):
 
     def _free_name(self, url: str) -> str:
         name = name_from((urlsplit(url).hostname or "").removeprefix("www.")) or "connector"
-        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        return next(one for one in names if definition_of(one) is None)
+        return Shelf(CONNECTORS).free_name(name)

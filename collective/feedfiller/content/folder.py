@@ -12,9 +12,9 @@ from zope.interface import implementer, provider
 from zope.schema.interfaces import IVocabularyFactory
 from zope.schema.vocabulary import SimpleTerm, SimpleVocabulary
 
-from collective.feedfiller.classifying.tags import read_tag_lines
 from collective.feedfiller.content.fields import lines
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.sources.filters import Filter

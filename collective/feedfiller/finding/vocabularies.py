@@ -10,7 +10,7 @@ from zope.interface import implementer, provider
 from zope.schema.interfaces import IVocabularyFactory
 from zope.schema.vocabulary import SimpleTerm, SimpleVocabulary
 
-from collective.feedfiller.browser.labels import STATUS_LABELS
+from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.finding.selection import Selection
 
 

@@ -11,7 +11,7 @@ from zope.interface import alsoProvides
 
 from collective.feedfiller.browser import commands
 from collective.feedfiller.browser.command import Command, is_from_a_browser
-from collective.feedfiller.watching import views
+from collective.feedfiller.watching import commands as watching
 
 
 class CommandService(Service):
@@ -44,8 +44,8 @@ class Refill(CommandService):
 
 
 class Cancel(CommandService):
-    command = views.Cancel
+    command = watching.Cancel
 
 
 class Retry(CommandService):
-    command = views.Retry
+    command = watching.Retry

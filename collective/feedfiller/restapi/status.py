@@ -19,9 +19,8 @@ from collective.feedfiller.finding.selection import Selection, indexed
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked
-from collective.feedfiller.watching.controlpanel import feeds_in_trouble
 from collective.feedfiller.watching.disk import disk_use
-from collective.feedfiller.watching.failures import failures
+from collective.feedfiller.watching.failures import failures, feeds_in_trouble
 from collective.feedfiller.watching.progress import Progress, progress_by_folder, progress_of
 from collective.feedfiller.watching.statistics import DAYS, last_days
 

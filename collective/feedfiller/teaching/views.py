@@ -8,6 +8,7 @@ from typing import Any
 from plone import api
 from zExceptions import NotFound
 
+from collective.feedfiller.browser.actions import ActionView
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.filling.desk import content_at
 from collective.feedfiller.filling.flayers import site_flayers
@@ -20,7 +21,7 @@ from collective.feedfiller.teaching.health import repair_url
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.rest import ShelfService
 from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.views import ActionView, Published, ShelfPage
+from collective.feedfiller.teaching.shelves.views import Published, ShelfPage
 from collective.feedfiller.teaching.shelves.watch import Health, Watch
 
 REPAIR_PAGES = 5

@@ -9,23 +9,16 @@ from plone.base.utils import human_readable_size
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
 from collective.feedfiller.connecting.health import broken_connectors
-from collective.feedfiller.filling.desk import current_desk
-from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.i18n import _
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked
 from collective.feedfiller.watching.disk import disk_use
-from collective.feedfiller.watching.failures import failures
+from collective.feedfiller.watching.failures import failures, feeds_in_trouble
 from collective.feedfiller.watching.statistics import DAYS, Day, last_days
 
 # Of each table, until `?all=1` asks for the rest.
 ROWS = 10
-
-
-def feeds_in_trouble() -> list[Subscription]:
-    troubled = (feed for feed in current_desk().subscriptions if feed.problem)
-    return sorted(troubled, key=lambda feed: -feed.failures)
 
 
 class SettingsForm(RegistryEditForm):

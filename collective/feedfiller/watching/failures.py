@@ -1,4 +1,4 @@
-"""The items that have no article, grouped by host and reason."""
+"""What goes wrong: items that have no article, by host and reason, and feeds."""
 
 from typing import Any, NamedTuple
 
@@ -8,6 +8,8 @@ from plone.indexer import indexer
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling import requests
+from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.filling.subscriptions import Subscription
 
 # Only items in trouble are in it, so it costs the others nothing.
 INDEX = "fill_failure"
@@ -35,6 +37,11 @@ def failures() -> list[Failure]:
     groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
     parts = ((key, key.partition(" "), items) for key, items in groups)
     return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]
+
+
+def feeds_in_trouble() -> list[Subscription]:
+    troubled = (feed for feed in current_desk().subscriptions if feed.problem)
+    return sorted(troubled, key=lambda feed: -feed.failures)
 
 
 def retry(key: str | None) -> int:

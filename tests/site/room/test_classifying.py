@@ -12,7 +12,7 @@ from zope.component import getUtility
 from zope.interface import alsoProvides
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.classifying.tags import read_tag_lines
+from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
 
 CRITERIA = [

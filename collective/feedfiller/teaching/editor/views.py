@@ -2,12 +2,13 @@
 
 import json
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest
 
+from collective.feedfiller.browser.actions import ScriptedView
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.flaying.page import Page
@@ -21,7 +22,6 @@ from collective.feedfiller.teaching import stored, workshop
 from collective.feedfiller.teaching.editor import picking, previews
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.views import ScriptedView
 
 OTHER_PAGES = 5
 TOOLS = {
@@ -100,7 +100,5 @@ class Editor(ScriptedView):
             raise BadRequest(f"{key} must be a list in JSON.") from None
 
     def _new_rule(self) -> str:
-        taken, name = Shelf(RULES).in_use(), name_from(self.host)
-        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        free = next(one for one in names if one not in taken)
-        return with_values("", {"name": [free], "url": [self.host]})
+        name = Shelf(RULES).free_name(name_from(self.host))
+        return with_values("", {"name": [name], "url": [self.host]})

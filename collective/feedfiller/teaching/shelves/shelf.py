@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
+from itertools import count
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -91,6 +92,10 @@ class Shelf:
 
     def is_local(self, name: str) -> bool:
         return name in self.read("local", {})
+
+    def free_name(self, wanted: str) -> str:
+        names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+        return next(name for name in names if name not in self.in_use())
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""

@@ -1,6 +1,5 @@
 """A shelf's pages: the table, one definition, and the address at which it is published."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,13 @@ from typing import Any
 from DateTime import DateTime
 from plone import api
 from plone.base.batch import Batch
-from plone.protect import CheckAuthenticator, PostOnly
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
-from zExceptions import BadRequest, NotFound
+from zExceptions import NotFound
 from ZPublisher.HTTPResponse import make_content_disposition
 
+from collective.feedfiller.browser.actions import ActionView
+from collective.feedfiller.browser.batching import batch_of
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -31,39 +31,6 @@ ORIGINS = {
     Origin.PACKAGED: _("An add-on"),
     Origin.SUBSCRIBED: _("A subscription"),
 }
-
-
-class ActionView(BrowserView):
-    """A form's `action` names the method `do_ACTION`, which runs only with Plone's form token."""
-
-    def field(self, name: str) -> str:
-        value = self.request.form.get(name, "")
-        if not isinstance(value, str):
-            raise BadRequest(f"{name} must be given once, as text.")
-        return value
-
-    def act(self) -> Any:
-        PostOnly(self.request)
-        CheckAuthenticator(self.request)
-        if (method := getattr(self, f"do_{self.field('action')}", None)) is None:
-            raise BadRequest("There is no such action.")
-        return method()
-
-
-class ScriptedView(ActionView):
-    """A wide page, whose script posts actions to it and gets JSON."""
-
-    def __call__(self) -> str:
-        if not self.field("action"):
-            self.request.set("disable_plone.leftcolumn", True)
-            self.request.set("disable_plone.rightcolumn", True)
-            return self.index()
-        try:
-            answer = self.act()
-        except Refusal as refusal:
-            answer = {"mistake": str(refusal)}
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(answer)
 
 
 class ShelfPage(ActionView):
@@ -172,8 +139,7 @@ class ShelfPage(ActionView):
             if words in " ".join([entry.definition.name, *entry.definition.claims]).lower()
         ]
         found.sort(key=lambda entry: (entry.origin, entry.definition.name))
-        start = str(self.request.form.get("b_start"))
-        return Batch(found, PAGE_SIZE, int(start[:9]) if start.isdecimal() else 0)
+        return batch_of(found, PAGE_SIZE, self.request)
 
     def health(self, entry: Entry) -> Health:
         return Watch(self.kind).of(entry.definition)

@@ -1,4 +1,4 @@
-"""Live progress, and the buttons that cancel and retry work."""
+"""The parts of pages that show work as it goes on."""
 
 import time
 from typing import Any
@@ -7,16 +7,13 @@ from plone import api
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.browser.command import Command
 from collective.feedfiller.browser.feeds import subscriptions_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.filling.health import health
 from collective.feedfiller.filling.queue import Kind
 from collective.feedfiller.i18n import _
-from collective.feedfiller.watching import failures, progress
-
-PANEL = "@@feedfiller-controlpanel"
+from collective.feedfiller.watching import progress
 
 
 class Live(BrowserView):
@@ -66,30 +63,3 @@ class SiteProgress(Live):
         if seconds < 7200:
             return _("${count} min", mapping={"count": round(seconds / 60)})
         return _("${count} h", mapping={"count": round(seconds / 3600)})
-
-
-class Cancel(Command):
-    label = _("Cancel the work in this folder")
-
-    def run(self) -> str:
-        progress.cancel(self.context)
-        return _("The work is cancelled. Items that were waiting can be refilled at any time.")
-
-    def next_url(self) -> str:
-        return _panel_url() if self.request.form.get("back") == "panel" else super().next_url()
-
-
-class Retry(Command):
-    label = _("Retry failed items")
-
-    def run(self) -> str:
-        group = self.request.form.get("group")
-        count = failures.retry(None if group is None else str(group))
-        return _("Items being tried again: ${count}.", mapping={"count": count})
-
-    def next_url(self) -> str:
-        return _panel_url()
-
-
-def _panel_url() -> str:
-    return f"{api.portal.get().absolute_url()}/{PANEL}"

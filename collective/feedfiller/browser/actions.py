@@ -1,0 +1,43 @@
+"""The bases of pages that post several kinds of action to themselves."""
+
+import json
+from typing import Any
+
+from plone.protect import CheckAuthenticator, PostOnly
+from Products.Five import BrowserView
+from zExceptions import BadRequest
+
+from collective.feedfiller.errors import Refusal
+
+
+class ActionView(BrowserView):
+    """A form's `action` names the method `do_ACTION`, which runs only with Plone's form token."""
+
+    def field(self, name: str) -> str:
+        value = self.request.form.get(name, "")
+        if not isinstance(value, str):
+            raise BadRequest(f"{name} must be given once, as text.")
+        return value
+
+    def act(self) -> Any:
+        PostOnly(self.request)
+        CheckAuthenticator(self.request)
+        if (method := getattr(self, f"do_{self.field('action')}", None)) is None:
+            raise BadRequest("There is no such action.")
+        return method()
+
+
+class ScriptedView(ActionView):
+    """A wide page, whose script posts actions to it and gets JSON."""
+
+    def __call__(self) -> str:
+        if not self.field("action"):
+            self.request.set("disable_plone.leftcolumn", True)
+            self.request.set("disable_plone.rightcolumn", True)
+            return self.index()
+        try:
+            answer = self.act()
+        except Refusal as refusal:
+            answer = {"mistake": str(refusal)}
+        self.request.response.setHeader("Content-Type", "application/json")
+        return json.dumps(answer)
