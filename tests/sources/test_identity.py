@@ -43,6 +43,7 @@ SAME = {
     "old permalink": (item(f"{FEED}/a", f"{FEED}/a", "A"), item(f"{FEED}/a", "/b", "A")),
     "no link, edited title": (item("urn:x", "", "A"), item("urn:x", "", "B")),
     "no link, changed guid": (item("1", "", "A", text="T"), item("2", "", "A", text="T")),
+    "no link, accents written apart": (item("", "", "Café"), item("", "", "Cafe\u0301")),
     "no link, edited text": (item("", "", "A", NOON, "T"), item("", "", "A", NOON, "U")),
 }
 DIFFERENT = {

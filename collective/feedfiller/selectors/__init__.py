@@ -44,7 +44,10 @@ class SelectorError(ValueError):
 class Selector:
     def __init__(self, source: str, namespaces: Namespaces = ()) -> None:
         self.source, self._namespaces = source, namespaces
-        self._steps = [_step(part, dict(namespaces)) for part in _THEN.split(source.strip())]
+        parts = _THEN.split(source.strip())
+        self._steps = [_step(part, dict(namespaces)) for part in parts]
+        # The kind and the expression of each step.
+        self.parts = [_split(part) for part in parts]
 
     def __reduce__(self) -> tuple:
         return _compiled, (self.source, self._namespaces)
@@ -75,15 +78,20 @@ def _compiled(source: str, namespaces: Namespaces) -> Selector:
     return Selector(source, namespaces)
 
 
+def _split(step: str) -> tuple[str, str]:
+    kind, _, expression = step.partition(":")
+    return kind.strip().lower(), expression
+
+
 def _step(source: str, namespaces: dict[str, str]) -> Step:
-    kind, _, expression = source.partition(":")
+    kind, expression = _split(source)
     makers: dict[str, Callable[[], Step]] = {
         "css": lambda: css(expression, namespaces),
         "xpath": lambda: xpath(expression, namespaces),
         "regex": lambda: pattern(expression),
         "json": lambda: json_path(expression),
     }
-    if (make := makers.get(kind.strip().lower())) is None:
+    if (make := makers.get(kind)) is None:
         raise SelectorError(source, "it must start with css:, xpath:, regex: or json:")
     if not expression.strip():
         raise SelectorError(source, "nothing follows the colon")

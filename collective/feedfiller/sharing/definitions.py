@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from w3lib.encoding import read_bom
 
@@ -138,11 +139,12 @@ def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, A
 
 
 def checked_name(name: Any) -> str:
-    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+    if not (isinstance(name, str) and _NAME.fullmatch(name := normalize("NFC", name))):
         raise Mistake("name: It must be 1 to 100 letters, digits and . - _ with no spaces.")
     return name
 
 
 def name_from(text: str) -> str:
     """A name that is as near to `text` as a name can be."""
+    text = normalize("NFC", text)  # macOS parts the accents from the letters of a file's name.
     return re.sub(r"[^\w.-]+", "-", text.replace("*", "any")).strip(".-")[:100]

@@ -23,6 +23,7 @@ _SUMMARY_LENGTH = 500
 _TITLE_LENGTH = 1000
 _MADE_TITLE_LENGTH = 80
 _FIELD_LENGTH = 10_000
+_MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|li|sub|sup|font|code|h\d)>|<br\s*/?>", re.I)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # Publishers write &#146; for ’, as Windows numbers it. In XML that is a control character.
 _CONTROL = re.compile("[\x80-\x9f]")
@@ -84,6 +85,11 @@ def enriched(entry: Entry, draft: Draft, secrets: Secrets) -> Entry:
     names = ("title", "summary", "body", "author", "tags", "published", "updated")
     values = {name: value for name in names if (value := getattr(more, name))}
     return replace(entry, fields=entry.fields | more.fields, **values)
+
+
+def has_markup(text: str) -> bool:
+    """Whether a text that may be either is HTML. `a <b> c` is not."""
+    return bool(_MARKUP.search(text))
 
 
 def as_html(text: str) -> str:

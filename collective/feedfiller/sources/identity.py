@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time
 from hashlib import blake2b
+from unicodedata import normalize
 
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.links import comparable, unwrapped
@@ -107,4 +108,6 @@ class _Story:
 
 
 def key_of(*parts: str) -> str:
-    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+    return blake2b(
+        normalize("NFC", "\0".join(parts)).encode(errors="replace"), digest_size=8
+    ).hexdigest()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from unicodedata import normalize
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit, urlunsplit
 
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
@@ -64,7 +65,7 @@ def read_lines(lines: Iterable[str]) -> list[FeedLine]:
 
 def connector_in(text: str) -> NamedConnector | None:
     """Read `connector:guide` or `connector:guide (one, two)`."""
-    if named := _CONNECTOR.fullmatch(text.strip()):
+    if named := _CONNECTOR.fullmatch(normalize("NFC", text).strip()):
         return NamedConnector(named[1], section_names(named[2] or ""))
     if re.match(r"\s*connector\s*:", text, re.IGNORECASE):
         raise ValueError("Write connector:NAME, or connector:NAME (SECTION, SECTION).")

@@ -14,7 +14,7 @@ from lxml.etree import _Element
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import check_count
-from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
+from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure, has_markup
 from collective.feedfiller.sources.feedfeeder import feedfeeder_id
 from collective.feedfiller.sources.xmltree import RDF, XML, attribute
 from collective.feedfiller.urls import absolute
@@ -36,7 +36,6 @@ _PREFIXES = {
 _ENTRY_TAG = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>/]", re.IGNORECASE)
 _HTML_NAMESPACE = re.compile(r' xmlns(?::\w+)?="[^"]*"|(?:(?<=<)|(?<=</))\w+:')
 _MAILBOX = re.compile(r"\S+@\S+\s*\((.+)\)|(.+?)\s*[(<]\S+@\S+[)>]")
-_MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|sub|sup|font|code|h\d)>|<br\s*/?>", re.I)
 _WEB = ("http://", "https://")
 
 
@@ -126,12 +125,12 @@ class _Fields:
         return texts[0] if (texts := self.texts(*names)) else ""
 
     def title(self) -> str:
-        """As HTML. RSS does not say whether a title is text, so `a <b> c` is taken for text."""
+        """As HTML. RSS does not say whether a title is text."""
         title = self.first("title", "dc:title", "media:title")
         if title is None:
             return ""
         kind, text = attribute(title, "type").lower(), _text(title)
-        if len(title) or "html" in kind or attribute(title, "mode") or _MARKUP.search(text):
+        if len(title) or "html" in kind or attribute(title, "mode") or has_markup(text):
             return _html(title)
         return escape(text if kind else xmltree.unescaped(text), quote=False)
 
@@ -204,7 +203,7 @@ def _html(element: _Element | None) -> str:
         return as_html(text)
     if not kind and _name(element) in ("summary", "content", "media:description"):
         # Text by the standard, and often HTML all the same.
-        return text if _MARKUP.search(text) or "<img " in text else as_html(xmltree.unescaped(text))
+        return text if has_markup(text) or "<img " in text else as_html(xmltree.unescaped(text))
     is_file = "/" in kind and not kind.startswith("text/") and not kind.endswith("xml")
     return "" if is_file else text
 

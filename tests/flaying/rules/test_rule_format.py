@@ -58,6 +58,10 @@ def test_a_file_as_people_save_it_gives_the_same_rule(content):
     assert read_rule(definition.text) == read_rule(RULE)
 
 
+def test_a_file_name_from_macos_keeps_its_accents():
+    assert list(collect_rules({"cafe\u0301.toml": START.encode()}).definitions) == ["café"]
+
+
 def test_a_wrong_file_does_not_stop_the_others():
     files = {"a.toml": RULE.encode(), "b.toml": RULE.replace('"post"', '"b"').encode()}
     collection = collect_rules(files | {"c.toml": "\n# Café".encode("cp1252")})

@@ -89,7 +89,7 @@ def _selectors(value: Any) -> Texts:
 
 def _strips(value: Any) -> Texts:
     for text in _selectors(value):
-        if re.search(r"(?i)(?:^|\s>>)\s*(?:regex|json):", text):
+        if any(kind in ("regex", "json") for kind, _ in selector(text).parts):
             raise ValueError("Only css: and xpath: can strip. Use [[replace]] to remove a pattern.")
     return keys.texts(value)
 

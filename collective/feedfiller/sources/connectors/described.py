@@ -57,7 +57,7 @@ class Described(Connector):
     def __post_init__(self) -> None:
         self._listing = (self.index and self.index.follow) or self.url
         self.asks_for_days = "date" in names_in(self.url + self._listing)
-        if (self.index or self).items.source.startswith("json:"):
+        if (self.index or self).items.parts[0][0] == "json":
             self.accept = "application/json, */*;q=0.8"
 
     @property

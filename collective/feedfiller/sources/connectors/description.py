@@ -55,9 +55,9 @@ def read_connector(text: str, name: str = "") -> Connector:
         values = keys.table(document, common | _SEARCH_KEYS)
     else:
         values = keys.table(document, common | _DESCRIBED_KEYS)
+    _require(values, "url", 'the address to read, as in url = "https://post.example/news"')
     given = values.pop("name", name)
     values |= {"name": checked_name(name_from(given)), "title": values.get("title", given)}
-    _require(values, "url", 'the address to read, as in url = "https://post.example/news"')
     if "search" not in values:
         return _Reader(values).connector()
     pages = values.pop("paging", {}).get("max", USUAL_PAGES)
@@ -185,7 +185,7 @@ class _Reader:
         if not (selectors or values.get("template")):
             raise Mistake(f"{key}: Give it a selector or a template.")
         _check_names(values.get("template", ""), known | {"value"}, f"{key}.template")
-        if key == "fields.link" and any(one.source.startswith("xpath:/") for one in selectors):
+        if key == "fields.link" and any(map(_starts_at_the_root, selectors)):
             raise Mistake(f"{key}: This gives every entry the same link. Start it with xpath:.//")
         kind = values.pop("as", "date" if "format" in values else usual.kind)
         if usual.kind == "markup" and kind == "html":
@@ -220,10 +220,15 @@ def _has_template(spec: Any) -> bool:
     return isinstance(spec, dict) and "template" in spec
 
 
+def _starts_at_the_root(field: Selector) -> bool:
+    kind, expression = field.parts[0]
+    return kind == "xpath" and expression.lstrip().startswith("/")
+
+
 def _groups(items: Selector) -> list[str]:
     """The named groups of a selector that ends in a pattern."""
-    last = re.split(r"\s>>\s+(?=\w+:)", items.source.strip())[-1]
-    return list(compile_pattern(last[6:]).groupindex) if last.lower().startswith("regex:") else []
+    kind, expression = items.parts[-1]
+    return list(compile_pattern(expression).groupindex) if kind == "regex" else []
 
 
 def _anything(value: Any) -> Any:

@@ -8,12 +8,11 @@ from html import escape
 from typing import Any
 
 from collective.feedfiller.selectors import text_of
-from collective.feedfiller.sources.drafts import Draft, as_html
+from collective.feedfiller.sources.drafts import Draft, as_html, has_markup
 
 # Fields with a place of their own in an entry. Any other is the user's own.
 STANDARD = ("link", "title", "summary", "body", "author", "tags", "date", "updated")
 _ISO_TIME = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+([-+]\d\d:\d\d)$")
-_MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|li|h\d)>|<br\s*/?>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def draft_of(record: Mapping[str, Any], base: str) -> Draft:
         guid=text("id"),
         link=text("link"),
         title=escape(text("title"), quote=False),
-        summary=summary if _MARKUP.search(summary) else as_html(summary),
+        summary=summary if has_markup(summary) else as_html(summary),
         body=text("body"),
         authors=texts("author"),
         tags=texts("tags"),

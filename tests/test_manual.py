@@ -1,0 +1,79 @@
+"""The examples on the pages about feeds, fetching, rules and connectors."""
+
+import ast
+import asyncio
+import json
+import re
+import shlex
+import subprocess
+import tomllib
+
+import pytest
+from code_blocks import DOCS, code_blocks
+from layouts import old, paragraphs
+from programs import program
+from publisher import story
+
+from collective.feedfiller.cli import main
+from collective.feedfiller.fetching.guard import AddressGuard
+from collective.feedfiller.selectors import Document, selector
+from collective.feedfiller.sources.lines import FeedLine, read_lines
+
+
+def block(page, words):
+    [found] = [text for text in code_blocks(page) if words in text]
+    return found
+
+
+def test_filling_from_python(publisher, capsys):
+    url = publisher.serve("/piers", story())
+    source = block("fetching.rst", "Pipeline()").replace("https://post.example/news/piers", url)
+    code, names = compile(source, "fetching.rst", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {}
+    asyncio.run(eval(code, names))
+    assert capsys.readouterr().out.startswith("filled")
+    assert names["again"].article == names["outcome"].article
+    assert publisher.hits("/piers") == 1
+
+
+@pytest.mark.parametrize(("address", "port"), [("192.168.0.5", 8080), ("10.0.0.3", 3128)])
+def test_allowing_private_addresses(address, port):
+    allowed = shlex.split(block("fetching.rst", address))[-1].partition("=")[2]
+    assert AddressGuard(allowed).permits(address, port)
+    assert not AddressGuard(allowed).permits(address, 80)
+
+
+def test_the_commands_for_rules(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run([program("git"), "init", "-q", "--bare", "central.git"], check=True)
+    for subject in ("piers", "seals", "nets"):
+        (tmp_path / f"{subject}.html").write_text(old(subject))
+    session, printed = re.sub(r"git@\S+", "central.git", block("rules.rst", "rules learn")), []
+    for line in session.strip().splitlines():
+        command, _, file = line.removeprefix("$ ").partition(" > ")
+        name, *words = shlex.split(command)
+        assert (main(words) if name == "feedfiller" else subprocess.call([name, *words])) == 0
+        printed.append(capsys.readouterr().out)
+        if file:
+            (tmp_path / file).write_text(printed[-1])
+    assert json.loads(printed[-2])["body"] == paragraphs("nets")
+    assert printed[-1] == "sent post.toml\n"
+
+
+def test_the_rule_meets_its_sample(tmp_path):
+    (tmp_path / "post.toml").write_text(block("rule-reference.rst", "[[sample]]"))
+    inside = '<p class="byline">Ada Quay</p><p class="story">So said the harbour board.</p>'
+    (tmp_path / "piers.html").write_text(f"<article>{inside}</article>")
+    assert main(["rules", "check", str(tmp_path)]) == 0
+
+
+def test_a_pattern_with_records():
+    items = selector(tomllib.loads(block("connector-reference.rst", "regex:"))["items"])
+    [entry] = items.select(Document("/piers Piers [north=2][south=3]"))
+    assert entry["lots"] == [{"place": "north", "count": "2"}, {"place": "south", "count": "3"}]
+
+
+def test_the_lines_of_a_folder():
+    assert len(read_lines(block("connectors.rst", "connector:guide").splitlines())) == 4
+    table = (DOCS / "feed-formats.rst").read_text("utf-8")
+    meanings = re.findall(r"^``(\S+)`` +``(http\S+)``$", table, re.MULTILINE)
+    assert meanings and all(FeedLine.parse(line).address == meant for line, meant in meanings)
