@@ -60,7 +60,8 @@ setup(
         "plone.api",
         "plone.app.contentrules",
         "plone.app.contenttypes",
-        "plone.app.layout",
+        # Products.CMFPlone 6.2 admits its pre-releases, and with one of 7 it does not start.
+        "plone.app.layout<7",
         "plone.app.registry",
         "plone.app.textfield",
         "plone.autoform",
