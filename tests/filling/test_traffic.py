@@ -1,6 +1,10 @@
 import threading
 from types import SimpleNamespace
 
+import pytest
+import transaction
+import ZODB
+
 from collective.feedfiller.filling import traffic
 
 
@@ -16,3 +20,26 @@ def test_the_writer_waits_for_a_save_and_for_its_retry():
     traffic.request_ended(SimpleNamespace(retry=False))
     writer.join(10)
     assert not writer.is_alive()
+
+
+@pytest.mark.parametrize(("method", "waits"), [("GET", True), ("POST", False)])
+def test_a_commit_pauses_for_a_reader_but_never_for_one_who_needs_its_lock(
+    method, waits, monkeypatch
+):
+    monkeypatch.setattr(traffic, "READING_SECONDS", 60)
+    database = ZODB.DB(None)
+
+    def commit():
+        connection = database.open()
+        connection.root.written = True
+        with traffic.giving_way_in_commit(connection):
+            transaction.commit()
+
+    before = database.lastTransaction()
+    traffic.request_started(SimpleNamespace(request={"REQUEST_METHOD": method}))
+    (writer := threading.Thread(target=commit)).start()
+    writer.join(0.2 if waits else 10)
+    assert (database.lastTransaction() == before) is waits
+    traffic.request_ended(SimpleNamespace(retry=False))
+    writer.join(10)
+    assert database.lastTransaction() != before

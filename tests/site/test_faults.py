@@ -17,9 +17,11 @@ from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.filling import requests
 from collective.feedfiller.filling import worker as workers
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.filling.desk import Desk, current_desk
 from collective.feedfiller.filling.health import health
 from collective.feedfiller.filling.lease import Holder
+from collective.feedfiller.filling.queue import Job
+from collective.feedfiller.filling.scheduler import JOBS_RUNNING, Scheduler
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
 
 SUBJECTS = ("piers", "seals", "tides", "buoys")
@@ -233,6 +235,18 @@ def test_a_slow_host_and_its_backlog_hold_up_nothing_else(add_folder, post, monk
         work(lambda: statuses(folder) == dict.fromkeys(SUBJECTS, "filled"))
         go.set()
     assert set(statuses(stuck).values()) == {"pending"}
+
+
+def test_a_folder_starts_while_a_backlog_on_many_hosts_takes_all_the_room(portal):
+    desk = Desk()
+    for number in range(300):
+        desk.queue.add(Job(f"/big/{number}", "fill", "/big", f"host{number}", 0))
+    scheduler = Scheduler(desk)
+    running = [task for task in scheduler.choose(1, [], [], []) if task.lane == "/big"]
+    desk.queue.add(Job("/small/new", "fill", "/small", "elsewhere", 0))
+    started = scheduler.choose(1, running, [], [])
+    assert len(running) == JOBS_RUNNING
+    assert [(task.lane, task.awaited) for task in started] == [("/small", True)]
 
 
 def test_an_entry_waits_for_an_editor_to_leave_the_form(item, publisher):

@@ -19,8 +19,9 @@ from collective.feedfiller.filling.tasks.polls import PollTask
 # writer. This bounds memory, and how long new work waits for its turn.
 POLLS_RUNNING, POLLS_IN_HAND = 30, 50
 JOBS_RUNNING, JOBS_IN_HAND = 100, 130
-# Urgent jobs have room of their own.
+# Urgent jobs have room of their own, and so has the first job of each folder.
 URGENT_IN_HAND = 30
+FIRST_JOBS = 20
 # A folder with no more in hand than this does not wait behind another's backlog.
 QUIET_LANE = 5
 # More than a host may be sent at once, so that its next request is always at hand.
@@ -64,10 +65,12 @@ class Scheduler:
         jobs = self._jobs(queued_before, lanes)
         if all(task.lane == SPARE_TIME for task in unwritten):
             jobs = chain(jobs, self._ready(SPARE_TIME, queued_before))
+        usual = room(JobTask, JOBS_RUNNING, JOBS_IN_HAND)
+        most = room(JobTask, JOBS_RUNNING + FIRST_JOBS, JOBS_IN_HAND + FIRST_JOBS)
         tasks = [
             *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
             *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),
-            *map(task_for, islice(jobs, room(JobTask, JOBS_RUNNING, JOBS_IN_HAND))),
+            *map(task_for, _then_only_firsts(islice(jobs, most), usual, set(lanes))),
             *self._chores(),
         ]
         lanes.update(task.lane for task in tasks)
@@ -113,3 +116,11 @@ class Scheduler:
         self.next_chores = time.time() + CHORE_SECONDS
         chores = getAllUtilitiesRegisteredFor(IChore)
         return [task for due in chores for task in due() if task.key not in self._taken]
+
+
+def _then_only_firsts(jobs: Iterator[Job], usual: int, busy_lanes: set[str]) -> Iterator[Job]:
+    for number, job in enumerate(jobs):
+        if number >= usual and job.lane in busy_lanes:
+            return
+        busy_lanes.add(job.lane)
+        yield job

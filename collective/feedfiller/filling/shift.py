@@ -58,7 +58,8 @@ class Shift:
         self._start(tasks)
         if self._worth_a_batch() and not self.desk.lease._p_changed:
             database = self.desk._p_jar.db()
-            self.writer.write_batch(partial(self._go_on, now, database, database.lastTransaction()))
+            go_on = partial(self._go_on, now, database, database.lastTransaction())
+            self.writer.write_batch(self.desk._p_jar, go_on)
             self.last_batch = time.time()
             return 0
         transaction.commit()
