@@ -1,5 +1,6 @@
 """How a folder's feeds are doing."""
 
+import time
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,6 +15,10 @@ def subscriptions_of(folder: Any) -> tuple[Subscription, ...]:
     return current_desk().subscriptions.of(path_of(folder))
 
 
+def polls_due(folder: Any) -> int:
+    return sum(feed.next_poll <= time.time() for feed in subscriptions_of(folder))
+
+
 def moment(timestamp: float) -> datetime | None:
     return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
 
@@ -21,6 +26,9 @@ def moment(timestamp: float) -> datetime | None:
 class Feeds(BrowserView):
     moment = staticmethod(moment)
     masked = staticmethod(masked)
+
+    def polls_due(self) -> int:
+        return polls_due(self.context)
 
     def subscriptions(self) -> list[Subscription]:
         """Those in trouble first."""

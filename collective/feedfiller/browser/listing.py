@@ -5,6 +5,7 @@ from typing import Any
 
 from plone import api
 from plone.base.batch import Batch
+from plone.memoize.instance import memoize
 from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
@@ -47,6 +48,12 @@ class Listing(BrowserView):
     def image(self, story: Any) -> str | None:
         return address_of(story.getURL(), story.lead_image) if story.lead_image else None
 
+    def state(self, story: Any) -> str | None:
+        """For editors, who would else not know that visitors do not see it."""
+        if not self.can_edit or not story.review_state or story.review_state == "published":
+            return None
+        return self._state_title(story.review_state, story.portal_type)
+
     def tags(self, story: Any) -> tuple[str, ...]:
         return story.Subject[:TAGS_ON_A_CARD]
 
@@ -72,9 +79,13 @@ class Listing(BrowserView):
         is_there = may and self.context.restrictedTraverse("@@feedfiller-export", None) is not None
         return self.filter.address(f"{self.url}/@@feedfiller-export") if is_there else None
 
-    @property
+    @cached_property
     def can_edit(self) -> bool:
         return can_edit(self.context)
+
+    @memoize
+    def _state_title(self, state: str, portal_type: str) -> str:
+        return api.portal.get_tool("portal_workflow").getTitleForStateOnType(state, portal_type)
 
     def _choices(self, index: str, chosen: str) -> list[str]:
         """The form shows what the address asks for, even if no item has it."""

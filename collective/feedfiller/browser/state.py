@@ -19,4 +19,7 @@ class State(BrowserView):
         return self.is_folder() or IFillable.providedBy(self.context)
 
     def has_stored_pages(self) -> bool:
-        return self.is_folder() or (self.can_be_filled() and rawpages.has_pages(self.context))
+        return self.is_folder() or self.has_own_pages()
+
+    def has_own_pages(self) -> bool:
+        return IFillable.providedBy(self.context) and rawpages.has_pages(self.context)

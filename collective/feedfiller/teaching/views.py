@@ -33,6 +33,11 @@ class RulesPage(ShelfPage):
     def repair_url(self, name: str) -> str:
         return repair_url(name)
 
+    def misses(self) -> list[tuple[Any, str]]:
+        missed = self.health(self.entry).missed if self.entry else []
+        found = ((content_at(use.subject), use.problem) for use in reversed(missed))
+        return [(item, problem) for item, problem in found if item is not None]
+
     def links(self) -> list[tuple[str, str]]:
         if not self.entry:
             return []

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 
 from plone import api
 from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, RegistryEditForm
@@ -14,7 +15,7 @@ from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked
 from collective.feedfiller.watching.disk import disk_use
-from collective.feedfiller.watching.failures import failures, feeds_in_trouble
+from collective.feedfiller.watching.failures import INDEX, Failure, failures, feeds_in_trouble
 from collective.feedfiller.watching.statistics import DAYS, Day, last_days
 
 # Of each table, until `?all=1` asks for the rest.
@@ -45,6 +46,9 @@ class ControlPanel(ControlPanelFormWrapper):
 
     def day(self, day: Day) -> str:
         return api.portal.get_localized_time(day.date)
+
+    def items_url(self, group: Failure) -> str:
+        return f"{self.context.absolute_url()}/@@search?{urlencode({INDEX: group.key})}"
 
     def first_rows(self, rows: list[Any]) -> list[Any]:
         return rows if "all" in self.request.form else rows[:ROWS]

@@ -1,13 +1,12 @@
 """The parts of pages that show work as it goes on."""
 
-import time
 from typing import Any
 
 from plone import api
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.browser.feeds import subscriptions_of
+from collective.feedfiller.browser.feeds import polls_due
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.filling.health import health
@@ -41,7 +40,7 @@ class FolderProgress(Live):
         return progress.progress_of(self.context)
 
     def polls(self) -> int:
-        return sum(feed.next_poll <= time.time() for feed in subscriptions_of(self.context))
+        return polls_due(self.context)
 
 
 class ItemProgress(Live):

@@ -120,3 +120,9 @@ def test_reading_time(item, publisher, text):
     publisher.serve("/piers", story().replace("<p>On day 3", f"<p>{text}</p><p>On day 3"))
     filler.fill(item)
     assert reading_minutes_of(item) == 5
+
+
+def test_an_editor_sees_which_items_visitors_do_not(room, read):
+    [state] = read(room.folder, role="Editor").cssselect(".feed-state")
+    assert state.text == "Private"
+    assert "Tides" in next(state.iterancestors("article")).text_content()

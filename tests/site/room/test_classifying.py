@@ -1,4 +1,5 @@
 import pytest
+from code_blocks import code_blocks
 from plone import api
 from plone.app.contentrules.actions.mail import MailAction
 from plone.app.contentrules.actions.move import MoveAction
@@ -108,14 +109,14 @@ def test_item_filled_is_offered_as_a_trigger(portal, visit):
 
 
 def test_rules_publish_mail_and_move_tagged_items(portal, add_folder, post, add_rule, mails, work):
-    folder = add_folder(post("piers", "seals"), tags=["Nature: seals number"])
+    folder = add_folder(post("piers", "seals"), tags=["Ships: seals number"])
     archive = api.content.create(portal, "Folder", "archive")
     mail = {"subject": "New", "source": "a@site.example", "recipients": "b@site.example"}
     add_rule(
         folder,
         (WorkflowAction, {"transition": "publish"}),
         (MailAction, {**mail, "message": "At ${url}"}),
-        when="python:'Nature' in here.Subject()",
+        when=code_blocks("reading.rst")[1].strip(),
     )
     add_rule(folder, (MoveAction, {"target_folder": "/archive"}), when="python:not here.Subject()")
     work()

@@ -71,6 +71,23 @@ def test_on_a_phone_the_filters_unfold(room, page):
     expect(page.locator(".feed-entry h2")).to_have_text(["Seals"])
 
 
+def test_a_manager_imports_opml_and_sees_the_polls(add_folder, post, page, log_in, work, check):
+    folder = add_folder()
+    opml = f'<opml><body><outline xmlUrl="{post("piers", "seals")}"/></body></opml>'
+    log_in()
+    page.goto(folder.absolute_url())
+    page.get_by_role("link", name="Import OPML").click()
+    upload = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
+    page.get_by_label("OPML file").set_input_files(upload)
+    page.get_by_role("button", name="Import OPML").click()
+    expect(page.get_by_text("Not polled yet")).to_be_visible()
+    work()
+    expect(page.get_by_text("New items: 2")).to_be_visible()
+    check()
+    page.get_by_role("link", name="Show the items").click()
+    expect(page.locator(".feed-entry")).to_have_count(2)
+
+
 def test_a_researcher_exports_a_filtered_listing(room, page, log_in, check):
     log_in()
     page.goto(f"{room.folder.absolute_url()}?status=filled")
@@ -87,7 +104,7 @@ def test_an_editor_refills_and_is_told_when_it_is_done(item, publisher, page, lo
     log_in()
     publisher.serve("/piers", story("jetties"))
     page.goto(item.absolute_url())
-    expect(page.get_by_role("link", name="Teach this site").last).to_be_visible()
+    expect(page.get_by_role("link", name="Teach this site", include_hidden=True)).to_have_count(2)
     page.get_by_role("button", name="Refill from the web").click()
     expect(page.get_by_text("The refill is under way")).to_be_visible()
     check()

@@ -3,6 +3,7 @@ import re
 import pytest
 import transaction
 from plone import api
+from plone.namedfile.file import NamedBlobFile
 from publisher import rss, story
 
 from collective.feedfiller import api as filler
@@ -53,6 +54,13 @@ def test_retry_these_retries_one_group(portal, add_folder, publisher, work, pres
     press(portal, PANEL, "Retry all")
     work()
     assert failures() == []
+
+
+def test_the_panel_leads_to_the_items_of_a_failure(portal, room, read):
+    [link] = read(portal, PANEL).cssselect("#feed-failures tbody a")
+    found = read(portal, link.get("href").rpartition("/")[2]).cssselect("#search-results li a")
+    assert room.gone.absolute_url() in {one.get("href") for one in found}
+    assert room.piers.absolute_url() not in {one.get("href") for one in found}
 
 
 def test_cancelled_items_say_so_and_can_be_retried(
@@ -106,6 +114,9 @@ def test_disk_use(room, work, picture, monkeypatch):
     assert (use.items, use.estimated, use.images, use.enclosures) == (5, False, len(picture()), 0)
     assert 4 * 200 < use.pages < 4 * len(story())
     monkeypatch.setattr(disk, "SAMPLE", 4)
+    for item in room.folder.objectValues():
+        api.content.create(item, "File", "horn", file=NamedBlobFile(b"toot", filename="horn.mp3"))
+        assert disk.disk_use().enclosures == 4 * len(api.content.find(portal_type="File"))
     assert disk.disk_use().estimated
     assert disk.disk_use().pages == pytest.approx(use.pages, rel=0.35)
 

@@ -41,6 +41,9 @@ def test_a_publisher_changes_its_layout(
     assert (broken.name, broken.problem, broken.hits, broken.misses) == ("post", problem, 2, 3)
     assert broken.url in visit(portal, "@@feedfiller-controlpanel").text
 
+    rule_page = visit(portal, "@@feedfiller-rules?name=post").text
+    assert all(f"{item.Title()}</a>: {problem}" in rule_page for item in later)
+
     requests, untouched = len(publisher.requests), [item._p_serial for item in earlier]
     repair = visit(portal, broken.url.rpartition("/")[2]).text
     assert paragraphs("tides") in repair

@@ -33,16 +33,6 @@
       </property>
       <property name="visible">True</property>
     </object>
-    <object name="export_articles" meta_type="CMF Action" i18n:domain="collective.feedfiller">
-      <property name="title" i18n:translate="">Export articles</property>
-      <property name="url_expr">string:${object_url}/@@feedfiller-export</property>
-      <property name="icon_expr">string:download</property>
-      <property name="available_expr">context/@@feedfiller-state/lists_articles|nothing</property>
-      <property name="permissions">
-        <element value="collective.feedfiller: Export" />
-      </property>
-      <property name="visible">True</property>
-    </object>
     <object name="refill_network" meta_type="CMF Action" i18n:domain="collective.feedfiller">
       <property name="title" i18n:translate="">Refill from the web</property>
       <property name="url_expr">string:${object_url}/refill_feed_items?source=network</property>
@@ -50,6 +40,26 @@
       <property name="available_expr">context/@@feedfiller-state/can_be_filled|nothing</property>
       <property name="permissions">
         <element value="feedfeeder: Update feed" />
+      </property>
+      <property name="visible">True</property>
+    </object>
+    <object name="teach_site" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Teach this site</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-teach</property>
+      <property name="icon_expr">string:mortarboard</property>
+      <property name="available_expr">context/@@feedfiller-state/has_own_pages|nothing</property>
+      <property name="permissions">
+        <element value="collective.feedfiller: Manage" />
+      </property>
+      <property name="visible">True</property>
+    </object>
+    <object name="export_articles" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Export articles</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-export</property>
+      <property name="icon_expr">string:download</property>
+      <property name="available_expr">context/@@feedfiller-state/lists_articles|nothing</property>
+      <property name="permissions">
+        <element value="collective.feedfiller: Export" />
       </property>
       <property name="visible">True</property>
     </object>

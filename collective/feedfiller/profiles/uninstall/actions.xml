@@ -6,7 +6,8 @@
   <object name="object_buttons" meta_type="CMF Action Category">
     <object name="update_feed_items" remove="True" />
     <object name="refill_stored" remove="True" />
-    <object name="export_articles" remove="True" />
     <object name="refill_network" remove="True" />
+    <object name="teach_site" remove="True" />
+    <object name="export_articles" remove="True" />
   </object>
 </object>

@@ -69,6 +69,10 @@ class ShelfPage(ActionView):
         """The label and address of more buttons, for the table or for the `entry` in view."""
         return []
 
+    def misses(self) -> list[tuple[Any, str]]:
+        """Content on which the `entry` in view has missed of late, each with how."""
+        return []
+
     def notes(self) -> list[str]:
         """More to say of the `entry` in view."""
         return []

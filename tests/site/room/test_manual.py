@@ -1,0 +1,32 @@
+"""Runs the examples of docs/feeds.rst and docs/reading.rst."""
+
+import subprocess
+
+import transaction
+from code_blocks import code_blocks
+from plone.app.testing import SITE_OWNER_NAME, SITE_OWNER_PASSWORD
+from programs import program
+from publisher import story
+
+from collective.feedfiller import api as filler
+
+
+def test_the_commands_for_cron(portal, item):
+    program("curl")
+    transaction.commit()
+    [commands] = code_blocks("feeds.rst")
+    commands = commands.replace("admin:PASSWORD", f"{SITE_OWNER_NAME}:{SITE_OWNER_PASSWORD}")
+    commands = commands.replace("https://site.example", portal.absolute_url())
+    assert subprocess.check_output(commands, shell=True, text=True).splitlines() == [
+        "The feeds are being polled. New items appear in a moment.",
+        "The items are being refilled.",
+        "Feed folders being polled: 1.",
+        "0 items removed.",
+    ]
+
+
+def test_the_tag_lines(item, publisher):
+    item.aq_parent.tags = code_blocks("reading.rst")[0].splitlines()
+    publisher.serve("/piers", story().replace("On day 3", "On day 3, storms cost € 5 and"))
+    filler.fill(item)
+    assert item.Subject() == ("Ships", "Money", "Storms")
