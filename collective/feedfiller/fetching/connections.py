@@ -85,7 +85,7 @@ class Connections:
             )
 
     async def _addresses(self, url: URL) -> list[str]:
-        """None, where only the proxy can resolve outside names."""
+        """Empty where only the proxy can resolve outside names."""
         if _NUMERIC_HOST.search(host := (url.raw_host or "").rstrip(".")):
             return [host]
         with suppress(OSError):

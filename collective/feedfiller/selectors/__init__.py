@@ -29,7 +29,7 @@ __all__ = ["Document", "Selector", "SelectorError", "selector", "text_of"]
 Step = Callable[[Any], list[Any]]
 Namespaces = tuple[tuple[str, str], ...]
 
-_THEN = re.compile(r"\s+>>\s+(?=(?:css|xpath|regex|json):)", re.IGNORECASE)
+_THEN = re.compile(r"(?<!\s)\s++>>\s++(?=(?:css|xpath|regex|json):)", re.IGNORECASE)
 
 
 class SelectorError(ValueError):

@@ -60,7 +60,8 @@ def _unrolled_copies(expression: str) -> float:
     verbose = bool(_VERBOSE.search(expression))
     if verbose and re.search(r"\{[\d\s]*+#", expression):
         raise ValueError("it has a comment within a repeat's braces")
-    of_groups, of_letters = [], []
+    of_groups: list[float] = []
+    of_letters: list[float] = []
     for repeat in _REPEAT.finditer(expression):
         least = float(re.sub(r"\s", "", repeat["least"] or "1") or 0)
         is_group = repeat["before"] == ")" or (verbose and repeat["before"])

@@ -15,6 +15,9 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 
 _NAME = re.compile(r"\w[\w.-]{0,99}")
+# tomllib takes quadratic time and memory for the parts of a dotted key.
+_DEEP_KEY = re.compile(r"""[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
+_TOO_DEEP = "It nests its lists or tables too deeply."
 
 
 class Mistake(Refusal):
@@ -108,10 +111,12 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise Mistake(f"It is longer than the limit of {LIMITS.definition_bytes // 1024} KB.")
     # Blank lines at the start stay, so that a message names the line as an editor numbers it.
     lines = re.split(r"\r\n?|\n", text.lstrip("\ufeff").rstrip("\ufeff \r\n"))
+    if any(map(_DEEP_KEY.match, lines)):
+        raise Mistake(_TOO_DEEP)
     try:
         return tomllib.loads("\n".join(lines))
     except RecursionError:
-        raise Mistake("It nests its lists or tables too deeply.") from None
+        raise Mistake(_TOO_DEEP) from None
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1 if place else -1].strip(" \t")

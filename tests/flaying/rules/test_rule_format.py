@@ -33,6 +33,7 @@ START = 'url = "post.example"\nbody = "css:main"\n'
         (START + '[[sample]]\nurl = "x"\ndate = "May"', "^sample 1.date: It must be a day"),
         ("\n\n" + START + "title = “css:h1”", "line 5.*straight quotes"),
         (START + "url_matches = '" + "(" * 900 + "'", "^url_matches: .* nested too deeply"),
+        (START + "a." * 40_000 + "a = 1", "nests"),
         (START + "#" * 200_000, "limit of 100 KB"),
         (START + "strip = " + "[" * 5000, "nests|not valid TOML"),
     ],
