@@ -30,6 +30,7 @@ START = Path(__file__).resolve().parent.parent / "demo" / "start.py"
 ADMIN = ("admin", "only for this benchmark")
 SIZES = (1_000, 10_000)
 HOSTS = 20
+ITEMS_A_FEED = 10
 WORDS = ["".join(word) for word in product(*["bdgklmnprst", "aeiou"] * 2, "lnrst")]
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 PAGES = {
@@ -124,8 +125,8 @@ def build(folder: Path, port: int) -> None:
         if (folder / str(size)).exists():
             continue
         feeds = (
-            f"http://127.0.1.{n + 1}:{port + 2}/feed/{first + n}/{size}/{HOSTS}"
-            for n in range(HOSTS)
+            f"http://127.0.1.{n % HOSTS + 1}:{port + 2}/feed/{start}/{start + ITEMS_A_FEED}"
+            for n, start in enumerate(range(first, size, ITEMS_A_FEED))
         )
         with running(folder / "growing", port, " ".join(feeds)) as site:
             while not site.is_done(size):
