@@ -129,3 +129,12 @@ ABOUT_BOTS = (
 )
 def test_a_real_article_is_no_wall(html):
     assert wall(html) == ""
+
+
+@pytest.mark.parametrize("head", [LOCKED, ""])
+def test_a_long_text_before_a_paywall_is_filled_with_a_note(fill, publisher, head):
+    text = "".join(BRIEF.replace("Friday", f"day {n}") for n in range(40))
+    html = article(text, after=f"<div>Subscribe to continue reading.</div>{head}")
+    outcome = fill(publisher.serve("/long", html))
+    assert "day 39" in outcome.article.text
+    assert ("paywall" in outcome.reason) is bool(head)

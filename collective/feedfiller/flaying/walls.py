@@ -57,6 +57,12 @@ def find_wall(page: Page, text: str) -> str:
     return ""
 
 
+def may_be_cut_short(page: Page, text: str) -> bool:
+    """For a text too long to be called a stub. Some sites add their notice to a whole article."""
+    for_subscribers = pattern(_FOR_SUBSCRIBERS).search(page.source)
+    return bool(for_subscribers) and _Suspect(page, text).ends_in_a_notice()
+
+
 def only_asks_for_scripts(text: str) -> bool:
     """Whether `text` is no more than the notice of a page that JavaScript would have filled."""
     if len(text) > _LEAD_CHARACTERS:
@@ -101,10 +107,12 @@ class _Suspect:
             len(line) < _PROSE_BYTES and pattern(wallwords.ACCEPTS).search(line) for line in labels
         )
 
-    def is_paywall_stub(self) -> bool:
+    def ends_in_a_notice(self) -> bool:
         # A notice elsewhere may be a dialogue that the site holds ready on every page.
-        ending = [*self._lines[-_NOTICE_LINES:], *self._after_the_text()]
-        if _says(wallwords.WITHHOLDS, ending):
+        return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
+
+    def is_paywall_stub(self) -> bool:
+        if self.ends_in_a_notice():
             return True
         if not pattern(_FOR_SUBSCRIBERS).search(self._page.source):
             return False

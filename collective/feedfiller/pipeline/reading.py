@@ -14,7 +14,7 @@ from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.pagination import next_page
 from collective.feedfiller.flaying.refreshes import refresh_target
-from collective.feedfiller.flaying.walls import find_wall, only_asks_for_scripts
+from collective.feedfiller.flaying.walls import find_wall, may_be_cut_short, only_asks_for_scripts
 from collective.feedfiller.pipeline.feedtext import is_better
 
 
@@ -68,6 +68,9 @@ def read(
     article = _with_text(chain.article())
     if wall := find_wall(page, article.text):
         raise Blocked(wall)
+    if may_be_cut_short(page, article.text):
+        note = "The page says that more of the article is behind a paywall or a login."
+        article = _with_text(replace(article, notes=(*article.notes, note)))
     if only_asks_for_scripts(article.text):
         article = replace(article, body="")
     return Reading(article, following)

@@ -1,5 +1,6 @@
 """Polling a sitemap, which lists a site's whole archive, for what is new."""
 
+import random
 import time
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
@@ -95,13 +96,15 @@ class SitemapPoll:
         self.learned.append(key_of("read", waiting.part.url))
         stamp = "" if found.parts else _stamp(waiting.part)
         if waiting.is_archive:
-            self.archive = _newest(self.archive + found.newest, most)
+            # Or each late draw from an index with no dates would bring old stories.
+            if waiting.part.changed or not self.known_keys:
+                self.archive = _newest(self.archive + found.newest, most)
             self.learned += [found.keys, stamp]
         else:
             self.news = _newest(self.news + found.newest, most)
             self.new_addresses += len(found.keys) // KEY_LENGTH
             self.stamps.append(stamp)
-        for part in _ends_first(found.parts):
+        for part in _ends_first(found.parts, self.limits.sitemap_parts // 4):
             self._list(part, waiting.is_archive)
 
     def _list(self, part: Part, in_archive: bool) -> None:
@@ -122,10 +125,11 @@ def _stamp(part: Part) -> str:
     return key_of("as of", part.url, str(part.changed)) if settled else ""
 
 
-def _ends_first(parts: list[Part]) -> list[Part]:
-    """An index with no dates has its newest sitemap first or last."""
+def _ends_first(parts: list[Part], at_each_end: int) -> list[Part]:
+    """An index with no dates has its newest sitemap first or last. The others draw lots."""
     places = sorted(range(len(parts)), key=lambda place: min(place, len(parts) - 1 - place))
-    return [parts[place] for place in places]
+    ends, middle = places[: 2 * at_each_end], places[2 * at_each_end :]
+    return [parts[place] for place in ends + random.sample(middle, len(middle))]
 
 
 def _newest(drafts: list[Dated], most: int) -> list[Dated]:

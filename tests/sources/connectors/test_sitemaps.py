@@ -1,4 +1,5 @@
 import gzip
+import random
 import tracemalloc
 from datetime import date, timedelta
 
@@ -87,6 +88,17 @@ def test_an_unchanged_index_without_dates_may_have_changed_parts(news, publisher
     assert news() == [1]
     publisher.serve("/posts.xml", sitemap([1, 2]))
     assert news() == [2]
+
+
+def test_the_middle_of_a_long_index_without_dates_is_read_in_time(news, publisher):
+    random.seed(1)
+    publisher.serve("/sitemap.xml", index(**{f"part{n}": "" for n in range(7)}))
+    for n in range(7):
+        publisher.serve(f"/part{n}.xml", sitemap([n]))
+    first, *later = (news(sitemap_parts=4) for _ in range(12))
+    assert first and not any(later)
+    publisher.serve("/part3.xml", sitemap([3, 77]))
+    assert [number for _ in range(12) for number in news(sitemap_parts=4)] == [77]
 
 
 def test_fifty_thousand_addresses_neither_flood_nor_are_refused(ask, publisher):
