@@ -33,6 +33,8 @@ class Limits:
     # For one pattern of a keep or skip filter on one entry.
     filter_seconds: float = 0.25
     filter_repeats: int = 10_000
+    # Of a regular expression. Compiling one can take cubic time, which no time limit interrupts.
+    pattern_length: int = 1000
     # Of each value in a listing's filter.
     search_length: int = 300
     image_bytes: int = 10 * MB

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collective.feedfiller.flaying.page import parse
 from collective.feedfiller.flaying.sanitizer import anchor, sanitize
+from collective.feedfiller.markup import parse
 
 BASE = "https://ada:secret@post.example/news/piers"
 PARTS = [

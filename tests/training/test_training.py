@@ -5,7 +5,7 @@ from publisher import story
 from benchmarks.corpus import Case
 from collective.feedfiller.flaying.automatic.model import Model, vocabulary_rows
 from collective.feedfiller.flaying.automatic.network import opinions
-from collective.feedfiller.flaying.page import parse
+from collective.feedfiller.markup import parse
 from training.examples import examples
 from training.labels import labels_from_text
 

@@ -11,9 +11,9 @@ from lxml import etree
 from collective.feedfiller.cli.output import article_fields, json_line
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.entry import Entry
-from collective.feedfiller.sources.xmltree import ILLEGAL
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 

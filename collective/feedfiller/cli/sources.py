@@ -20,11 +20,11 @@ from collective.feedfiller.limits import Limits
 from collective.feedfiller.pipeline.results import Observer, Order, Poll
 from collective.feedfiller.sharing.definitions import decoded, name_from
 from collective.feedfiller.sources.connectors.base import Connector, Section
-from collective.feedfiller.sources.connectors.files import Kind, SourceFile
 from collective.feedfiller.sources.connectors.sitemaps import SitemapStream
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.feeds import read_feed_file
+from collective.feedfiller.sources.files import Kind, SourceFile
 from collective.feedfiller.sources.lines import search_in
 from collective.feedfiller.urls import masked
 

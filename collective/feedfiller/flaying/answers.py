@@ -9,8 +9,8 @@ from lxml.html import HtmlElement
 from collective.feedfiller.dates import aware, read_date
 from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, unique
 from collective.feedfiller.flaying.metadata.reading import words
-from collective.feedfiller.flaying.page import parse
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import parse
 
 
 def as_element(answer: Any) -> HtmlElement | None:

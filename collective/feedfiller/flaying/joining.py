@@ -10,10 +10,10 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.article import Article
-from collective.feedfiller.flaying.page import parse
 from collective.feedfiller.flaying.pagination import PAGE_OF_PAGES
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.markup import parse
 
 _HEADINGS = ("h1", "h2", "h3")
 _BLOCKS = (*_HEADINGS, "h4", "h5", "h6", "p", "div", "li", "figure", "pre", "table", "blockquote")

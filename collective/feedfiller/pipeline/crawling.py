@@ -17,12 +17,12 @@ from collective.feedfiller.limits import MB
 from collective.feedfiller.pipeline.downloads import download, with_login
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Report
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.reading import Harvest, detail_urls, detailed, harvest
 from collective.feedfiller.sources.connectors.records import distinct
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry, Feed
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:

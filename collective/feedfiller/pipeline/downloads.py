@@ -17,7 +17,7 @@ from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import Limits
-from collective.feedfiller.sources.connectors.files import CHUNK_BYTES, SourceFile
+from collective.feedfiller.sources.files import CHUNK_BYTES, SourceFile
 
 _XML = re.compile(rb"<\?xml|xmlns")
 _NEVER_STREAMED = re.compile(rb"<(?:rss|feed|rdf:RDF|html)\b", re.IGNORECASE)

@@ -15,10 +15,10 @@ from collective.feedfiller.pipeline.results import Order, Poll, Validators
 from collective.feedfiller.pipeline.sitemaps import SitemapPoll
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.connectors.description import read_connector
-from collective.feedfiller.sources.connectors.files import Kind, SourceFile
 from collective.feedfiller.sources.connectors.opensearch import OpenSearch
 from collective.feedfiller.sources.discovery import feed_addresses
 from collective.feedfiller.sources.feeds import NotAFeed, read_feed_file
+from collective.feedfiller.sources.files import Kind, SourceFile
 from collective.feedfiller.sources.lines import connector_in, search_in
 from collective.feedfiller.sources.privacy import Secrets
 

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.pipeline.downloads import download, with_login
 from collective.feedfiller.pipeline.results import Order, Poll, Report, Validators
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.known import KEY_LENGTH, Known
 from collective.feedfiller.sources.connectors.sitemaps import Part, survey
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.identity import key_of, link_key
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import masked

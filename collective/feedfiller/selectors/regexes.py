@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 _REPEAT = re.compile(r"(?P<before>[)\s]?)(?:\+|\{(?P<least>[\d\s]++)[,}])")
 _VERBOSE = re.compile(r"\(\?\w{0,20}x")
 _SHORT = 30
-# Preparing the search for a run of letters takes cubic time, which no time limit interrupts.
-_LONGEST = 1000
 
 
 def pattern(expression: str) -> Callable[[Any], list[Any]]:
@@ -51,8 +49,8 @@ def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern
 
 
 def check_length(expression: str) -> None:
-    if len(expression) > _LONGEST:
-        raise ValueError(f"it is longer than the limit of {_LONGEST:,} characters")
+    if len(expression) > LIMITS.pattern_length:
+        raise ValueError(f"it is longer than the limit of {LIMITS.pattern_length:,} characters")
 
 
 def _unrolled_copies(expression: str) -> float:

@@ -9,8 +9,7 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import BLOCKS
-from collective.feedfiller.flaying.page import parse
+from collective.feedfiller.markup import BLOCKS, parse
 
 # What may stand before JSON in a script: `window.state =`, or `callback(`.
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?[\w$.\[\]"']{1,200}\s*[=(]\s*(?=[{\[])""")

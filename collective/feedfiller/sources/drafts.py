@@ -10,11 +10,12 @@ from typing import Any
 from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.sources.entry import Enclosure, Entry, Feed
 from collective.feedfiller.sources.identity import identified
 from collective.feedfiller.sources.links import is_wrapper, unwrapped, without_tracking
 from collective.feedfiller.sources.privacy import Secrets
-from collective.feedfiller.sources.xmltree import ILLEGAL, unescaped
+from collective.feedfiller.sources.xmltree import unescaped
 from collective.feedfiller.urls import absolute
 
 # Servers refuse a longer address anyway.

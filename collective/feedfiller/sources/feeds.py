@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.documents import text_of
 from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Feed
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.jsonfeed import read_json
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.sources.xmlfeed import read_xml

@@ -6,10 +6,10 @@ from typing import Any
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.sources.documents import check_count
 from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
 from collective.feedfiller.sources.feedfeeder import feedfeeder_id
-from collective.feedfiller.sources.xmltree import ILLEGAL
 from collective.feedfiller.urls import absolute
 
 

@@ -7,10 +7,11 @@ from lxml.builder import E
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 from collective.feedfiller.sources.lines import FeedLine, connector_in, feed_address
-from collective.feedfiller.sources.xmltree import ILLEGAL, attribute, local_name
+from collective.feedfiller.sources.xmltree import attribute, local_name
 from collective.feedfiller.urls import masked
 
 

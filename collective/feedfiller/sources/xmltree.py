@@ -10,11 +10,10 @@ from lxml.etree import ErrorTypes, _Element
 
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.markup import ILLEGAL
 
 XML = "http://www.w3.org/XML/1998/namespace"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-# What XML, and so lxml and the catalog, cannot hold.
-ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _DECLARATION = re.compile(r"\s*(?:<\?xml\s[^>]*>)?")
 _NAME = r"(?:([A-Za-z_][-.A-Za-z0-9_]*+):)?([A-Za-z_][-.A-Za-z0-9_]*+)"

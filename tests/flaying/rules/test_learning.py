@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 from layouts import PLEA, RULE, framed, new, old, paragraphs
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.page import Page, parse
+from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import read_rule
 from collective.feedfiller.flaying.rules.learning import learn, repaired
+from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import selector
 from collective.feedfiller.selectors.proposing import propose
 

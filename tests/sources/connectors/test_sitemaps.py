@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.sitemaps import read_sitemap
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.identity import key_of
 
 LIMITS = {"sitemap_first_entries": 2, "sitemap_new_entries": 3}

@@ -12,8 +12,9 @@ from collective.feedfiller.flaying.automatic.model import Model, shipped_model
 from collective.feedfiller.flaying.automatic.outline import Outline, empty_the_frame
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
 from collective.feedfiller.flaying.automatic.selection import Selection
-from collective.feedfiller.flaying.page import Page, parse
+from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import parse
 
 _DESCRIPTION = XPath(
     'string(head/meta[@property="og:description" or @name="description"]/@content)'

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import BLOCKS
+from collective.feedfiller.markup import BLOCKS
 
 _INLINE = "a b strong i em small time button label br img input iframe noscript select textarea"
 # The tags that are told apart. Any other has the code 0.

@@ -5,7 +5,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.automatic.illustrations import MEDIA_TAGS, reduce_to_media
 from collective.feedfiller.flaying.automatic.outline import Outline, among
-from collective.feedfiller.flaying.markup import BLOCKS, WRAPPERS, erase
+from collective.feedfiller.markup import BLOCKS, WRAPPERS, erase
 
 # These hold an article. A table, a list or a paragraph can only be a part of one.
 _MAY_BE_ROOT = among(*WRAPPERS, "td", "li", "dd")

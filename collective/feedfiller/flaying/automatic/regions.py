@@ -3,7 +3,7 @@
 import numpy as np
 
 from collective.feedfiller.flaying.automatic.outline import Outline, among
-from collective.feedfiller.flaying.markup import HEADINGS
+from collective.feedfiller.markup import HEADINGS
 
 _REGIONS = (
     *(["a"], HEADINGS, ["h1"], ["figcaption"], ["b", "strong"], ["i", "em"], ["button", "label"]),

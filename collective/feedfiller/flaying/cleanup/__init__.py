@@ -15,9 +15,9 @@ from collective.feedfiller.flaying.cleanup.images import (
     resolve_images,
 )
 from collective.feedfiller.flaying.cleanup.structure import simplify
-from collective.feedfiller.flaying.markup import TABLE_PARTS
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.markup import TABLE_PARTS
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIRECTION = etree.XPath("string(ancestor-or-self::*[@dir][1]/@dir)")

@@ -5,8 +5,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import HEADINGS, erase, is_blank
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+from collective.feedfiller.markup import HEADINGS, erase, is_blank
 
 _WORD = re.compile(r"\w+")
 _UNSEEN_CLASS = re.compile(

@@ -4,8 +4,8 @@ from urllib.parse import quote, urlsplit
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import erase, is_pixel, settable
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import erase, is_pixel, settable
 from collective.feedfiller.urls import absolute
 
 EMBED_TAGS = (

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import erase, is_pixel, settable
+from collective.feedfiller.markup import erase, is_pixel, settable
 
 IMAGE_TAGS = ("img", "amp-img")
 _LAZY_SOURCES = (

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta, timezone
 from itertools import chain, islice
 
-from collective.feedfiller.dates import read_date
+from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.reading import Line, tidy, value_of
@@ -31,7 +31,7 @@ _IN_TEXT = rf"^\s*+(?=.{{6,{_DATELINE}}}+\s*+$).*?(?:{_YEAR_LAST}|{_YEAR_FIRST})
 
 def find_published(clues: Clues, layout: Layout, language: str) -> datetime | None:
     def read(texts: Iterable[str]) -> Iterator[datetime]:
-        day_first = language not in ("", "en", "en-US")
+        day_first = writes_day_first(language)
         moments = (read_date(text, day_first=day_first) for text in texts)
         # 1970 is the timestamp 0, which stands for "no date".
         return (moment for moment in moments if moment and moment.year != 1970)

@@ -8,8 +8,8 @@ from unicodedata import normalize
 from lxml import etree
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.markup import BLOCKS, has_text
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+from collective.feedfiller.markup import BLOCKS, has_text
 
 _NOT_WORDS = re.compile(r"\W+")
 _ENDS_A_BLOCK = BLOCKS | {"br"}

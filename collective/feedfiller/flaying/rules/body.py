@@ -7,11 +7,10 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.cleanup.images import resolve_images
-from collective.feedfiller.flaying.markup import BLOCKS, erase, is_blank
-from collective.feedfiller.flaying.page import parse
 from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+from collective.feedfiller.markup import BLOCKS, erase, is_blank, parse
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.paths import around
 from collective.feedfiller.selectors.values import is_element, source_of

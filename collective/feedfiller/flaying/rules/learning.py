@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 from lxml.html import HtmlElement
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.markup import HEADINGS
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
 from collective.feedfiller.flaying.rules.blocks import blocks
 from collective.feedfiller.flaying.rules.body import body_parts, cut, stripped
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.flaying.rules.lessons import Lesson, different_stories, repeated_texts
+from collective.feedfiller.markup import HEADINGS
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
 from collective.feedfiller.sharing.definitions import name_from

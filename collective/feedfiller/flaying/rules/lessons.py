@@ -7,10 +7,11 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.page import Page, parse
+from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.blocks import blocks, letters
 from collective.feedfiller.flaying.rules.judgement import automatic_body, shares
 from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.markup import parse
 
 # In letters. Shorter texts, such as headings, are the same by chance.
 _DISTINCT = 25

@@ -13,8 +13,8 @@ from lxml.etree import _Element
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.sources import xmltree
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import absolute
 

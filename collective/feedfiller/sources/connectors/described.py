@@ -11,11 +11,11 @@ from collective.feedfiller.dates import read_date
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
 from collective.feedfiller.sources.connectors.fields import Field, record_of
-from collective.feedfiller.sources.connectors.files import CHUNK_BYTES
 from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight
 from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
 from collective.feedfiller.sources.connectors.window import Window
+from collective.feedfiller.sources.files import CHUNK_BYTES
 
 _INDEX = "index"
 _ONE_NAME = re.compile(r"(?:css:\s*(?:[\w-]+\|)?|xpath:\s*\.?//(?:[\w.-]+:)?)([\w-]+)\s*")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from collective.feedfiller.flaying.page import parse
+from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import Selector, text_of
 from collective.feedfiller.selectors.values import is_element, source_of
 from collective.feedfiller.sharing.keys import Replacement

@@ -11,9 +11,9 @@ from lxml.etree import _Element
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.connectors.base import Connector, Follow, SourcePage
-from collective.feedfiller.sources.connectors.files import Kind
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.feeds import listing_of
+from collective.feedfiller.sources.files import Kind
 from collective.feedfiller.sources.xmltree import attribute, local_name
 from collective.feedfiller.urls import absolute
 

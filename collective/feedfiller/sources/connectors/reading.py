@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.selectors import SelectorError
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
-from collective.feedfiller.sources.connectors.files import SourceFile
 from collective.feedfiller.sources.connectors.records import Lacking, draft_of
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.drafts import Draft, Listing, enriched
 from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import absolute
 

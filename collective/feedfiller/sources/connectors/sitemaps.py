@@ -8,11 +8,11 @@ from itertools import count, islice
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.sources.connectors.files import Kind, SourceFile
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.files import Kind, SourceFile
 from collective.feedfiller.sources.identity import link_key
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.sources.xmltree import local_name

@@ -1,0 +1,85 @@
+"""HTML as a tree: parsing it, what its tags mean, and changes that take linear time."""
+
+import re
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from collective.feedfiller.errors import Refusal
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# Boxes that only group other things.
+WRAPPERS = (
+    *("address", "article", "aside", "body", "center", "dialog", "div", "fieldset", "footer"),
+    *("form", "header", "hgroup", "html", "legend", "main", "nav", "section"),
+)
+TABLE_PARTS = ("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th")
+BLOCKS = frozenset(
+    [
+        *HEADINGS,
+        *WRAPPERS,
+        *TABLE_PARTS,
+        *("blockquote", "dd", "details", "dl", "dt", "figcaption", "figure", "hr", "li", "menu"),
+        *("ol", "p", "pre", "summary", "ul"),
+    ]
+)
+_TINY = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:[;!]|$)|display\s*:\s*none")
+# XML forbids these. The HTML parser lets them in, but lxml refuses to set text that has them.
+ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Browsers read on past these tags. libxml2 stops at them.
+_EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
+_HEAD_TAGS = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
+# lxml.html picks each element's class in Python, which makes every walk of the tree slow.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
+
+
+def parse(html: str) -> HtmlElement:
+    """A whole document's tree, even for a fragment or for nothing."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    parser.set_element_class_lookup(_ONE_CLASS)
+    tree = etree.fromstring(_EARLY_END.sub(b"", html.encode("utf-8", "replace")), parser)
+    if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
+        raise Refusal("The page nests its elements deeper than the limit of 2,048 levels.")
+    if tree is None:
+        return parse("<body>")
+    _complete_body(tree)
+    return tree
+
+
+def _complete_body(tree: HtmlElement) -> None:
+    """Browsers start the body at an <article> or the like. libxml2 leaves it in the head."""
+    body = tree.find("body")
+    if body is None:
+        body = etree.SubElement(tree, "body")
+    for stray in reversed(tree.findall("head/*")):
+        if stray.tag not in _HEAD_TAGS:
+            body.insert(0, stray)
+
+
+def settable(text: str) -> str:
+    return ILLEGAL.sub(" ", text)
+
+
+def has_text(text: str | None) -> bool:
+    return bool(text and not text.isspace())
+
+
+def is_blank(element: HtmlElement) -> bool:
+    return not has_text(element.text) and not any(map(has_text, element.itertext()))
+
+
+def erase(element: HtmlElement) -> None:
+    """Leave only an empty span, which clean-up unwraps.
+
+    Removing it would mean joining its tail to the text before, at quadratic cost in a long row.
+    """
+    element.clear(keep_tail=True)
+    element.tag = "span"
+
+
+def is_pixel(element: HtmlElement) -> bool:
+    """Whether an image or a frame is too small to be meant for the eye."""
+    sizes = {element.get("width"), element.get("height")}
+    return bool(sizes & {"0", "1", "2", "0px", "1px"} or _TINY.search(element.get("style", "")))
