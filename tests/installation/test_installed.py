@@ -101,6 +101,23 @@ def test_the_demo_fills_its_items_and_shows_them(site):
     assert "300,000 litres of diesel" in ask(ferry["url"]).text
 
 
+@pytest.mark.parametrize("name", ["FEED", "PORT", "DATA"])
+def test_the_demo_names_a_wrong_setting(name, tmp_path):
+    (tmp_path / "wrong").touch()
+    settings = {"FEED": "", "PORT": "0", "DATA": "var", name: "wrong"}
+    command = [BIN / "python", ROOT / "demo/start.py"]
+    ended = subprocess.run(
+        command,
+        env=os.environ | settings,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    [complaint] = ended.stderr.splitlines()
+    assert (ended.returncode, name in complaint) == (1, True)
+
+
 def test_an_add_on_brings_its_flayer_and_its_connector(site, post):
     post.serve("/notices", '<ul><li><a href="/news/piers">Piers</a></li></ul>')
     post.serve("/news/piers", story(tail='<div class="story"><p>The piers are shut.</p></div>'))
