@@ -71,6 +71,7 @@ setup(
         "plone.exportimport",
         "plone.i18n",
         "plone.indexer",
+        "plone.memoize",
         "plone.namedfile",
         "plone.protect",
         "plone.rest",
