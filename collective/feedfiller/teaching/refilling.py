@@ -36,13 +36,15 @@ def cancel(name: str) -> None:
 
 
 class RuleRefillTask(FillTask):
+    """Goes by the item's rule, not the job's: a job replaces that of another rule for the host."""
+
     def read(self) -> None:
         super().read()
-        item, name = content_at(self.job.path), self.job.lane.removeprefix(URGENT)
-        is_done = self.job.kind == MISSED and item.flayer == name
-        pages = [] if is_done else list(rawpages.read(item))
-        is_served = pages and any(one.name == name for one in self.flayers.chain(pages[0].url))
-        self.stored = pages if is_served else []
+        item = content_at(self.job.path)
+        pages = list(rawpages.read(item))
+        rule = self.flayers.rule_for(pages[0].url) if pages else None
+        if rule and not (self.job.kind == MISSED and item.flayer == PREFIX + rule.name):
+            self.stored = pages
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
         return await super().run(pipeline) if self.stored else [self.finish(lambda item: None)]

@@ -81,6 +81,15 @@ def test_a_refill_leaves_other_sections_alone_and_fetches_nothing(
     assert len(publisher.requests) == requests
 
 
+def test_refilling_one_section_does_not_call_off_anothers_refill(save, publish, act, work):
+    items = publish(piers=old("piers"), seals=old("seals"))
+    for name in ("piers", "seals"):
+        save(RULE.replace("127.0.0.1", f"127.0.0.1/{name}").replace('"post"', f'"{name}"'))
+        act("start", "@@feedfiller-refill", name=name)
+    work()
+    assert [item.flayer for item in items] == ["rule:piers", "rule:seals"]
+
+
 def test_a_runaway_pattern_meets_the_time_limit(save, publish, act, monkeypatch):
     limits = replace(LIMITS, flay_seconds=1)
     monkeypatch.setattr(network, "Pipeline", lambda *_, **__: Pipeline(limits))
