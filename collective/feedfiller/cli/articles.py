@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from html import escape
 
 from collective.feedfiller.cli.inputs import is_address, name_of, type_of
-from collective.feedfiller.cli.output import article_fields, json_line
+from collective.feedfiller.cli.output import article_fields
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.jsonlines import json_line
 from collective.feedfiller.pipeline.reading import Purpose, read
 
 

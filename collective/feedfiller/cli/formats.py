@@ -8,9 +8,10 @@ from uuid import NAMESPACE_URL, uuid5
 
 from lxml import etree
 
-from collective.feedfiller.cli.output import article_fields, json_line
+from collective.feedfiller.cli.output import article_fields
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.jsonlines import json_line
 from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.entry import Entry

@@ -1,6 +1,5 @@
 """What the commands print: UTF-8 whatever the locale, and nothing that steers a terminal."""
 
-import json
 import os
 import re
 import shutil
@@ -8,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -63,12 +61,6 @@ def _writing() -> Iterator[None]:
 
 def complain(reason: str) -> None:
     print("feedfiller:", _CONTROL.sub("", " ".join(reason.split())), file=sys.stderr)
-
-
-def json_line(record: dict[str, Any]) -> str:
-    line = json.dumps(record, ensure_ascii=False, default=datetime.isoformat)
-    # Valid in JSON, but line ends to many readers of JSON lines.
-    return line.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 
 def article_fields(article: "Article") -> dict[str, Any]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from collective.feedfiller.cli.output import json_line
 from collective.feedfiller.exporting import spreadsheet, warc
 from collective.feedfiller.exporting.records import record_of
+from collective.feedfiller.jsonlines import json_line
 
 
 class Format(NamedTuple):

@@ -8,8 +8,8 @@ from io import StringIO
 from itertools import zip_longest
 from typing import Any
 
-from collective.feedfiller.cli.output import json_line
 from collective.feedfiller.exporting.records import record_of
+from collective.feedfiller.jsonlines import json_line
 
 FIELDS = (
     *("title", "published", "source", "author", "language", "tags", "teaser", "copyright"),
