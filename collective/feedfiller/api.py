@@ -1,7 +1,7 @@
 """For scripts and other add-ons.
 
 These calls do their work before they return, waiting for the network if they must, and leave the
-commit to you. A view should use `collective.feedfiller.filling.requests`, which only queues work.
+commit to you. A view should use `collective.feedfiller.queueing.requests`, which only queues work.
 """
 
 from typing import Any
@@ -10,14 +10,15 @@ from plone.api.exc import InvalidParameterError
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.fetching.response import Response
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.filling.network import run_now
-from collective.feedfiller.filling.queue import Kind
-from collective.feedfiller.filling.tasks.jobs import task_for
 from collective.feedfiller.filling.tasks.polls import PollTask
 from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.queueing.queue import Kind
 
 
 def update(folder: Any) -> None:

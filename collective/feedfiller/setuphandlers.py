@@ -10,8 +10,8 @@ from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.filling import desk, requests
 from collective.feedfiller.images.tasks import fetch_images
+from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.watching import statistics
 
 

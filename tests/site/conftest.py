@@ -18,9 +18,9 @@ from waiting import wait_until
 from zope.component import getGlobalSiteManager, getUtility
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.filling.worker import Worker
 from collective.feedfiller.interfaces import IFlayerRegistry
+from collective.feedfiller.queueing.desk import current_desk
 
 globals().update(fixtures_factory([(LAYER, "functional")]))
 

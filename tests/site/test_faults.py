@@ -15,14 +15,14 @@ from zope.lifecycleevent import modified
 
 from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling import requests
 from collective.feedfiller.filling import worker as workers
-from collective.feedfiller.filling.desk import Desk, current_desk
 from collective.feedfiller.filling.health import health
-from collective.feedfiller.filling.lease import Holder
-from collective.feedfiller.filling.queue import Job
 from collective.feedfiller.filling.scheduler import JOBS_RUNNING, Scheduler
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import Desk, current_desk
+from collective.feedfiller.queueing.lease import Holder
+from collective.feedfiller.queueing.queue import Job
 
 SUBJECTS = ("piers", "seals", "tides", "buoys")
 

@@ -12,11 +12,11 @@ from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
 from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import current_desk
-from collective.feedfiller.filling.tasks import fills, jobs
+from collective.feedfiller.filling.tasks import fills
 from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.queueing import jobs, requests
+from collective.feedfiller.queueing.desk import current_desk
 
 
 def typed(html):

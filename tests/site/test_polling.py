@@ -9,8 +9,8 @@ from zope.lifecycleevent import modified
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.edits import safe_html
-from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent
+from collective.feedfiller.queueing.desk import current_desk
 
 
 def titles(folder):

@@ -6,7 +6,7 @@ from plone import api
 from publisher import rss, story
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk
 
 BROWSER = {"User-Agent": "Mozilla/5.0"}
 

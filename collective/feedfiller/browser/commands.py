@@ -6,12 +6,13 @@ from zExceptions import BadRequest, Unauthorized
 
 from collective.feedfiller.browser.command import Command
 from collective.feedfiller.content import edits, rawpages
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.cleanup import delete_if_old, old_items
-from collective.feedfiller.filling.desk import content_at, current_desk
-from collective.feedfiller.filling.storing import ARTICLE_FIELDS
+from collective.feedfiller.content.cleanup import delete_if_old, old_items
+from collective.feedfiller.content.fillable import ARTICLE_FIELDS
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
 
 DELETIONS_IN_A_COMMIT = 100
 

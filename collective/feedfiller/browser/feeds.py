@@ -6,8 +6,9 @@ from typing import Any
 
 from Products.Five import BrowserView
 
-from collective.feedfiller.filling.desk import current_desk, path_of
-from collective.feedfiller.filling.subscriptions import NEVER, Subscription
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.subscriptions import NEVER, Subscription
 from collective.feedfiller.urls import masked
 
 

@@ -12,11 +12,16 @@ from Products.Five import BrowserView
 from zope.component import queryMultiAdapter
 
 from collective.feedfiller.content import edits, rawpages
-from collective.feedfiller.content.fillable import can_edit, link_of, sends_to_source, source_of
+from collective.feedfiller.content.fillable import (
+    ARTICLE_FIELDS,
+    can_edit,
+    link_of,
+    sends_to_source,
+    source_of,
+)
 from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
 from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.filling.storing import ARTICLE_FIELDS
 from collective.feedfiller.finding.filters import BadFilter, ItemFilter
 from collective.feedfiller.finding.selection import Selection
 from collective.feedfiller.flaying.text import plain_text

@@ -4,10 +4,10 @@ from typing import Any
 
 from collective.feedfiller.classifying.tags import tag
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling import requests
 from collective.feedfiller.filling.subscribers import if_installed
 from collective.feedfiller.filling.tasks.folders import EachItemTask
 from collective.feedfiller.images.tasks import fetch_images
+from collective.feedfiller.queueing import requests
 
 KIND = "apply settings"
 

@@ -16,8 +16,8 @@ from collective.feedfiller.connecting.shelf import (
     validators_of,
 )
 from collective.feedfiller.errors import PassingFault
-from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.pipeline.results import Order, Poll
+from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.known import keys_in
 from collective.feedfiller.sources.identity import key_of

@@ -13,14 +13,15 @@ from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.connecting.sampling import shown
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.filling.desk import current_desk
-from collective.feedfiller.filling.queue import URGENT, Job
-from collective.feedfiller.filling.tasks.base import Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll, private
 from collective.feedfiller.pipeline.results import Order
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import URGENT
+from collective.feedfiller.queueing.tasks import Write
 
 # With a colon, so that previews do not move with the site.
 KEY = "collective.feedfiller:previews"
@@ -39,7 +40,7 @@ def start(*, text: str = "", address: str = "") -> str:
     id = uuid4().hex
     previews[id] = PersistentMapping(started=time.time(), text=text, address=address, result=None)
     # The path is no content's, and lets previews run side by side.
-    current_desk().queue.add(Job(f"/@@preview/{id}", JOB, URGENT, "", time.time()))
+    requests.queue_at(f"/@@preview/{id}", JOB, URGENT)
     return id
 
 

@@ -4,10 +4,10 @@ import time
 
 from plone import api
 
-from collective.feedfiller.filling.desk import desk_of
-from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.i18n import _
 from collective.feedfiller.pipeline.results import Validators
+from collective.feedfiller.queueing.desk import desk_of
+from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.description import (
     collect_connectors,

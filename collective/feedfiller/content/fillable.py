@@ -16,6 +16,8 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.urls import absolute
 
+ARTICLE_FIELDS = ("text", "author", "copyright", "license")
+
 
 def is_link(value: str) -> bool:
     if value and not absolute(value, ""):

@@ -15,7 +15,6 @@ from zope.interface import Declaration, providedBy
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.text import plain_text
-from collective.feedfiller.images import kept
 from collective.feedfiller.interfaces import IFeedItem
 
 # As in profiles/default/catalog.xml.
@@ -77,13 +76,6 @@ def article_language(item: Any) -> str | None:
 @indexer(IFillable)
 def article_license(item: Any) -> str | None:
     return item.license or None
-
-
-@indexer(IFeedItem)
-def lead_image(item: Any) -> str | None:
-    """The name that the copy has, or will have."""
-    url = kept.lead_image_url(item)
-    return kept.name_of(url) if url else None
 
 
 def reading_minutes_of(item: Any) -> int | None:

@@ -18,12 +18,13 @@ from zope.schema import getFields
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.item import IFeedItemFields
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.exporting.packing import packed, unpacked
-from collective.feedfiller.filling import desk, requests
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.images.tasks import fetch_images
 from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.settings import PREFIX, ISettings, setting
 from collective.feedfiller.urls import absolute
 
@@ -75,7 +76,7 @@ class ItemImporter(DeserializeFromJson):
         edits.release(item, *state["unedited"])
         item.reindexObject()
         if site_desk := desk.desk_of(api.portal.get()):
-            for job in site_desk.queue.on(desk.path_of(item)):
+            for job in site_desk.queue.on(path_of(item)):
                 site_desk.queue.remove(job)
             requests.resume(item)
             fetch_images(item)

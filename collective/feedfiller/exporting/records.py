@@ -8,9 +8,8 @@ from Acquisition import aq_base
 
 from collective.feedfiller.connecting.ownfields import fields_of
 from collective.feedfiller.content import edits, rawpages
-from collective.feedfiller.content.fillable import link_of, source_of
+from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of, source_of
 from collective.feedfiller.content.indexers import article_date_of
-from collective.feedfiller.filling.storing import ARTICLE_FIELDS
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 

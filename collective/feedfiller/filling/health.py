@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from plone import api
 from Products.Five import BrowserView
 
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk
 
 # A worker takes the lease as soon as anything is due, and another takes over when it runs out.
 TAKEOVER_SECONDS = 20

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.session import as_system_user
-from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
+from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.remote import BROKER
 
 

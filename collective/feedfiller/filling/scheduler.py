@@ -8,12 +8,12 @@ from itertools import chain, islice
 from zope.component import getAllUtilitiesRegisteredFor
 
 from collective.feedfiller.errors import Postponed
-from collective.feedfiller.filling.desk import Desk
-from collective.feedfiller.filling.queue import SPARE_TIME, URGENT, Job
-from collective.feedfiller.filling.tasks.base import Task
-from collective.feedfiller.filling.tasks.interfaces import IChore
-from collective.feedfiller.filling.tasks.jobs import JobTask, task_for
 from collective.feedfiller.filling.tasks.polls import PollTask
+from collective.feedfiller.queueing.desk import Desk
+from collective.feedfiller.queueing.interfaces import IChore
+from collective.feedfiller.queueing.jobs import JobTask, task_for
+from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job
+from collective.feedfiller.queueing.tasks import Task
 
 # How many tasks may wait for the network at once, and how many with those that wait for the
 # writer. This bounds memory, and how long new work waits for its turn.

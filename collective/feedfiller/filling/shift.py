@@ -11,12 +11,12 @@ import transaction
 from transaction.interfaces import TransientError
 
 from collective.feedfiller.errors import Postponed
-from collective.feedfiller.filling.desk import Desk
-from collective.feedfiller.filling.lease import Holder
 from collective.feedfiller.filling.network import Network
 from collective.feedfiller.filling.scheduler import Scheduler
-from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.filling.writer import Writer
+from collective.feedfiller.queueing.desk import Desk
+from collective.feedfiller.queueing.lease import Holder
+from collective.feedfiller.queueing.tasks import Task, Write
 
 logger = logging.getLogger(__name__)
 

@@ -22,7 +22,6 @@ from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.pipeline.results import Outcome
 
-ARTICLE_FIELDS = ("text", "author", "copyright", "license")
 INDEXES = ["SearchableText", "fill_status", "article_date", "modified"]
 FIELD_INDEXES = {"title": ["Title", "sortable_title"], "description": ["Description"]}
 TEASER_LENGTH = 250

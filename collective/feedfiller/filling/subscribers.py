@@ -15,11 +15,12 @@ from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import is_fillable, link_of
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import current_desk, desk_of, path_of
-from collective.feedfiller.filling.queue import Kind
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk, desk_of
+from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.sources.identity import link_key
 
 Subscriber = Callable[[Any, Any], None]

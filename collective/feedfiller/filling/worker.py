@@ -10,11 +10,11 @@ import transaction
 from Acquisition import aq_base
 from ZODB.POSException import ConflictError
 
-from collective.feedfiller.filling.desk import Desk, desks_in
-from collective.feedfiller.filling.lease import Holder
 from collective.feedfiller.filling.network import Network
 from collective.feedfiller.filling.session import inside
 from collective.feedfiller.filling.shift import BUSY_SECONDS, IDLE_SECONDS, Shift
+from collective.feedfiller.queueing.desk import Desk, desks_in
+from collective.feedfiller.queueing.lease import Holder
 
 logger = logging.getLogger(__name__)
 

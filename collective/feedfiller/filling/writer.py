@@ -12,7 +12,7 @@ from transaction.interfaces import TransientError
 from ZODB.POSException import StorageError
 
 from collective.feedfiller.filling import traffic
-from collective.feedfiller.filling.tasks.base import Task, Write
+from collective.feedfiller.queueing.tasks import Task, Write
 
 logger = logging.getLogger(__name__)
 

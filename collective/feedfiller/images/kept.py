@@ -6,6 +6,7 @@ from html import unescape
 from typing import Any
 
 from Acquisition import aq_base, aq_inner, aq_parent
+from plone.indexer import indexer
 from ZODB.blob import Blob
 from zope.annotation.interfaces import IAnnotations
 
@@ -51,6 +52,13 @@ def lead_image_url(item: Any) -> str:
     """Or "", if there is none to keep."""
     wanted = IFeedItem.providedBy(item) and item.image_url and setting("keep_lead_images")
     return item.image_url if wanted else ""
+
+
+@indexer(IFeedItem)
+def lead_image(item: Any) -> str | None:
+    """The name that the copy has, or will have."""
+    url = lead_image_url(item)
+    return name_of(url) if url else None
 
 
 def missing(item: Any) -> list[str]:

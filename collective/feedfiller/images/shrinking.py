@@ -24,7 +24,8 @@ def shrunk(content: bytes) -> Picture:
         with Image.open(BytesIO(content), formats=FORMATS) as image:
             if image.width * image.height > LIMITS.image_pixels:
                 raise Refusal(f"The image has more than {LIMITS.image_pixels:,} pixels.")
-            if len(content) <= LIMITS.kept_image_bytes and image.format in FORMATS:
+            is_small = len(content) <= LIMITS.kept_image_bytes
+            if image.format in FORMATS and (is_small or getattr(image, "is_animated", False)):
                 return Picture(content, image.format, *image.size)
             return _reduced(image)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Any
 
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Postponed, Refusal
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at
-from collective.feedfiller.filling.tasks.base import Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.images import kept
 from collective.feedfiller.images.shrinking import Picture, shrunk
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tasks import Write
 
 KIND = "images"
 

@@ -15,11 +15,12 @@ from zope.lifecycleevent import ObjectModifiedEvent
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.folder import transitions
 from collective.feedfiller.content.origin import remember
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.dates import read_date
-from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.lines import FeedLine
 from collective.feedfiller.urls import absolute
 

@@ -10,12 +10,13 @@ from plone.restapi.services import Service
 from collective.feedfiller.browser.feeds import moment, subscriptions_of
 from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.fillable import ARTICLE_FIELDS
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.filling.health import health
-from collective.feedfiller.filling.storing import ARTICLE_FIELDS
-from collective.feedfiller.filling.subscriptions import Subscription
 from collective.feedfiller.finding.selection import Selection, indexed
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.teaching.health import broken_rules
 from collective.feedfiller.urls import masked

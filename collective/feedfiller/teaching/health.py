@@ -8,13 +8,13 @@ from zlib import crc32
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at, path_of
-from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.flaying.rules.judgement import fingerprint
+from collective.feedfiller.queueing import requests
 from collective.feedfiller.sharing.definitions import Definition
+from collective.feedfiller.teaching.flayers import site_flayers
 from collective.feedfiller.teaching.rules import RULES, Norms
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 from collective.feedfiller.teaching.shelves.watch import Health, Use, Watch

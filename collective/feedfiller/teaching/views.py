@@ -9,14 +9,14 @@ from plone import api
 from zExceptions import NotFound
 
 from collective.feedfiller.browser.actions import ActionView
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.filling.desk import content_at
-from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.teaching import refilling, stored, workshop
 from collective.feedfiller.teaching.editor import previews
+from collective.feedfiller.teaching.flayers import site_flayers
 from collective.feedfiller.teaching.health import repair_url
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.rest import ShelfService

@@ -7,9 +7,9 @@ from plone.indexer import indexer
 
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import current_desk
-from collective.feedfiller.filling.subscriptions import Subscription
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.subscriptions import Subscription
 
 # Only items in trouble are in it, so it costs the others nothing.
 INDEX = "fill_failure"

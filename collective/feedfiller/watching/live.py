@@ -7,11 +7,12 @@ from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
 from collective.feedfiller.browser.feeds import polls_due
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling.desk import current_desk, path_of
 from collective.feedfiller.filling.health import health
-from collective.feedfiller.filling.queue import Kind
 from collective.feedfiller.i18n import _
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.watching import progress
 
 

@@ -8,13 +8,14 @@ from typing import Any
 from plone import api
 from zope.component import getUtilitiesFor
 
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Refusal, Status
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at, current_desk, desk_of, path_of
-from collective.feedfiller.filling.queue import Job
 from collective.feedfiller.filling.storing import store_refusal
 from collective.feedfiller.filling.tasks.folders import EachItemTask
-from collective.feedfiller.filling.tasks.interfaces import IJobKind
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk, desk_of
+from collective.feedfiller.queueing.interfaces import IJobKind
+from collective.feedfiller.queueing.queue import Job
 
 CANCEL = "cancel"
 CANCELLED = "Filling was cancelled before this item's turn."

@@ -14,7 +14,7 @@ import collective.feedfiller
 from collective.feedfiller import api as filler
 from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors import EventConnector
 from collective.feedfiller.sources.opml import read_opml
 

@@ -7,7 +7,7 @@ import pytest
 from plone import api
 
 from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors.description import holds_secret
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 

@@ -7,9 +7,10 @@ from plone import api
 from publisher import rss, story
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling.desk import current_desk, path_of
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.filling.network import run_now
-from collective.feedfiller.filling.tasks.jobs import task_for
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import task_for
 
 CC_BY = '<link rel="license" href="https://creativecommons.org/licenses/by/4.0/">'
 RESERVED = '<meta name="tdm-reservation" content="1">'

@@ -8,10 +8,11 @@ from publisher import story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.images.kept import copies_of
 from collective.feedfiller.images.showing import body_of
 from collective.feedfiller.images.shrinking import shrunk
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import current_desk
 
 
 def with_images(*urls):
@@ -84,6 +85,13 @@ def test_a_large_picture_is_scaled_down_and_turned_upright(picture):
     exif[0x0112] = 6
     small = shrunk(picture((2800, 700), "JPEG", noise=True, exif=exif))
     assert Image.open(BytesIO(small.content)).size == (small.width, small.height) == (350, 1400)
+
+
+def test_a_large_animation_stays_whole():
+    first, *others = (Image.effect_noise((400, 400), 100) for _ in range(3))
+    first.save(saved := BytesIO(), "GIF", save_all=True, append_images=others)
+    assert saved.tell() > LIMITS.kept_image_bytes
+    assert shrunk(saved.getvalue()).content == saved.getvalue()
 
 
 def test_what_is_no_safe_picture_is_refused(picture):

@@ -21,8 +21,8 @@ from collective.feedfiller.content import edits
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.exporting.moving import LEFT_BEHIND
 from collective.feedfiller.exporting.records import record_of
-from collective.feedfiller.filling.desk import current_desk
 from collective.feedfiller.images.showing import lead_image_of
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.settings import PREFIX, setting
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf

@@ -10,7 +10,7 @@ import pytest
 from plone import api
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk
 
 SAMPLES = Path(__file__).parents[3] / "docs" / "samples"
 # What differs from run to run, and what the docs show in its place.

@@ -7,8 +7,8 @@ from plone.namedfile.file import NamedBlobFile
 from publisher import rss, story
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import current_desk
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 from collective.feedfiller.watching import disk

@@ -8,8 +8,8 @@ from zope.configuration.exceptions import ConfigurationError
 
 import collective.feedfiller
 from collective.feedfiller import Flayer
-from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.flaying.registry import Rank, registry
+from collective.feedfiller.teaching.flayers import site_flayers
 from collective.feedfiller.teaching.rules import RULES
 
 URL = "http://127.0.0.1/piers"

@@ -11,14 +11,14 @@ from plone.dexterity.utils import createContentInContainer
 from plone.namedfile.file import NamedBlobFile
 
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Postponed, Refusal
 from collective.feedfiller.fetching.response import Response
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at
-from collective.feedfiller.filling.tasks.base import Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tasks import Write
 
 # Anything else might run scripts in the site's name, if a browser were to display it.
 _HARMLESS = re.compile(r"(audio|video)/[\w.-]+|image/(avif|gif|jpeg|png|webp)|application/pdf")

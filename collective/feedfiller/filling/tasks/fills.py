@@ -9,17 +9,18 @@ from typing import Any
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
-from collective.feedfiller.filling.desk import content_at, current_desk
-from collective.feedfiller.filling.flayers import site_flayers
-from collective.feedfiller.filling.queue import Kind
 from collective.feedfiller.filling.storing import store_article, store_refusal, why_worse
-from collective.feedfiller.filling.tasks.base import Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.teaching.flayers import site_flayers
 
 # How long a finished fill waits for an editor to leave the item's form.
 LOCKED_SECONDS = 10

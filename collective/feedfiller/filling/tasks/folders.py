@@ -11,11 +11,12 @@ from collective.feedfiller.content.fillable import IFillable, is_fillable
 from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.desk import content_at, current_desk, path_of_brain
-from collective.feedfiller.filling.tasks.base import Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
+from collective.feedfiller.content.paths import content_at, path_of_brain
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tasks import Write
 
 
 class EachItemTask(JobTask):

@@ -10,15 +10,16 @@ from zope.container.contained import notifyContainerModified
 
 from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.connecting.ownfields import store_fields
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.filling.consuming import BeingEdited, Consumer, digests
-from collective.feedfiller.filling.desk import content_at, current_desk
-from collective.feedfiller.filling.queue import host_of
-from collective.feedfiller.filling.subscriptions import Subscription
-from collective.feedfiller.filling.tasks.base import Task, Write
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.pipeline.results import Poll, Validators
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import host_of
+from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.filters import Filter, wanted
 

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from collective.feedfiller.filling.cleanup import delete_if_old, old_items
-from collective.feedfiller.filling.desk import content_at, current_desk
-from collective.feedfiller.filling.tasks.base import Task, Write
+from collective.feedfiller.content.cleanup import delete_if_old, old_items
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.tasks import Task, Write
 
 
 def expired_items(folder_path: str) -> list[str]:

@@ -10,7 +10,6 @@ from zExceptions import BadRequest
 
 from collective.feedfiller.browser.actions import ScriptedView
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.filling.flayers import site_flayers
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import FIELDS
 from collective.feedfiller.flaying.rules.learning import host_pattern
@@ -20,6 +19,7 @@ from collective.feedfiller.sharing.definitions import name_from
 from collective.feedfiller.sharing.editing import with_values
 from collective.feedfiller.teaching import stored, workshop
 from collective.feedfiller.teaching.editor import picking, previews
+from collective.feedfiller.teaching.flayers import site_flayers
 from collective.feedfiller.teaching.rules import RULES
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 

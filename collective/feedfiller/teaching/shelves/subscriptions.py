@@ -12,12 +12,12 @@ from persistent.mapping import PersistentMapping
 from plone import api
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.filling import requests
-from collective.feedfiller.filling.queue import URGENT, Job
-from collective.feedfiller.filling.tasks.base import Task, Write
-from collective.feedfiller.filling.tasks.jobs import JobTask
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import URGENT, Job
+from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.sharing.archives import collect_in
 from collective.feedfiller.sharing.definitions import Collection
 from collective.feedfiller.sources.lines import feed_address

@@ -8,7 +8,7 @@ from DateTime import DateTime
 from plone import api
 
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.filling.desk import content_at, path_of_brain
+from collective.feedfiller.content.paths import content_at, path_of_brain
 
 
 def old_items(container: Any, days: float) -> list[str]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling.desk import current_desk, path_of
-from collective.feedfiller.filling.queue import SPARE_TIME, URGENT, Job, Kind, host_of
 from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, Kind, host_of
 from collective.feedfiller.sources.lines import read_lines
 
 
@@ -64,12 +65,14 @@ def fetch_enclosures(item: Any) -> None:
 
 def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
     """`kind` names an IJobKind utility, and `url` is what its task will fetch."""
-    _add(content, kind, url, URGENT if urgent else dirname(path_of(content)))
+    path = path_of(content)
+    queue_at(path, kind, URGENT if urgent else dirname(path), url)
 
 
 def queue_for_spare_time(content: Any, kind: str, url: str) -> None:
-    _add(content, kind, url, SPARE_TIME)
+    queue_at(path_of(content), kind, SPARE_TIME, url)
 
 
-def _add(content: Any, kind: str, url: str, lane: str) -> None:
-    current_desk().queue.add(Job(path_of(content), kind, lane, host_of(url), time.time()))
+def queue_at(path: str, kind: str, lane: str, url: str = "") -> None:
+    """For content that need not be loaded, or a path that is no content's."""
+    current_desk().queue.add(Job(path, kind, lane, host_of(url), time.time()))

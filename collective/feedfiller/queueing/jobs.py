@@ -8,12 +8,13 @@ from typing import Any
 
 from zope.component import getUtility
 
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Refusal
-from collective.feedfiller.filling.desk import content_at, current_desk
-from collective.feedfiller.filling.queue import Job
-from collective.feedfiller.filling.tasks.base import Task, Write
-from collective.feedfiller.filling.tasks.interfaces import IJobKind
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.interfaces import IJobKind
+from collective.feedfiller.queueing.queue import Job
+from collective.feedfiller.queueing.tasks import Task, Write
 
 
 class JobTask(Task):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collective.feedfiller.filling.queue import URGENT, Job, Queue
+from collective.feedfiller.queueing.queue import URGENT, Job, Queue
 
 jobs = st.builds(
     Job,

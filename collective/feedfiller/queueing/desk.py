@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from Acquisition import aq_base
-from OFS.interfaces import IFolder, IObjectManager
+from OFS.interfaces import IFolder
 from persistent import Persistent
 from plone import api
 from plone.api.exc import PloneApiError
 from plone.base.interfaces import IPloneSiteRoot
 from zope.annotation.interfaces import IAnnotations
 
-from collective.feedfiller.filling.lease import Lease
-from collective.feedfiller.filling.queue import Queue
-from collective.feedfiller.filling.subscriptions import Subscriptions
+from collective.feedfiller.queueing.lease import Lease
+from collective.feedfiller.queueing.queue import Queue
+from collective.feedfiller.queueing.subscriptions import Subscriptions
 
 KEY = "collective.feedfiller.desk"
 
@@ -56,23 +55,3 @@ def desks_in(container: Any) -> Iterator[tuple[Desk, tuple[str, ...]]]:
                 yield desk, child.getPhysicalPath()
         elif IFolder.providedBy(child):
             yield from desks_in(child)
-
-
-def path_of(content: Any) -> str:
-    """From the site's root, so that the site may be renamed. It starts with a slash."""
-    depth = len(api.portal.get().getPhysicalPath())
-    return "/" + "/".join(content.getPhysicalPath()[depth:])
-
-
-def path_of_brain(brain: Any) -> str:
-    return brain.getPath().removeprefix("/".join(api.portal.get().getPhysicalPath()))
-
-
-def content_at(path: str) -> Any:
-    """Or None. Unlike traversal, this acquires nothing."""
-    content = api.portal.get()
-    for name in filter(None, path.split("/")):
-        if not IObjectManager.providedBy(content) or name not in aq_base(content):
-            return None
-        content = content._getOb(name)
-    return content

@@ -1,0 +1,27 @@
+"""Content by its path in the site, as the queue names it."""
+
+from typing import Any
+
+from Acquisition import aq_base
+from OFS.interfaces import IObjectManager
+from plone import api
+
+
+def path_of(content: Any) -> str:
+    """From the site's root, so that the site may be renamed. It starts with a slash."""
+    depth = len(api.portal.get().getPhysicalPath())
+    return "/" + "/".join(content.getPhysicalPath()[depth:])
+
+
+def path_of_brain(brain: Any) -> str:
+    return brain.getPath().removeprefix("/".join(api.portal.get().getPhysicalPath()))
+
+
+def content_at(path: str) -> Any:
+    """Or None. Unlike traversal, this acquires nothing."""
+    content = api.portal.get()
+    for name in filter(None, path.split("/")):
+        if not IObjectManager.providedBy(content) or name not in aq_base(content):
+            return None
+        content = content._getOb(name)
+    return content

@@ -1,0 +1,1 @@
+"""The record of pending work, and how to add to it."""
