@@ -32,7 +32,7 @@ def test_a_commit_pauses_for_a_reader_but_never_for_one_who_needs_its_lock(
     def commit():
         connection = database.open()
         connection.root.written = True
-        with traffic.giving_way_in_commit(connection):
+        with traffic.pausing_for_readers(connection):
             transaction.commit()
 
     before = database.lastTransaction()

@@ -21,6 +21,7 @@ from collective.feedfiller.filling.scheduler import JOBS_RUNNING, Scheduler
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import Desk, current_desk
+from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.queueing.lease import Holder
 from collective.feedfiller.queueing.queue import Job
 
@@ -244,7 +245,9 @@ def test_a_folder_starts_while_a_backlog_on_many_hosts_takes_all_the_room(portal
     scheduler = Scheduler(desk)
     running = [task for task in scheduler.choose(1, [], [], []) if task.lane == "/big"]
     desk.queue.add(Job("/small/new", "fill", "/small", "elsewhere", 0))
-    started = scheduler.choose(1, running, [], [])
+    # As after a conflict, which hands a whole batch back.
+    unwritten = [task_for(Job(f"/big/done{n}", "fill", "/big", "", 0)) for n in range(400)]
+    started = scheduler.choose(1, running, unwritten, [])
     assert len(running) == JOBS_RUNNING
     assert [(task.lane, task.awaited) for task in started] == [("/small", True)]
 

@@ -66,7 +66,7 @@ class Scheduler:
         if all(task.lane == SPARE_TIME for task in unwritten):
             jobs = chain(jobs, self._ready(SPARE_TIME, queued_before))
         usual = room(JobTask, JOBS_RUNNING, JOBS_IN_HAND)
-        most = room(JobTask, JOBS_RUNNING + FIRST_JOBS, JOBS_IN_HAND + FIRST_JOBS)
+        most = usual + max(FIRST_JOBS - sum(task.awaited for task in in_hand), 0)
         tasks = [
             *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
             *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),

@@ -13,6 +13,7 @@ from transaction.interfaces import TransientError
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.filling.network import Network
 from collective.feedfiller.filling.scheduler import Scheduler
+from collective.feedfiller.filling.traffic import pausing_for_readers
 from collective.feedfiller.filling.writer import Writer
 from collective.feedfiller.queueing.desk import Desk
 from collective.feedfiller.queueing.lease import Holder
@@ -59,7 +60,8 @@ class Shift:
         if self._worth_a_batch() and not self.desk.lease._p_changed:
             database = self.desk._p_jar.db()
             go_on = partial(self._go_on, now, database, database.lastTransaction())
-            self.writer.write_batch(self.desk._p_jar, go_on)
+            with pausing_for_readers(self.desk._p_jar):
+                self.writer.write_batch(go_on)
             self.last_batch = time.time()
             return 0
         transaction.commit()

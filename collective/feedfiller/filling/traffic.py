@@ -3,17 +3,21 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 # How long the writer waits for one request. One that writes would conflict with its commit.
 READING_SECONDS = 1
 WRITING_SECONDS = 15
-# A commit makes no more pauses after this long.
-COMMIT_SECONDS = 5
+# So that a busy site's batch ends too: the work between two pauses, and the time for all of them.
+SPELL_SECONDS = 0.02
+PAUSES_SECONDS = 15
 # A request waits this long for the interpreter after each read or write. Python's default is 5 ms.
 SWITCH_SECONDS = 0.0005
+# ZODB has no hook for pausing. It calls these for each change to an index, and each object stored.
+_OFTEN_CALLED = ("readCurrent", "_store_objects")
 
 
 class _Request(NamedTuple):
@@ -46,33 +50,31 @@ def give_way() -> None:
 
 
 @contextmanager
-def switching_quickly() -> Iterator[None]:
-    """For the way of a request through the web server, where `give_way` does not know of it."""
-    usual = sys.getswitchinterval()
+def pausing_for_readers(connection: Any) -> Iterator[None]:
+    """Also in the midst of indexing a long article, or of a commit that takes seconds."""
+    next_pause = time.monotonic()
+    last_pause = next_pause + PAUSES_SECONDS
+
+    def pause_before(method: Callable[..., None], *args: Any) -> None:
+        nonlocal next_pause
+        if _requests and next_pause <= time.monotonic() < last_pause:
+            requests = _requests.copy()
+            # One that writes needs the commit lock, which the writer may hold by now.
+            if all(request.reads for request in requests.values()):
+                _wait_for(requests)
+            next_pause = time.monotonic() + SPELL_SECONDS
+        method(*args)
+
+    usual_switch = sys.getswitchinterval()
     sys.setswitchinterval(SWITCH_SECONDS)
+    for name in _OFTEN_CALLED:
+        setattr(connection, name, partial(pause_before, getattr(connection, name)))
     try:
         yield
     finally:
-        sys.setswitchinterval(usual)
-
-
-@contextmanager
-def giving_way_in_commit(connection: Any) -> Iterator[None]:
-    """A batch takes seconds to pickle, and ZODB has no public way to pause that."""
-    store, pauses_end = connection._store_objects, time.monotonic() + COMMIT_SECONDS
-
-    def pause_and_store(*args: Any) -> None:
-        # A request that writes needs the commit lock, which the writer may hold by now.
-        requests = _requests.copy()
-        if requests and time.monotonic() < pauses_end and all(r.reads for r in requests.values()):
-            _wait_for(requests)
-        store(*args)
-
-    connection._store_objects = pause_and_store
-    try:
-        yield
-    finally:
-        del connection._store_objects
+        sys.setswitchinterval(usual_switch)
+        for name in _OFTEN_CALLED:
+            delattr(connection, name)
 
 
 def _wait_for(requests: dict[int, _Request]) -> None:

@@ -4,7 +4,6 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 import transaction
 from Products.CMFCore.indexing import processQueue
@@ -38,16 +37,14 @@ class Writer:
             new = {task: deque(writes)}
             self.pending = new | self.pending if task.awaited else self.pending | new
 
-    @traffic.switching_quickly()
-    def write_batch(self, connection: Any, go_on: Callable[[], bool]) -> None:
+    def write_batch(self, go_on: Callable[[], bool]) -> None:
         """Commit some writes. `go_on` is asked after each, and may add more.
 
         What this raises is the database's trouble, not a write's.
         """
         try:
             self._apply(go_on)
-            with traffic.giving_way_in_commit(connection):
-                transaction.commit()
+            transaction.commit()
             self.uncommitted = []
             self._suspects = max(self._suspects - 1, 0)
         except TransientError:
