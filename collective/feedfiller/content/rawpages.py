@@ -3,7 +3,6 @@
 They are blobs in an annotation. A field would let every reader of the item download them.
 """
 
-import gzip
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,13 +11,15 @@ from ZODB.blob import Blob
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.zstandard import zstd
 
 KEY = "collective.feedfiller.pages"
+_CHECKED = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def zipped(page: Response) -> Response:
-    """Apart from `keep`, so that it need not hold up a transaction."""
-    return replace(page, content=gzip.compress(page.content, compresslevel=5, mtime=0))
+    """Apart from `keep`, so that pages wait for the writer in little memory."""
+    return replace(page, content=zstd.compress(page.content, options=_CHECKED))
 
 
 def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
@@ -28,7 +29,7 @@ def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
             "status": page.status,
             "headers": page.headers,
             "fetched": page.fetched,
-            "gzip": Blob(page.content),
+            "zstd": Blob(page.content),
         }
         for page in zipped_pages
     )
@@ -48,6 +49,6 @@ def has_pages(item: Any) -> bool:
 
 def read(item: Any) -> Iterator[Response]:
     for page in IAnnotations(item).get(KEY, ()):
-        with page["gzip"].open() as blob:
-            content = gzip.decompress(blob.read())
+        with page["zstd"].open() as blob:
+            content = zstd.decompress(blob.read())
         yield Response(page["url"], page["status"], page["headers"], content, page["fetched"])

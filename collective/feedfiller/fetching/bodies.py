@@ -4,7 +4,6 @@ aiohttp could unzip, but it takes a stream that breaks off for a whole one.
 """
 
 import asyncio
-import sys
 import zlib
 from collections.abc import Callable
 from gzip import GzipFile
@@ -14,11 +13,7 @@ import brotli
 from aiohttp import ClientResponse
 
 from collective.feedfiller.errors import PassingFault, too_large
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from collective.feedfiller.zstandard import zstd
 
 ACCEPTED_ENCODINGS = "gzip, br, zstd"
 _SCREENED_BYTES = 1024

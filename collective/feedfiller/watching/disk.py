@@ -68,7 +68,7 @@ def _total(size_of: Callable[[Any], int], records: list[int]) -> int:
 
 def _pages_size(item: Any) -> int:
     pages = IAnnotations(item).get(rawpages.KEY, ())
-    return sum(Path(page["gzip"].committed()).stat().st_size for page in pages)
+    return sum(Path(page["zstd"].committed()).stat().st_size for page in pages)
 
 
 def _images_size(item: Any) -> int:

@@ -1,6 +1,5 @@
 """Filling one item, from the network or from its stored page."""
 
-import asyncio
 import time
 from dataclasses import replace
 from functools import partial
@@ -45,10 +44,9 @@ class FillTask(JobTask):
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
-        fetched = () if self.stored else outcome.pages
-        pages = [await asyncio.to_thread(rawpages.zipped, page) for page in fetched]
+        pages = () if self.stored else tuple(map(rawpages.zipped, outcome.pages))
         self.stored = []
-        store = partial(self.store, replace(outcome, pages=tuple(pages)), outcome.final_url)
+        store = partial(self.store, replace(outcome, pages=pages), outcome.final_url)
         return [self.finish(store)]
 
     def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
