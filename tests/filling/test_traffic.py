@@ -1,4 +1,6 @@
+import asyncio
 import threading
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -32,7 +34,10 @@ def test_a_commit_pauses_for_a_reader_but_never_for_one_who_needs_its_lock(
     def commit():
         connection = database.open()
         connection.root.written = True
-        with traffic.pausing_for_readers(connection):
+        with (
+            closing(asyncio.new_event_loop()) as loop,
+            traffic.pausing_for_readers(connection, loop),
+        ):
             transaction.commit()
 
     before = database.lastTransaction()

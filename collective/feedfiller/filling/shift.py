@@ -60,7 +60,7 @@ class Shift:
         if self._worth_a_batch() and not self.desk.lease._p_changed:
             database = self.desk._p_jar.db()
             go_on = partial(self._go_on, now, database, database.lastTransaction())
-            with pausing_for_readers(self.desk._p_jar):
+            with pausing_for_readers(self.desk._p_jar, self.network.loop):
                 self.writer.write_batch(go_on)
             self.last_batch = time.time()
             return 0

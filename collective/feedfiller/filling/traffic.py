@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from asyncio import AbstractEventLoop
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,6 +15,8 @@ WRITING_SECONDS = 15
 # So that a busy site's batch ends too: the work between two pauses, and the time for all of them.
 SPELL_SECONDS = 0.02
 PAUSES_SECONDS = 15
+# The network's thread pauses too, but briefly, for its time limits run on.
+NETWORK_SECONDS = 0.05
 # A request waits this long for the interpreter after each read or write. Python's default is 5 ms.
 SWITCH_SECONDS = 0.0005
 # ZODB has no hook for pausing. It calls these for each change to an index, and each object stored.
@@ -50,7 +53,7 @@ def give_way() -> None:
 
 
 @contextmanager
-def pausing_for_readers(connection: Any) -> Iterator[None]:
+def pausing_for_readers(connection: Any, network: AbstractEventLoop) -> Iterator[None]:
     """Also in the midst of indexing a long article, or of a commit that takes seconds."""
     next_pause = time.monotonic()
     last_pause = next_pause + PAUSES_SECONDS
@@ -61,6 +64,9 @@ def pausing_for_readers(connection: Any) -> Iterator[None]:
             requests = _requests.copy()
             # One that writes needs the commit lock, which the writer may hold by now.
             if all(request.reads for request in requests.values()):
+                network.call_soon_threadsafe(
+                    _wait_for, requests, time.monotonic() + NETWORK_SECONDS
+                )
                 _wait_for(requests)
             next_pause = time.monotonic() + SPELL_SECONDS
         method(*args)
@@ -77,8 +83,9 @@ def pausing_for_readers(connection: Any) -> Iterator[None]:
             delattr(connection, name)
 
 
-def _wait_for(requests: dict[int, _Request]) -> None:
+def _wait_for(requests: dict[int, _Request], until: float = float("inf")) -> None:
     for thread, request in requests.items():
+        end = min(request.patience_ends, until)
         with _one_ended:
-            while _requests.get(thread) is request and time.monotonic() < request.patience_ends:
-                _one_ended.wait(request.patience_ends - time.monotonic())
+            while _requests.get(thread) is request and time.monotonic() < end:
+                _one_ended.wait(end - time.monotonic())

@@ -25,15 +25,15 @@ class Background:
             target=asyncio.run, args=[self._serve()], name="feedfiller-network", daemon=True
         )
         self._thread.start()
-        self._loop = self._started.result()
+        self.loop = self._started.result()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._loop.call_soon_threadsafe(self._closing.set)
+        self.loop.call_soon_threadsafe(self._closing.set)
         self._thread.join()
 
     def submit(self, work: Callable[[Pipeline], Coroutine[Any, Any, Result]]) -> Future[Result]:
-        return asyncio.run_coroutine_threadsafe(work(self._pipeline), self._loop)
+        return asyncio.run_coroutine_threadsafe(work(self._pipeline), self.loop)
 
     async def _serve(self) -> None:
         async with AsyncExitStack() as stack:
