@@ -5,6 +5,7 @@ import pytest
 from plone import api
 from plone.api.exc import InvalidParameterError
 from plone.app.textfield.value import RichTextValue
+from plone.dexterity.content import Container
 from plone.locking.interfaces import ILockable
 from publisher import Publisher, rss, story
 from zope.lifecycleevent import modified
@@ -300,3 +301,7 @@ def test_a_pause_behind_a_redirect_holds_up_no_other_link(
         work(lambda: api.content.find(fill_status="filled"))
     assert len(folder) == 9
     assert busy.hits("/") <= 2
+
+
+def test_an_item_has_the_size_that_dexterity_would_give(item):
+    assert item.getSize() == Container.getSize(item) > 0

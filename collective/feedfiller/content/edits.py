@@ -15,7 +15,7 @@ from zope.annotation.interfaces import IAnnotations
 
 KEY = "collective.feedfiller.written"
 
-_TAG = re.compile(r"""<(/?)(\w+)((?:"[^"]*"|[^">])*)>""")
+_TAG = re.compile(r"""</?(\w++)((?:[^">]++|"[^"]*+")*+)>""")
 _CHOSEN_ATTRIBUTES = re.compile(
     r'\b(?:alt|class|colspan|height|href|rowspan|src|style|title|width)="[^"]+"'
 )
@@ -74,5 +74,5 @@ def _fingerprint(value: Any) -> str:
 
 
 def _as_saved(tag: re.Match[str]) -> str:
-    name = _AS_SAVED.get(tag[2], f"<{tag[2]}>")
-    return name + "".join(sorted(_CHOSEN_ATTRIBUTES.findall(tag[3]))) if tag[3] else name
+    name = _AS_SAVED.get(tag[1], f"<{tag[1]}>")
+    return name + "".join(sorted(_CHOSEN_ATTRIBUTES.findall(tag[2]))) if tag[2] else name

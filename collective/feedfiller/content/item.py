@@ -40,3 +40,8 @@ class FeedItem(Container):
     """A container, for its enclosures."""
 
     _ordering = "unordered"
+
+    def getSize(self) -> int:
+        # Each indexing asks. Dexterity would sort the fields of every behavior to find the values.
+        values = (value for name, value in vars(self).items() if not name.startswith("_"))
+        return sum(value.getSize() for value in values if hasattr(value, "getSize"))

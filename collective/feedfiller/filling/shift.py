@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
@@ -79,6 +79,9 @@ class Shift:
         return self.scheduler.choose(queued_before, self.running, self.writer.pending, written)
 
     def _go_on(self, began: float, database: Any, last_commit: bytes) -> bool:
+        if not self.writer.pending and len(self.running) >= GATHER_WRITES:
+            # Many results are on their way, and one commit for all is cheaper than several.
+            wait(self.running.values(), TOP_UP_SECONDS, FIRST_COMPLETED)
         if time.time() > self.last_top_up + TOP_UP_SECONDS or not self.writer.pending:
             self._collect()
             # A job that this batch has queued may yet be undone with it.
