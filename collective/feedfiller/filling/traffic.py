@@ -14,7 +14,7 @@ READING_SECONDS = 1
 WRITING_SECONDS = 15
 # So that a busy site's batch ends too: the work between two pauses, and the time for all of them.
 SPELL_SECONDS = 0.02
-PAUSES_SECONDS = 15
+PAUSES_SECONDS = 20
 # The network's thread pauses too, but briefly, for its time limits run on.
 NETWORK_SECONDS = 0.05
 # A request waits this long for the interpreter after each read or write. Python's default is 5 ms.

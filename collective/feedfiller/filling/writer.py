@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 # A commit rewrites much of the text index whatever its size, so long batches are the cheap ones.
 # But the longer a batch, the likelier it conflicts with an editor, and the more is redone.
 FIRST_BATCH_SECONDS = 1.0
-LONGEST_BATCH_SECONDS = 10.0
+LONGEST_BATCH_SECONDS = 15.0
 SHORTEST_BATCH_SECONDS = 0.02
 
 

@@ -9,6 +9,8 @@ from uuid import uuid4
 from persistent import Persistent
 
 SECONDS = 40
+# It is renewed once less is left, so that it outlasts the longest batch.
+LEAST_SECONDS = 30
 
 
 class Holder(NamedTuple):
@@ -42,7 +44,7 @@ class Lease(Persistent):
         now = time.time()
         if self.holder != holder and now < self.expires and not Holder(*self.holder).has_died():
             return False
-        if self.holder != holder or self.expires - now < SECONDS / 2:
+        if self.holder != holder or self.expires - now < LEAST_SECONDS:
             self.holder, self.expires = tuple(holder), now + SECONDS
         # A holder that was paused past its time fails here, at its commit.
         self._p_jar.readCurrent(self)
