@@ -1,9 +1,11 @@
 """Applying the writes of finished tasks, many to a transaction."""
 
+import gc
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import transaction
 from Products.CMFCore.indexing import processQueue
@@ -22,6 +24,17 @@ LONGEST_BATCH_SECONDS = 15.0
 SHORTEST_BATCH_SECONDS = 0.02
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """What a batch makes is in use until its commit, so looking for garbage would be in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 class Writer:
     """Keeps each write until it has been committed, so that no conflict costs a download."""
 
@@ -37,6 +50,7 @@ class Writer:
             new = {task: deque(writes)}
             self.pending = new | self.pending if task.awaited else self.pending | new
 
+    @_collecting_seldom()
     def write_batch(self, go_on: Callable[[], bool]) -> None:
         """Commit some writes. `go_on` is asked after each, and may add more.
 

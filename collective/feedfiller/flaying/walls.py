@@ -1,15 +1,16 @@
 """Recognising cookie walls, bot checks and paywall stubs."""
 
 from collections.abc import Iterable
-from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 
 from lxml import etree
+from stringzilla import contains
 
 from collective.feedfiller.flaying import wallwords
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import parse
 
 # The most text that each kind of wall has. These also spare most articles a closer look.
 _CONSENT_CHARACTERS = 8000
@@ -59,8 +60,7 @@ def find_wall(page: Page, text: str) -> str:
 
 def may_be_cut_short(page: Page, text: str) -> bool:
     """For a text too long to be called a stub. Some sites add their notice to a whole article."""
-    for_subscribers = pattern(_FOR_SUBSCRIBERS).search(page.source)
-    return bool(for_subscribers) and _Suspect(page, text).ends_in_a_notice()
+    return _is_for_subscribers(page) and _Suspect(page, text).ends_in_a_notice()
 
 
 def only_asks_for_scripts(text: str) -> bool:
@@ -114,7 +114,7 @@ class _Suspect:
     def is_paywall_stub(self) -> bool:
         if self.ends_in_a_notice():
             return True
-        if not pattern(_FOR_SUBSCRIBERS).search(self._page.source):
+        if not _is_for_subscribers(self._page):
             return False
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
         breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
@@ -150,7 +150,7 @@ class _Suspect:
     @cached_property
     def _page_lines(self) -> tuple[list[str], list[str]]:
         """The lines that the page may show, and those that it shows before any script runs."""
-        tree = deepcopy(self._whole_page.tree)
+        tree = parse(self._page.source)
         etree.strip_elements(tree, *_UNSEEN, with_tail=False)
         for link in tree.iterfind(".//p//a"):
             link.tag = "span"
@@ -159,6 +159,11 @@ class _Suspect:
         for element in _HIDDEN(tree):
             element.clear(keep_tail=True)
         return _lines(texts), _lines(tree.itertext())
+
+
+def _is_for_subscribers(page: Page) -> bool:
+    is_declared = contains(page.content, "isAccessibleForFree")  # Far quicker than the pattern.
+    return is_declared and bool(pattern(_FOR_SUBSCRIBERS).search(page.source))
 
 
 def _lines(texts: Iterable[str]) -> list[str]:
