@@ -45,7 +45,7 @@ bench: .venv/has-benchmarks .venv/has-training
 
 locales: .venv/has-lint
 	$(BIN)/i18ndude rebuild-pot --pot $(LOCALES)/collective.feedfiller.pot \
-		--create collective.feedfiller --no-line-numbers collective/feedfiller
+		--create collective.feedfiller --exclude "*.npy" --no-line-numbers collective/feedfiller
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
