@@ -75,7 +75,7 @@ async def serve(archive: Path, hosts: int, items: int, port: int, delay: float =
             case ["quiet.xml"]:
                 return web.Response(text="<rss><channel/></rss>", content_type="text/xml")
             case ["story", number] if number.isdecimal():
-                asked[number] += 1
+                asked[request.path_qs] += 1
                 headers = {"Content-Type": "text/html; charset=utf-8", "Content-Encoding": "gzip"}
                 return web.Response(body=pages[int(number) % len(pages)][2], headers=headers)
             case ["repeats"]:
