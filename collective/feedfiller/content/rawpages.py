@@ -14,7 +14,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.zstandard import zstd
 
 KEY = "collective.feedfiller.pages"
-_CHECKED = {zstd.CompressionParameter.checksum_flag: 1}
+_CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def zipped(page: Response) -> Response:
