@@ -6,6 +6,7 @@ kept in --models. They are trained again, with the training extra, when the ship
 
 import argparse
 import hashlib
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -70,6 +71,8 @@ def fold_models(cases: list[Case], folder: Path) -> list[Model]:
             print(f"Training without fold {fold}...", file=sys.stderr)
             arrays = fit([example for example in everything if example.case.fold != fold])
             save(arrays, paths[fold])
+        # A process that has trained is slower from then on, so a new one takes the times.
+        os.execv(sys.executable, sys.orig_argv)
     return [Model.load(path) for path in paths]
 
 
