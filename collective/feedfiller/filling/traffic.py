@@ -85,7 +85,10 @@ def pausing_for_readers(connection: Any, network: AbstractEventLoop) -> Iterator
 
 def _wait_for(requests: dict[int, _Request], until: float = float("inf")) -> None:
     for thread, request in requests.items():
-        end = min(request.patience_ends, until)
+        seconds = min(request.patience_ends, until) - time.monotonic()
         with _one_ended:
-            while _requests.get(thread) is request and time.monotonic() < end:
-                _one_ended.wait(end - time.monotonic())
+            _one_ended.wait_for(partial(_has_ended, thread, request), seconds)
+
+
+def _has_ended(thread: int, request: _Request) -> bool:
+    return _requests.get(thread) is not request

@@ -46,9 +46,12 @@ class Writer:
         self._suspects = 0
 
     def add(self, task: Task, writes: list[Write]) -> None:
-        if writes:
-            new = {task: deque(writes)}
-            self.pending = new | self.pending if task.awaited else self.pending | new
+        if not writes:
+            return
+        if task.awaited:
+            self.pending = {task: deque(writes)} | self.pending
+        else:
+            self.pending[task] = deque(writes)
 
     @_collecting_seldom()
     def write_batch(self, go_on: Callable[[], bool]) -> None:
