@@ -8,7 +8,6 @@ import shlex
 import subprocess
 import tomllib
 
-import pytest
 from code_blocks import DOCS, code_blocks
 from layouts import old, paragraphs
 from programs import program
@@ -35,11 +34,10 @@ def test_filling_from_python(publisher, capsys):
     assert publisher.hits("/piers") == 1
 
 
-@pytest.mark.parametrize(("address", "port"), [("192.168.0.5", 8080), ("10.0.0.3", 3128)])
-def test_allowing_private_addresses(address, port):
-    allowed = shlex.split(block("fetching.rst", address))[-1].partition("=")[2]
-    assert AddressGuard(allowed).permits(address, port)
-    assert not AddressGuard(allowed).permits(address, 80)
+def test_allowing_private_addresses():
+    allowed = shlex.split(block("fetching.rst", "192.168.0.5"))[-1].partition("=")[2]
+    assert AddressGuard(allowed).permits("192.168.0.5", 8080)
+    assert not AddressGuard(allowed).permits("192.168.0.5", 80)
 
 
 def test_the_commands_for_rules(tmp_path, monkeypatch, capsys):

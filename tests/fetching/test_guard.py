@@ -109,11 +109,9 @@ def proxy(intranet, monkeypatch):
 
 
 @pytest.mark.parametrize("known", [{}, {"post.example": "93.184.215.14"}])
-def test_a_name_goes_to_the_proxy_once_that_is_listed(client, proxy, names, known, monkeypatch):
+def test_a_name_goes_to_the_proxy_by_default(client, proxy, names, known, monkeypatch):
     names.update(known)
-    assert "list it in FEEDFILLER_ALLOW_NETWORKS" in str(client().get("http://post.example/a"))
-    assert not proxy.requests
-    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", proxy.host)
+    monkeypatch.delenv("FEEDFILLER_ALLOW_NETWORKS")
     proxy.serve("http://post.example/a", "through")
     assert client().get("http://post.example/a").content == b"through"
     assert proxy.requests[-1][1]["Proxy-Authorization"] == "Basic Z2F0ZTpwYXNz"
@@ -124,18 +122,26 @@ def test_a_checked_address_goes_to_any_proxy(client, proxy, publisher):
     assert client().get(publisher.url("/a")).content == b"through"
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "inside.example", "0x7f.1", "wiki", "wiki.internal"])
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "inside.example", "0x7f.1", "wiki", "wiki.internal", "wiki.intranet."]
+)
 def test_the_target_is_checked_behind_a_proxy(client, proxy, publisher, names, host, monkeypatch):
-    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", proxy.host)
+    monkeypatch.delenv("FEEDFILLER_ALLOW_NETWORKS")
     names["inside.example"] = "127.0.0.1"
     assert isinstance(client().get(f"http://{host}:{publisher.server_port}/"), Blocked)
     assert not proxy.requests
 
 
-def test_https_asks_the_proxy_for_a_tunnel(client, intranet, names, monkeypatch):
+def test_a_redirect_through_the_proxy_cannot_reach_the_proxy(client, proxy, names):
+    proxy.serve("http://post.example/a", status=302, headers={"Location": proxy.url("/status")})
+    assert isinstance(client().get("http://post.example/a", robots=False), Blocked)
+    assert [path for path, _ in proxy.requests] == ["http://post.example/a"]
+
+
+@pytest.mark.parametrize("known", [{}, {"post.example": "93.184.215.14"}])
+def test_https_asks_the_proxy_for_a_tunnel(client, intranet, names, known, monkeypatch):
     monkeypatch.setenv("https_proxy", f"gate:secret@{intranet.host}")
-    assert "could lead" in str(client().get("https://post.example/a", robots=False))
-    names["post.example"] = "93.184.215.14"
+    names.update(known)
     refusal = client().get("https://post.example/a", robots=False)  # This proxy makes none.
     assert str(refusal) == "The proxy refused to connect to post.example."
 

@@ -14,13 +14,15 @@ from yarl import URL
 
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.fetching.bodies import ACCEPTED_ENCODINGS
-from collective.feedfiller.fetching.guard import SETTING, AddressGuard, ForbiddenAddress
+from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
 
 USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
 
 # An IP address, in any of the spellings that resolvers accept.
 _NUMERIC_HOST = re.compile(r":|(^|\.)(\d+|0x[0-9a-f]*)$")
-_LOCAL_NAME = re.compile(r"^[^.]*$|\.(localhost|localdomain|local|internal|lan|corp|home|arpa)$")
+_LOCAL_NAME = re.compile(
+    r"^[^.]*$|\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|arpa)$"
+)
 _HEADER_BYTES = 64 * 1024
 _LOOK_UP_SECONDS = 5
 
@@ -37,7 +39,7 @@ class Connections:
 
     async def request(self, url: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
         if proxy := self._proxy(url):
-            await self._check_target(url, proxy)
+            await self._check_target(url)
         session = self._proxied if proxy else self._direct
         return await session.get(url, headers=headers, proxy=proxy, allow_redirects=False)
 
@@ -68,21 +70,13 @@ class Connections:
                 return address
         raise PassingFault("The proxy in this server's environment is not an HTTP proxy.")
 
-    async def _check_target(self, url: URL, proxy: URL) -> None:
+    async def _check_target(self, url: URL) -> None:
+        """By this server's DNS. What the proxy's own look-up gives cannot be seen from here."""
         host, addresses = (url.raw_host or "").rstrip("."), await self._addresses(url)
         if not addresses and _LOCAL_NAME.search(host):
             raise ForbiddenAddress("a local name")
         for address in addresses:
             self._guard.check(address, url.port or 0)
-        # The proxy asks DNS again, and may be told a private address. No server there has the
-        # certificate of a public name, so only https is safe from that.
-        if addresses == [host] or (addresses and url.scheme == "https"):
-            return
-        if not any(self._guard.lists(one, proxy.port or 0) for one in await self._addresses(proxy)):
-            raise PassingFault(
-                f"The proxy could lead {host} to a private address. Once the proxy itself refuses "
-                f"those, the server's operator can list it in {SETTING}."
-            )
 
     async def _addresses(self, url: URL) -> list[str]:
         """Empty where only the proxy can resolve outside names."""

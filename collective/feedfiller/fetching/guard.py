@@ -31,12 +31,9 @@ class AddressGuard:
         return cls(os.environ.get(SETTING, ""))
 
     def permits(self, address: str, port: int) -> bool:
-        target = _parsed(address)
-        return target is not None and (_is_public(target) or self.lists(address, port))
-
-    def lists(self, address: str, port: int) -> bool:
-        target = _parsed(address)
-        return target is not None and any(
+        if (target := _parsed(address)) is None:
+            return False
+        return _is_public(target) or any(
             target in network and only_port in (None, port) for network, only_port in self._allowed
         )
 
