@@ -54,4 +54,4 @@ class _HeadersAsSent(StatusAndHeaders):
     """warcio rewrites a header that is not ASCII, charset and all, and fails on such a name."""
 
     def to_ascii_bytes(self, filter_func: Any = None) -> bytes:
-        return self.to_bytes(filter_func)
+        return f"{self.to_str(filter_func)}\r\n".encode(errors="surrogateescape")

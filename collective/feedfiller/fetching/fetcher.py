@@ -145,7 +145,7 @@ def _is_lasting(redirect: Response) -> bool:
 
 def _headers(answer: aiohttp.ClientResponse) -> tuple[tuple[str, str], ...]:
     return tuple(
-        (name.decode(errors="replace"), value.decode(errors="replace").strip())
+        (name.decode(errors="surrogateescape"), value.strip().decode(errors="surrogateescape"))
         for name, value in answer.raw_headers
         if not name.lower().startswith(b"set-cookie")
     )

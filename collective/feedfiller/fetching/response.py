@@ -9,6 +9,7 @@ class Response:
     # After redirects, and with no password in it.
     url: str
     status: int
+    # As sent: a byte that is not UTF-8 is a lone surrogate here. `header` gives text.
     headers: tuple[tuple[str, str], ...]
     # The exact bytes, after unzipping.
     content: bytes
@@ -17,4 +18,9 @@ class Response:
     moved_to: str = ""
 
     def header(self, name: str) -> str:
-        return next((value for key, value in self.headers if key.lower() == name.lower()), "")
+        return next(iter(self.values(name)), "")
+
+    def values(self, name: str) -> list[str]:
+        """The different values of a header that may be repeated."""
+        sent = dict.fromkeys(value for key, value in self.headers if key.lower() == name.lower())
+        return [value.encode(errors="surrogateescape").decode(errors="replace") for value in sent]

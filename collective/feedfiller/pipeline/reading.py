@@ -92,7 +92,7 @@ def finish(
 
 
 def _page(response: Response, teaser: Teaser) -> Page:
-    headers = {name.lower(): value for name, value in response.headers}
+    headers = {name.lower(): ", ".join(response.values(name)) for name, _ in response.headers}
     return Page(response.content, response.url, response.header("Content-Type"), teaser, headers)
 
 

@@ -155,10 +155,32 @@ def test_warc_holds_the_raw_pages_with_right_digests(room, publisher, visit):
     assert pages[room.tides.link] == page
 
 
-def test_warc_1_1_has_the_headers_as_they_were_sent(item, publisher, visit):
-    label = "text/html; charset=utf-8; name=café".encode()
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_warc_1_1_has_the_headers_as_they_were_sent(item, publisher, visit, encoding):
+    label = "text/html; charset=utf-8; name=café\xa0".encode(encoding)
     publisher.serve("/piers", story(), content_type=label.decode("latin-1"))
     filler.fill(item)
     warc = gzip.decompress(visit(item.aq_parent, "@@feedfiller-export?format=warc").content)
     assert warc.count(b"WARC/1.1\r\n") == 2
     assert b"Content-Type: " + label + b"\r\n" in warc
+    for record in ArchiveIterator(BytesIO(warc), check_digests="raise"):
+        record.content_stream().read()
+        assert record.digest_checker.passed
+
+
+def test_a_reservation_in_a_repeated_header_leaves_the_item_out(item, publisher, export):
+    def page(handler):
+        handler.send_response(200)
+        for value in ("noai", "noarchive"):
+            handler.send_header("X-Robots-Tag", value)
+            handler.send_header("TDM-Reservation", "1")
+        handler.send_header("TDM-Policy", "/caf\xe9")
+        handler.end_headers()
+        handler.wfile.write(story().encode())
+
+    publisher.serve("/piers", page)
+    filler.fill(item)
+    [record] = export(item.aq_parent)
+    assert record["mining_reservation"].startswith("tdm-reservation: 1; tdm-policy: ")
+    assert record["mining_reservation"].endswith("robots: noai")
+    assert export(item.aq_parent, "reserved=omit") == []
