@@ -9,12 +9,17 @@ from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest, Forbidden
 from zope.i18n import translate
-from zope.interface import alsoProvides
+from zope.interface import Interface, alsoProvides, implementer
 
 # A browser sends one of these at least, and a page cannot make it leave them out.
 BROWSER_HEADERS = ("Origin", "Referer", "Sec-Fetch-Site")
 
 
+class IForScripts(Interface):
+    """A view that scripts call with a name and a password."""
+
+
+@implementer(IForScripts)
 class Command(BrowserView):
     """Runs for a request with Plone's form token, or for a script that gives its credentials."""
 

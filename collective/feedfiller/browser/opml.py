@@ -5,8 +5,10 @@ from typing import Any
 from plone import api
 from plone.protect import CheckAuthenticator
 from Products.Five import BrowserView
+from zope.interface import implementer
 from zope.lifecycleevent import modified
 
+from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.feeds import subscriptions_of
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
@@ -16,6 +18,7 @@ from collective.feedfiller.sources.opml import read_opml, write_opml
 from collective.feedfiller.urls import masked
 
 
+@implementer(IForScripts)
 class ExportOpml(BrowserView):
     def __call__(self) -> bytes:
         response = self.request.response

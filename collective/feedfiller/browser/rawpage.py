@@ -2,10 +2,13 @@
 
 from Products.Five import BrowserView
 from zExceptions import NotFound
+from zope.interface import implementer
 
+from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.content import rawpages
 
 
+@implementer(IForScripts)
 class RawPage(BrowserView):
     """`?page=2` gives the second page of an article."""
 

@@ -8,7 +8,9 @@ from plone.app.contenttypes.behaviors.collection import ICollection, ISyndicatab
 from Products.Five import BrowserView
 from zExceptions import Unauthorized
 from zope.i18n import translate
+from zope.interface import implementer
 
+from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.exporting.formats import FORMATS
 from collective.feedfiller.exporting.stream import ExportStream
 from collective.feedfiller.finding.filters import BadFilter, ItemFilter
@@ -16,6 +18,7 @@ from collective.feedfiller.finding.selection import Selection
 from collective.feedfiller.i18n import _
 
 
+@implementer(IForScripts)
 class Export(BrowserView):
     """Without a `format`, it asks for one."""
 

@@ -25,12 +25,12 @@ class FullTextSettings(FeedSettings):
     """A feed folder, or a collection of articles, has a full-text feed until it is turned off."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("enabled", "render_body") and _lists_articles(self.context):
+        if name in ("enabled", "render_body") and lists_articles(self.context):
             return self._metadata.get(name, True)
         return super().__getattr__(name)
 
 
-def _lists_articles(context: Any) -> bool:
+def lists_articles(context: Any) -> bool:
     return IFeedsContainer.providedBy(context) or any(
         row.get("i") in INDEXES or (row.get("i") == "portal_type" and ITEM_TYPE in row.get("v", ()))
         for row in getattr(aq_base(context), "query", None) or ()
