@@ -21,7 +21,8 @@ from collective.feedfiller.cli.xmltv import Xmltv
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.pipeline.results import Observer, Outcome
+from collective.feedfiller.pipeline.detailpages import DetailPages
+from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.connectors.window import read_days, read_offset
 from collective.feedfiller.sources.entry import Entry
 
@@ -70,8 +71,9 @@ async def run(arguments: Namespace) -> int:
     return int(progress.failed)
 
 
-class _Grab(Observer):
+class _Grab(DetailPages):
     def __init__(self, source: Source, write: Callable[[str], None]) -> None:
+        super().__init__()
         self.source, self.write = source, write
         self.arguments, self.progress = source.arguments, source.progress
         self.format = _FORMATS[self.arguments.format]()
@@ -86,7 +88,7 @@ class _Grab(Observer):
         self.progress.show("Pages", done, known)
 
     def detailed(self, entry: Entry) -> None:
-        """Flay its page, which is in the cache, while the crawl waits for others."""
+        """Flay its page while the crawl waits for others."""
         if self.fills and len(self.early) < _MOST_EARLY:
             self.early[entry.id] = task = asyncio.create_task(self._filled(entry))
             self.source.stack.callback(task.cancel)
@@ -126,9 +128,11 @@ class _Grab(Observer):
 
     async def _filled(self, entry: Entry) -> tuple[Entry, Outcome]:
         pipeline, teaser = await self.source.pipeline(), Teaser(entry.title, entry.summary)
-        fill = partial(
-            pipeline.fill, entry.link, flayers=self.flayers, teaser=teaser, feed_body=entry.body
-        )
+
+        def fill() -> Awaitable[Outcome]:
+            given: dict = {"flayers": self.flayers, "teaser": teaser, "feed_body": entry.body}
+            return pipeline.fill(entry.link, fetched=self.page_at(entry.link), **given)
+
         outcome = await self.turns.take(entry.link, fill)
         # Many outcomes may wait behind a slow one, and none needs its pages' bytes.
         return entry, replace(outcome, pages=tuple(replace(p, content=b"") for p in outcome.pages))

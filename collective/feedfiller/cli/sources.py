@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
 from collective.feedfiller.cli import sections
@@ -54,7 +54,6 @@ class Source:
     ) -> None:
         self.arguments, self.limits, self.progress, self.stack = arguments, limits, progress, stack
         self.window = Window(arguments.days, arguments.offset)
-        self.cache: Path | None = arguments.cache
         # A connector's name, its sections, and those that were chosen.
         self.name = ""
         self.sections: tuple[Section, ...] = ()
@@ -67,7 +66,8 @@ class Source:
             from collective.feedfiller.cli.cache import CachingFetcher
             from collective.feedfiller.pipeline import Pipeline
 
-            fetcher = CachingFetcher(self.limits, self.cache) if self.cache else None
+            cache = self.arguments.cache
+            fetcher = CachingFetcher(self.limits, cache) if cache else None
             pipeline = Pipeline(self.limits, max(2, os.cpu_count() or 1), fetcher)
             self._pipeline = await self.stack.enter_async_context(pipeline)
         return self._pipeline
@@ -136,9 +136,6 @@ class Source:
         connector.url = arguments.url or connector.url
         if arguments.search and hasattr(connector, "terms"):
             connector.terms = arguments.search
-        if connector.has_detail and not self.cache:
-            # So that a page that gave its details is not fetched again to be filled.
-            self.cache = Path(self.stack.enter_context(TemporaryDirectory(prefix="feedfiller-")))
         saved = arguments.config_file or sections.usual_file(connector.name)
         if arguments.sections is None:
             self.choice = sections.load(saved, required=bool(arguments.config_file))
@@ -149,7 +146,7 @@ class Source:
         crawl = Crawl(await self.pipeline(), connector, order, self.observer)
         result = await crawl.run(first)
         self.sections = result.report.sections
-        self.progress.tell(f"Pages read: {crawl.pages:,}.")
+        self.progress.tell(f"Pages read: {crawl.pacing.pages:,}.")
         batch = self._polled(result, Window())
         if arguments.save_sections and not result.report.failures:
             sections.save(saved, self.choice)

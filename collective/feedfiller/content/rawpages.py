@@ -22,17 +22,24 @@ def zipped(page: Response) -> Response:
     return replace(page, content=zstd.compress(page.content, options=_CHECKED))
 
 
+def stored(zipped_page: Response) -> dict[str, Any]:
+    return {
+        "url": zipped_page.url,
+        "status": zipped_page.status,
+        "headers": zipped_page.headers,
+        "fetched": zipped_page.fetched,
+        "zstd": Blob(zipped_page.content),
+    }
+
+
+def loaded(page: dict[str, Any]) -> Response:
+    with page["zstd"].open() as blob:
+        content = zstd.decompress(blob.read())
+    return Response(page["url"], page["status"], page["headers"], content, page["fetched"])
+
+
 def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
-    IAnnotations(item)[KEY] = tuple(
-        {
-            "url": page.url,
-            "status": page.status,
-            "headers": page.headers,
-            "fetched": page.fetched,
-            "zstd": Blob(page.content),
-        }
-        for page in zipped_pages
-    )
+    IAnnotations(item)[KEY] = tuple(map(stored, zipped_pages))
 
 
 def discard(item: Any) -> None:
@@ -48,7 +55,4 @@ def has_pages(item: Any) -> bool:
 
 
 def read(item: Any) -> Iterator[Response]:
-    for page in IAnnotations(item).get(KEY, ()):
-        with page["zstd"].open() as blob:
-            content = zstd.decompress(blob.read())
-        yield Response(page["url"], page["status"], page["headers"], content, page["fetched"])
+    return map(loaded, IAnnotations(item).get(KEY, ()))

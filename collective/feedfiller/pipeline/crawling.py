@@ -1,20 +1,19 @@
 """Following a connector through its layers: an index, listings, and each entry's own page."""
 
-import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
-from collective.feedfiller.errors import PassingFault, Postponed, Refusal
+from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import MB
 from collective.feedfiller.pipeline.downloads import download, with_login
+from collective.feedfiller.pipeline.pacing import Pacing, together
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Report
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
 from collective.feedfiller.sources.connectors.known import Known
@@ -28,9 +27,6 @@ from collective.feedfiller.urls import masked
 if TYPE_CHECKING:
     from collective.feedfiller.pipeline import Pipeline
 
-Result = TypeVar("Result")
-
-_AT_ONCE = 64
 _MOST_NOTES = 5
 # A sample follows so many links of a page, goes so far in a listing, and reads so many details.
 _SAMPLE_PAGES = 2
@@ -51,18 +47,14 @@ class Crawl:
         self.connector, self.order, self.observer = connector, order, observer or Observer()
         self.window = order.window.over(connector.window)
         self.secrets = connector.secrets
-        self.deadline = monotonic() + self.limits.connector_seconds
+        self.pacing = Pacing(self.limits, 0 if order.sample else 1, self.observer.pages)
         self.title = escape(connector.title)
         self.asked: set[tuple] = set()
         self.sections: dict[Section, None] = {}
         self.lacking: Counter[str] = Counter()
         self.notes: dict[str, None] = {}
         self.failures: list[Refusal] = []
-        self.pages = self.pages_done = self.found = 0
-        self._anywhere = asyncio.Semaphore(_AT_ONCE)
-        self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(2 * self.limits.requests_per_host)
-        )
+        self.found = 0
 
     async def run(self, first: SourceFile | None = None) -> Poll:
         """`first` is the connector's first page, if that has been fetched already."""
@@ -94,7 +86,7 @@ class Crawl:
             filter(self._admits, follows), _SAMPLE_PAGES if self.order.sample else None
         )
         pages = [self._listing(follow, before) for follow in admitted]
-        return [draft for drafts in await _together(pages) for draft in drafts]
+        return [draft for drafts in await together(pages) for draft in drafts]
 
     async def _listing(self, follow: Follow, before: Harvest | None) -> list[Draft]:
         async def read() -> Harvest:
@@ -105,7 +97,7 @@ class Crawl:
 
         try:
             # Whoever asked for the crawl tries its first page again.
-            found = await self._in_turn(follow.url, read, patient=len(self.asked) > 1)
+            found = await self.pacing.in_turn(follow.url, read, patient=len(self.asked) > 1)
         except Refusal as refusal:
             if len(self.asked) == 1:
                 raise
@@ -189,7 +181,8 @@ class Crawl:
 
         async def add_detail(url: str, group: list[Entry]) -> None:
             try:
-                results = await self._in_turn(url, lambda: self._detail(url, group)) if url else []
+                read = partial(self._detail, url, group)
+                results = await self.pacing.in_turn(url, read) if url else []
             except Refusal as refusal:
                 self._fail(url, refusal)
                 if isinstance(refusal, PassingFault):
@@ -201,13 +194,14 @@ class Crawl:
                     self.observer.detailed(entry)
             learned.extend(entry.keys[-1] for entry in group if done[entry.id].title)
 
-        await _together([add_detail(url, group) for url, group in sharing.items()])
+        await together([add_detail(url, group) for url, group in sharing.items()])
         self.lacking.update("title" for entry in done.values() if not entry.title)
         return [entry for entry in done.values() if entry.title], "".join(learned)
 
     async def _detail(self, url: str, entries: list[Entry]) -> list[Entry]:
         address = with_login(url, self.connector.url)
         page = await self.pipeline.fetcher.get(address, limit=self.limits.page_bytes)
+        self.observer.fetched(url, page)
         with NamedTemporaryFile(prefix="feedfiller-") as kept:
             Path(kept.name).write_bytes(page.content)
             file = SourceFile(kept.name, page.url, page.header("Content-Type"), self.limits)
@@ -215,43 +209,6 @@ class Crawl:
             entries, notes = await self.pipeline.processes.run(detailed, *arguments)
         self.notes |= dict.fromkeys(notes)
         return entries
-
-    async def _in_turn(
-        self, url: str, work: Callable[[], Awaitable[Result]], patient: bool = True
-    ) -> Result:
-        """With one more try after a passing fault."""
-        delays = iter(self.limits.retry_seconds[: patient and not self.order.sample])
-        self.pages += 1
-        try:
-            while True:
-                try:
-                    async with self._hosts[urlsplit(url).netloc]:
-                        return await self._after_pauses(work, patient)
-                except PassingFault as fault:
-                    if (delay := next(delays, None)) is None:
-                        raise
-                    await self._wait(max(delay, fault.wait), fault)
-        finally:
-            self.pages_done += 1
-            self.observer.pages(self.pages_done, self.pages)
-
-    async def _after_pauses(self, work: Callable[[], Awaitable[Result]], patient: bool) -> Result:
-        """It keeps its place at the host, or all the other pages would be given times as well."""
-        while monotonic() < self.deadline:
-            try:
-                async with self._anywhere:
-                    return await work()
-            except Postponed as fault:
-                if not patient:
-                    raise
-                await self._wait(fault.wait, fault)
-        limit = f"the limit of {self.limits.connector_seconds:g} seconds"
-        raise PassingFault(f"It was not reached within {limit}.")
-
-    async def _wait(self, seconds: float, fault: PassingFault) -> None:
-        if seconds > min(self.deadline - monotonic(), self.limits.begun_wait_seconds):
-            raise fault
-        await asyncio.sleep(seconds)
 
     def _fail(self, url: str, refusal: Refusal) -> None:
         kind = PassingFault if isinstance(refusal, PassingFault) else Refusal
@@ -267,16 +224,6 @@ class Crawl:
 
 class NoEntries(Refusal):
     """The pages came, and so the connector no longer fits them."""
-
-
-async def _together(jobs: Iterable[Awaitable[Result]]) -> list[Result]:
-    """Unlike `gather` alone, this leaves nothing running after an error."""
-    tasks = list(map(asyncio.ensure_future, jobs))
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
 
 
 def _links(found: Harvest) -> list[tuple[str, str]]:

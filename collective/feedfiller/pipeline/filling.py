@@ -36,6 +36,8 @@ class Filling:
     flayers: Flayers
     teaser: Teaser
     feed_body: str
+    # The link's page, if it has been fetched already.
+    fetched: Response | None = None
 
     async def from_link(self, link: str) -> Outcome:
         if not (link and link.strip()):
@@ -44,7 +46,7 @@ class Filling:
         url = str(visit.address(link))
         page = None
         if not (better := await self._rewritten(url)):
-            page, first = await self._arrive(url, visit, Purpose.REWRITE)
+            page, first = await self._arrive(url, visit, Purpose.REWRITE, self.fetched)
             if not (better := first.rewritten):
                 return await self._whole(page, first, visit)
         try:
@@ -56,7 +58,7 @@ class Filling:
         if page:
             first = await self._read(page, Purpose.STORED)
         else:
-            page, first = await self._arrive(url, visit)
+            page, first = await self._arrive(url, visit, page=self.fetched)
         return await self._whole(page, first, visit, notes=[note])
 
     async def from_pages(self, pages: Sequence[Response]) -> Outcome:
@@ -88,17 +90,22 @@ class Filling:
         return outcome
 
     async def _arrive(
-        self, url: str, visit: Visit, purpose: Purpose = Purpose.REFRESH
+        self,
+        url: str,
+        visit: Visit,
+        purpose: Purpose = Purpose.REFRESH,
+        page: Response | None = None,
     ) -> tuple[Response, Reading]:
         """The page at the end of all redirects and refreshes, and what it holds."""
         read = partial(read_all, limit=self.fetcher.limits.page_bytes, screen=kind_of)
         while True:
-            page = await self.fetcher.follow(url, visit, read)
+            page = page or await self.fetcher.follow(url, visit, read)
             await self._check_status(page)
             found = await self._read(page, purpose | Purpose.REFRESH)
             if not (url := found.refresh):
                 return page, found
             visit.count_redirect()
+            page = None
 
     async def _check_status(self, page: Response) -> None:
         try:

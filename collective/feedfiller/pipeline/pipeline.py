@@ -36,10 +36,16 @@ class Pipeline:
         await self._open.aclose()
 
     async def fill(
-        self, link: str, *, flayers: Flayers, teaser: Teaser = _NO_TEASER, feed_body: str = ""
+        self,
+        link: str,
+        *,
+        flayers: Flayers,
+        teaser: Teaser = _NO_TEASER,
+        feed_body: str = "",
+        fetched: Response | None = None,
     ) -> Outcome:
         """Fetch and flay the article at `link`. `feed_body` is the feed's text, as safe HTML."""
-        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body)
+        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body, fetched)
         return await _never_raising(filling.from_link(link))
 
     async def refill(

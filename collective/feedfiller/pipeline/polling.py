@@ -11,7 +11,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.pipeline.crawling import Crawl
 from collective.feedfiller.pipeline.downloads import download, with_login
-from collective.feedfiller.pipeline.results import Order, Poll, Validators
+from collective.feedfiller.pipeline.results import Observer, Order, Poll, Validators
 from collective.feedfiller.pipeline.sitemaps import SitemapPoll
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.connectors.description import read_connector
@@ -39,6 +39,7 @@ async def poll(
     address: str,
     validators: Validators = _NEVER_READ,
     order: Order = _NO_ORDER,
+    observer: Observer | None = None,
 ) -> Poll:
     """Read a feed, the feed that a page names, a sitemap, a saved search or a connector.
 
@@ -46,7 +47,7 @@ async def poll(
     """
     try:
         if connector := connector_for(address, order):
-            return await Crawl(pipeline, connector, order).run()
+            return await Crawl(pipeline, connector, order, observer).run()
         async with fetched(pipeline, address, validators) as (response, file):
             return await read_fetched(pipeline, response, file, address, validators, order)
     except Refusal as refusal:

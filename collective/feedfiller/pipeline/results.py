@@ -105,5 +105,8 @@ class Observer:
     def pages(self, done: int, known: int) -> None:
         """Another page has been read, or has failed."""
 
+    def fetched(self, url: str, page: Response) -> None:
+        """A detail page has come."""
+
     def detailed(self, entry: Entry) -> None:
         """The entry is complete, and will be among the results."""

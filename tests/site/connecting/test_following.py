@@ -7,11 +7,13 @@ import lxml.html
 import pytest
 from plone.base.utils import get_installer
 from publisher import rss, story
+from zope.annotation.interfaces import IAnnotations
 from zope.configuration import xmlconfig
 from zope.configuration.exceptions import ConfigurationError
 
 import collective.feedfiller
 from collective.feedfiller import api as filler
+from collective.feedfiller.connecting import handover
 from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
 from collective.feedfiller.queueing.desk import current_desk
@@ -68,6 +70,34 @@ def test_details_are_fetched_once_whatever_changes_in_the_folder(
     folder.skip = []
     filler.update(folder)
     assert (titles(folder), publisher.hits("/piers")) == (pages, 1)
+
+
+def test_a_detail_page_also_fills_its_item(save, listing, publisher, add_folder, work):
+    listing("piers")
+    publisher.serve("/piers", story("piers", tail='<a rel="next" href="?page=2">Next page</a>'))
+    publisher.serve("/piers?page=2", story("ropes").replace("All about ropes", "All about piers"))
+    folder = add_folder(save(DETAIL))
+    work()
+    [item] = folder.objectValues()
+    assert "piers number 6" in item.text.raw and "ropes number 6" in item.text.raw
+    assert b"piers number 6" in filler.raw_page(item).content
+    assert (publisher.hits("/piers"), handover.KEY in IAnnotations(item)) == (1, False)
+
+    publisher.serve("/list", '<li><a href="/piers">Piers, corrected</a>')
+    publisher.serve("/piers", story("seals"))
+    filler.update(folder)
+    work()
+    assert ("seals number 6" in item.text.raw, publisher.hits("/piers")) == (True, 2)
+
+
+def test_a_request_to_fill_gets_a_fresh_page(save, listing, publisher, add_folder):
+    listing("piers")
+    publisher.serve("/piers", story("piers"))
+    filler.update(folder := add_folder(save(DETAIL)))
+    publisher.serve("/piers", story("seals"))
+    [item] = folder.objectValues()
+    filler.fill(item)
+    assert "seals number 6" in item.text.raw
 
 
 def test_a_broken_connector_is_flagged_and_a_mended_one_is_tried_at_once(

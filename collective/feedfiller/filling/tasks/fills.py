@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from collective.feedfiller.connecting import handover
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.origin import origin_of
@@ -30,6 +31,7 @@ class FillTask(JobTask):
         item = content_at(self.job.path)
         self.link = link_of(item)
         self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
+        self.fetched = handover.page_for(item, self.job)
         self.flayers = site_flayers()
         self.teaser = Teaser(origin_of(item).headline, item.description or "")
         self.feed_body = item.feed_text.raw if IFeedItem.providedBy(item) and item.feed_text else ""
@@ -39,17 +41,18 @@ class FillTask(JobTask):
         if self.stored:
             outcome = await pipeline.refill(self.stored, **given)
         elif self.link:
-            outcome = await pipeline.fill(self.link, **given)
+            outcome = await pipeline.fill(self.link, fetched=self.fetched, **given)
         else:
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
         pages = () if self.stored else tuple(map(rawpages.zipped, outcome.pages))
-        self.stored = []
+        self.stored, self.fetched = [], None
         store = partial(self.store, replace(outcome, pages=pages), outcome.final_url)
         return [self.finish(store)]
 
     def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
+        handover.discard(item)
         article, refusal = outcome.article, outcome.refusal
         if reason := why_worse(outcome, item):
             article, refusal = None, Refusal(reason)

@@ -9,11 +9,13 @@ from typing import Any
 from zope.container.contained import notifyContainerModified
 
 from collective.feedfiller.connecting.following import Following
+from collective.feedfiller.connecting.handover import hand_over
 from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.filling.consuming import BeingEdited, Consumer, digests
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.detailpages import DetailPages
 from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.pipeline.results import Poll, Validators
 from collective.feedfiller.queueing.desk import current_desk
@@ -41,6 +43,7 @@ class PollTask(Task):
         self.some_are_left = False
         self.problem = ""
         self.prefix = subscription.prefix
+        self.detail_pages = DetailPages()
 
     def read(self) -> None:
         folder = content_at(self.subscription.path)
@@ -48,7 +51,7 @@ class PollTask(Task):
         self.order = self.following.order(folder)
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
-        result = await poll(pipeline, self.address, self.validators, self.order)
+        result = await poll(pipeline, self.address, self.validators, self.order, self.detail_pages)
         if isinstance(result.refusal, Postponed):
             raise result.refusal
         writes = await asyncio.to_thread(self._writes_for, result.feed) if result.feed else []
@@ -84,6 +87,7 @@ class PollTask(Task):
             if consumer.consume(folder, entry, digest):
                 self.new_entries.add(entry.id)
             store_fields(folder, entry, self.source)
+            hand_over(folder, entry, self.detail_pages)
         except BeingEdited as error:
             self._leave(entry, error)
 
