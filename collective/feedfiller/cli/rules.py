@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from collective.feedfiller.cli import syncing
 from collective.feedfiller.cli.inputs import (
     add_url_option,
     address_of,
@@ -15,12 +16,11 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import Sample, read_rule
 from collective.feedfiller.flaying.rules.learning import learn
-from collective.feedfiller.flaying.rules.loading import collect_rules, rules_at
+from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import try_sample
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.sharing.archives import files_at
-from collective.feedfiller.sharing.sync import CONFLICT, sync
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,10 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_url_option(learning)
     learning.set_defaults(action=_learn)
 
-    syncing = actions.add_parser("sync", help="merge a folder with a central git repository")
-    syncing.add_argument("folder", nargs="?", type=Path, default="rules", help="default: rules")
-    syncing.add_argument("--repository", default="", help="its address; needed the first time")
-    syncing.set_defaults(action=_sync)
+    merging = actions.add_parser("sync", help="merge a folder with a central git repository")
+    syncing.add_arguments(merging)
+    merging.set_defaults(action=syncing.run)
 
 
 async def run(arguments: Namespace) -> int:
@@ -85,21 +84,6 @@ async def _learn(arguments: Namespace) -> int:
         seconds = LIMITS.flay_seconds * len(pages)
         write((await pipeline.processes.run(learn, pages, seconds=seconds)).rstrip())
     return 0
-
-
-async def _sync(arguments: Namespace) -> int:
-    synced = sync(arguments.folder, arguments.repository, check=rules_at)
-    for verb, files in (("received", synced.received), ("sent", synced.sent)):
-        for file in files:
-            write(f"{verb} {file}")
-    for file in synced.conflicts:
-        complain(
-            f"{file}: Both sides changed it. Yours is in place, and theirs is in {file}{CONFLICT}. "
-            "Put what you want in yours, delete the other, and sync again. Nothing was sent."
-        )
-    if not (synced.received or synced.sent or synced.conflicts):
-        write("Both sides are up to date.")
-    return int(bool(synced.conflicts))
 
 
 async def _sample_page(pipeline: Pipeline, sample: Sample, folder: Path) -> Page:

@@ -27,14 +27,14 @@ def sync(folder: Path, repository: str, check: Callable[[Path], object]) -> Sync
     """`check` raises a Refusal if the folder is unfit to be sent. The repository is remembered."""
     git = _Git(folder)
     git.connect(repository)
-    if conflicts := _conflicts(folder):
+    if conflicts := conflicts_in(folder):
         return Synced(conflicts=conflicts)
     git.commit_definitions()
     branch, theirs = git.fetch()
     before = git.head()
     if theirs:
         git.merge(theirs)
-    synced = Synced(received=git.changes(before, git.head()), conflicts=_conflicts(folder))
+    synced = Synced(received=git.changes(before, git.head()), conflicts=conflicts_in(folder))
     if not synced.conflicts and git.head() != theirs:
         check(folder)
         git.run("push", "origin", f"HEAD:{branch}")
@@ -42,7 +42,7 @@ def sync(folder: Path, repository: str, check: Callable[[Path], object]) -> Sync
     return synced
 
 
-def _conflicts(folder: Path) -> list[str]:
+def conflicts_in(folder: Path) -> list[str]:
     copies = folder.rglob(f"*{CONFLICT}")
     return sorted(str(copy.relative_to(folder)).removesuffix(CONFLICT) for copy in copies)
 

@@ -19,6 +19,7 @@ from collective.feedfiller.teaching.editor import previews
 from collective.feedfiller.teaching.flayers import site_flayers
 from collective.feedfiller.teaching.health import repair_url
 from collective.feedfiller.teaching.rules import RULES
+from collective.feedfiller.teaching.shelves.own import OwnService
 from collective.feedfiller.teaching.shelves.rest import ShelfService
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 from collective.feedfiller.teaching.shelves.views import Published, ShelfPage
@@ -56,6 +57,10 @@ class PublishedRules(Published):
 
 
 class RulesService(ShelfService):
+    kind = RULES
+
+
+class OwnRulesService(OwnService):
     kind = RULES
 
 

@@ -80,6 +80,8 @@ ACCESS = {
             for shelf in ("rules", "connectors")
             for method in ("GET", "POST")
         },
+        "GET @feedfiller-own-rules": MANAGERS,
+        "PATCH @feedfiller-own-rules": MANAGERS,
         "POST @feedfiller-connector-previews": MANAGERS,
         "GET @controlpanels/feedfiller": MANAGERS,
         "PATCH @controlpanels/feedfiller": MANAGERS,

@@ -44,12 +44,16 @@ def collect_rules(files: Mapping[str, bytes]) -> Collection:
     return collection
 
 
-def rules_at(path: Path) -> list[Definition]:
+def sound_rules(path: Path) -> Collection:
     """The rules in a file, a folder or an archive. One wrong rule refuses them all."""
     collection = collect_rules(files_at(path))
     if collection.mistakes:
         raise Refusal("\n".join(collection.faults()))
-    return list(collection.definitions.values())
+    return collection
+
+
+def rules_at(path: Path) -> list[Definition]:
+    return list(sound_rules(path).definitions.values())
 
 
 def register(registry: FlayerRegistry, definitions: Iterable[Definition], rank: Rank) -> None:

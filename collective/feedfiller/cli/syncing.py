@@ -1,0 +1,120 @@
+"""`feedfiller rules sync`: a folder, the central repository, and perhaps a site."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from base64 import b64encode
+from collections.abc import Iterable
+from getpass import getpass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import aiohttp
+
+from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.rules.loading import sound_rules
+from collective.feedfiller.sharing.mirror import Mirror, Texts
+from collective.feedfiller.sharing.sync import CONFLICT, conflicts_in, sync
+
+PASSWORD = "FEEDFILLER_SITE_PASSWORD"
+_SECONDS = 120
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, default="rules", help="default: rules")
+    add("--repository", default="", help="its address; needed the first time")
+    add("--site", metavar="URL", help="a Plone site that joins in, as https://USER@HOST/Plone")
+
+
+async def run(arguments: Namespace) -> int:
+    merge = _Merge(arguments.folder, arguments.repository)
+    if arguments.site:
+        await merge.with_site(_Site(arguments.site))
+    else:
+        merge.with_repository()
+    for file in merge.conflicts:
+        complain(
+            f"{file}: Both sides changed it. Yours is in place, and theirs is in {file}{CONFLICT}. "
+            "Put what you want in yours, delete the other, and sync again. Nothing was sent."
+        )
+    if not (merge.has_changed or merge.conflicts):
+        write("Both sides are up to date.")
+    return int(bool(merge.conflicts))
+
+
+class _Merge:
+    def __init__(self, folder: Path, repository: str) -> None:
+        self.folder, self.repository = folder, repository
+        self.conflicts: list[str] = []
+        self.has_changed = False
+
+    def with_repository(self) -> None:
+        synced = sync(self.folder, self.repository, check=sound_rules)
+        self._tell("received", synced.received)
+        self._tell("sent", synced.sent)
+        self.conflicts = synced.conflicts
+
+    async def with_site(self, site: "_Site") -> None:
+        texts = await site.ask("GET")
+        mirror = Mirror(self.folder, site.address, sound_rules)
+        # At first, to learn which files the site's rules have in the repository.
+        if mirror.is_new or conflicts_in(self.folder):
+            self.with_repository()
+        if not self.conflicts:
+            self._tell("from the site", mirror.take(texts))
+            self.with_repository()
+        if not self.conflicts and (changes := mirror.changes()):
+            await site.ask("PATCH", changes)
+            mirror.remember({**texts, **{name: new for name, (_, new) in changes.items()}})
+            self._tell("to the site", changes)
+
+    def _tell(self, what: str, names: Iterable[str]) -> None:
+        for name in names:
+            write(f"{what} {name}")
+            self.has_changed = True
+
+
+class _Site:
+    """The operator names it, as with the repository, so the address guard has no say."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            parts = urlsplit("")
+        if not (parts.scheme in ("http", "https") and parts.hostname and parts.username):
+            raise Refusal("Give --site with a manager's name, as in https://admin@host/Plone.")
+        host = parts.netloc.rpartition("@")[2]
+        self.address = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+        self._login = f"{unquote(parts.username)}:{unquote(parts.password or '') or _password()}"
+
+    async def ask(self, method: str, sent: object = None) -> Texts:
+        headers = {
+            "Accept": "application/json",
+            "Authorization": f"Basic {b64encode(os.fsencode(self._login)).decode()}",
+        }
+        url, timeout = f"{self.address}/@feedfiller-own-rules", aiohttp.ClientTimeout(_SECONDS)
+        try:
+            async with aiohttp.request(
+                method, url, json=sent, headers=headers, timeout=timeout, allow_redirects=False
+            ) as answer:
+                told = await answer.json() if answer.content_type == "application/json" else {}
+        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+            raise Refusal(f"{self.address} failed: {str(error) or 'It took too long.'}") from None
+        if answer.status == 200 and "texts" in told:
+            return told["texts"]
+        if answer.status == 400 and "message" in told:
+            cause = told["message"]
+        elif answer.status in (401, 403):
+            cause = "The password is wrong, or the user may not manage rules."
+        else:
+            cause = f"It is not the address of a site with the add-on (HTTP {answer.status})."
+        raise Refusal(f"{self.address}: {cause}")
+
+
+def _password() -> str:
+    if not (os.environ.get(PASSWORD) or sys.stdin.isatty()):
+        raise Refusal(f"Put the password for the site in {PASSWORD}.")
+    return os.environ.get(PASSWORD) or getpass()
