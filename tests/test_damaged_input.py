@@ -14,7 +14,8 @@ from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import flayed_by
 from collective.feedfiller.sharing.archives import files_in, zipped
 from collective.feedfiller.sharing.definitions import Definition
-from collective.feedfiller.sources.connectors.description import collect_connectors, holds_secret
+from collective.feedfiller.sources.connectors.description import collect_connectors
+from collective.feedfiller.sources.connectors.secrecy import holds_secret
 from collective.feedfiller.sources.feeds import read_feed
 from collective.feedfiller.sources.filters import Filter
 from collective.feedfiller.sources.lines import FeedLine, read_lines

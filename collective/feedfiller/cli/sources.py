@@ -1,24 +1,20 @@
 """The entries of whatever `grab` is given."""
 
 import os
-import re
 from argparse import Namespace
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import AsyncExitStack
 from copy import copy
 from dataclasses import dataclass
-from pathlib import Path
-from pkgutil import resolve_name
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
-from collective.feedfiller.cli import sections
-from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address, read_file
+from collective.feedfiller.cli import connectors, sections
+from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.pipeline.results import Observer, Order, Poll
-from collective.feedfiller.sharing.definitions import decoded, name_from
 from collective.feedfiller.sources.connectors.base import Connector, Section
 from collective.feedfiller.sources.connectors.sitemaps import SitemapStream
 from collective.feedfiller.sources.connectors.window import Window
@@ -30,9 +26,6 @@ from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
     from collective.feedfiller.pipeline import Pipeline
-
-_CLASS = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
-_TOML_KEY = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?:#|[\w-]+\s*=)")
 
 
 @dataclass
@@ -77,8 +70,8 @@ class Source:
         source = self.arguments.source
         if is_address(source):
             return self._from_address(address_of(source))
-        if _CLASS.fullmatch(source) and not Path(source).exists():
-            return self._crawled(_instance(source))
+        if connectors.is_class(source):
+            return self._crawled(connectors.instance(source))
         return self._from_file(source)
 
     async def _from_address(self, address: str) -> Batches:
@@ -102,11 +95,8 @@ class Source:
 
     async def _from_file(self, name: str) -> Batches:
         file = SourceFile(self._on_disk(name), self.arguments.url, limits=self.limits)
-        if name.lower().endswith(".toml") or _TOML_KEY.match(file.start()):
-            from collective.feedfiller.sources.connectors.description import read_connector
-
-            text = decoded(read_file(file.path, self.limits.feed_bytes))
-            batches = self._crawled(read_connector(text, name_from(Path(name).stem) or "connector"))
+        if connectors.is_description(name, file):
+            batches = self._crawled(connectors.described(name, file))
         elif file.kind() is Kind.SITEMAP:
             batches = self._sitemap(file, file.url)
         elif file.kind() is Kind.OPENSEARCH:
@@ -186,15 +176,3 @@ class Source:
         feed, window = result.feed or Feed(), window or self.window
         entries = [entry for entry in feed.entries if window.holds(entry.published)]
         return Batch(feed.title, entries, len(entries))
-
-
-def _instance(name: str) -> Connector:
-    try:
-        found = resolve_name(name)
-    except (ImportError, AttributeError) as error:
-        raise Refusal(f"It is no file, and no class that can be imported: {error}.") from None
-    if not (isinstance(found, type) and issubclass(found, Connector)):
-        raise Refusal("It is not a subclass of Connector.")
-    connector = found()
-    connector.name = connector.name or found.__name__.lower()
-    return connector

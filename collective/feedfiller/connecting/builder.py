@@ -13,7 +13,7 @@ from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.i18n import _
 from collective.feedfiller.sharing.definitions import name_from
 from collective.feedfiller.sharing.editing import with_values
-from collective.feedfiller.sources.connectors.description import checked_address
+from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.teaching import workshop
 from collective.feedfiller.teaching.shelves.shelf import Shelf

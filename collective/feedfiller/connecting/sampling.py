@@ -14,10 +14,11 @@ from collective.feedfiller.pipeline.results import Poll, Report
 from collective.feedfiller.selectors import Document, SelectorError, selector
 from collective.feedfiller.sharing.definitions import Mistake, parse_toml
 from collective.feedfiller.sources.connectors.described import Described
-from collective.feedfiller.sources.connectors.description import checked_address, read_connector
+from collective.feedfiller.sources.connectors.description import read_connector
 from collective.feedfiller.sources.connectors.reading import harvest
 from collective.feedfiller.sources.connectors.records import as_lines, distinct, readable
 from collective.feedfiller.sources.connectors.templates import filled
+from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.files import SourceFile

@@ -14,7 +14,7 @@ from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS, follower
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.sharing.definitions import Definition
-from collective.feedfiller.sources.connectors.description import holds_secret
+from collective.feedfiller.sources.connectors.secrecy import holds_secret
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.teaching import workshop
 from collective.feedfiller.teaching.shelves.rest import ShelfService, sent_text

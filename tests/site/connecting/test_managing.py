@@ -8,7 +8,7 @@ from plone import api
 
 from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
 from collective.feedfiller.queueing.desk import current_desk
-from collective.feedfiller.sources.connectors.description import holds_secret
+from collective.feedfiller.sources.connectors.secrecy import holds_secret
 from collective.feedfiller.teaching.shelves.shelf import Shelf
 
 SERVICE = "@feedfiller-connectors"

@@ -1,15 +1,12 @@
-"""What a connector's description may say, and the checks that it passes before it is used."""
+"""From a description to its connector, with the checks that its parts fit together."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, tzinfo
-from functools import lru_cache, partial
+from datetime import UTC
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
-from zoneinfo import ZoneInfo, available_timezones
 
-from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sharing import keys
@@ -26,20 +23,20 @@ from collective.feedfiller.sharing.definitions import (
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.connectors.described import Described, Index, Paging
 from collective.feedfiller.sources.connectors.fields import Field
-from collective.feedfiller.sources.connectors.moments import check_format, locale_of
 from collective.feedfiller.sources.connectors.opensearch import USUAL_PAGES, OpenSearch
 from collective.feedfiller.sources.connectors.templates import names_in
+from collective.feedfiller.sources.connectors.vocabulary import (
+    DESCRIBED_KEYS,
+    DETAIL_KEYS,
+    FIELD_KEYS,
+    INDEX_KEYS,
+    PAGING_KEYS,
+    SEARCH_KEYS,
+)
 from collective.feedfiller.sources.connectors.window import (
     Window,
-    read_days,
-    read_offset,
-    whole_number,
 )
-from collective.feedfiller.sources.lines import feed_address
-from collective.feedfiller.sources.privacy import Secrets
 
-_PLACE = re.compile(r"\{[^{}]*\}")
-_KINDS = ("text", "html", "url", "date", "time")
 _KIND_BY_NAME = {"link": "url", "icon": "url", "image": "url", "body": "markup"}
 _KIND_BY_NAME |= dict.fromkeys(("date", "updated", "start", "stop"), "date")
 _ALIASES = {"published": "date", "authors": "author"}
@@ -50,11 +47,8 @@ _OF_A_SECTION = {"section", "section_id", "section_link"}
 def read_connector(text: str, name: str = "") -> Connector:
     """Raises a Mistake that names the key and the cause."""
     document = parse_toml(text)
-    common = {"name": keys.text, "title": keys.text, "url": checked_address}
-    if "search" in map(str.lower, document):
-        values = keys.table(document, common | _SEARCH_KEYS)
-    else:
-        values = keys.table(document, common | _DESCRIBED_KEYS)
+    is_search = "search" in map(str.lower, document)
+    values = keys.table(document, SEARCH_KEYS if is_search else DESCRIBED_KEYS)
     _require(values, "url", 'the address to read, as in url = "https://post.example/news"')
     given = values.pop("name", name)
     values |= {"name": checked_name(name_from(given)), "title": values.get("title", given)}
@@ -72,24 +66,6 @@ def collect_connectors(files: Mapping[str, bytes]) -> Collection:
     return collect(files, define_connector)
 
 
-def holds_secret(text: str) -> bool:
-    """Whether an address in the description has a login or a token, or a parameter is one."""
-    try:
-        return bool(Secrets(*_addresses(parse_toml(text))))
-    except ValueError:  # An address that cannot be read cannot be cleared.
-        return True
-
-
-def _addresses(table: dict[str, Any], top: bool = True) -> Iterator[str]:
-    for key, value in table.items():
-        if key.lower() == "parameters" and top:
-            yield f"?{urlencode(value)}"
-        elif isinstance(value, dict):
-            yield from _addresses(value, top=False)
-        elif key.lower() in ("url", "template") and isinstance(value, str):
-            yield _PLACE.sub("", checked_address(value) if top else value)
-
-
 class _Reader:
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = values
@@ -103,7 +79,7 @@ class _Reader:
         items = self._items(values, "")
         fields = self._fields(values.get("fields", {}), "fields.", inherited, _groups(items))
         known = inherited | {field.name for field in fields}
-        detail = keys.table(values.get("detail", {}), _DETAIL_KEYS, "detail.")
+        detail = keys.table(values.get("detail", {}), DETAIL_KEYS, "detail.")
         later = self._fields(detail.get("fields", {}), "detail.fields.", known)
         _require_field(fields, "link", "fields.")
         _require_field(fields + later, "title", "fields.")
@@ -128,7 +104,7 @@ class _Reader:
         )
 
     def _index(self, table: Any) -> Index:
-        values = keys.table(table, _INDEX_KEYS, "sections.")
+        values = keys.table(table, INDEX_KEYS, "sections.")
         items = self._items(values, "sections.")
         groups = [name for name in _groups(items) if name in ("id", "title", "link")]
         fields = self._fields(values.get("fields", {}), "sections.fields.", set(), groups)
@@ -139,13 +115,7 @@ class _Reader:
         return Index(items, fields, follow)
 
     def _paging(self, numbered: bool, inherited: set[str]) -> Paging:
-        readers = {
-            "next": _anything,
-            "max": _PAGES,
-            "start": _COUNT,
-            "step": whole_number(1, 10**6),
-        }
-        values = keys.table(self.values.get("paging", {}), readers, "paging.")
+        values = keys.table(self.values.get("paging", {}), PAGING_KEYS, "paging.")
         if "next" in values:
             link = replace(self.plain, name="next", kind="url")
             values["next"] = self._field(link, values["next"], "paging.next", inherited)
@@ -180,7 +150,7 @@ class _Reader:
 
     def _field(self, usual: Field, spec: Any, key: str, known: set[str]) -> Field:
         table = spec if isinstance(spec, dict) else {"select": spec}
-        values = keys.table(table, _FIELD_KEYS, f"{key}.")
+        values = keys.table(table, FIELD_KEYS, f"{key}.")
         selectors = tuple(self._selector(source, key) for source in values.pop("select", ()))
         if not (selectors or values.get("template")):
             raise Mistake(f"{key}: Give it a selector or a template.")
@@ -229,69 +199,3 @@ def _groups(items: Selector) -> list[str]:
     """The named groups of a selector that ends in a pattern."""
     kind, expression = items.parts[-1]
     return list(compile_pattern(expression).groupindex) if kind == "regex" else []
-
-
-def _anything(value: Any) -> Any:
-    return value
-
-
-def checked_address(value: Any) -> str:
-    feed_address(_PLACE.sub("1", address := keys.text(value).strip()))
-    return address if "://" in address else f"https://{address}"
-
-
-def _zone(value: Any) -> tzinfo:
-    names = {name.lower(): name for name in available_timezones()}
-    if name := names.get(keys.text(value).strip().lower()):
-        return ZoneInfo(name)
-    raise ValueError(f"“{value[:80]}” is no time zone. Name one such as Europe/Berlin or UTC.")
-
-
-def _language(value: Any) -> str:
-    if locale_of(keys.text(value)) is None:
-        raise ValueError(f"“{value[:80]}” is no language code. Give one such as de or en-GB.")
-    return value
-
-
-def _kind(value: Any) -> str:
-    if keys.text(value).lower() not in _KINDS:
-        raise ValueError(f"It must be one of {', '.join(_KINDS)}.")
-    return value.lower()
-
-
-def _texts_by_name(value: Any) -> dict[str, str]:
-    if not isinstance(value, dict) or not all(type(one) in (str, int) for one in value.values()):
-        raise ValueError("It must be a table of names and texts.")
-    return {name: str(text) for name, text in value.items()}
-
-
-_COUNT, _PAGES = whole_number(0, 10**9), whole_number(1, LIMITS.connector_pages)
-_SEARCH_KEYS: dict[str, Callable] = {
-    "search": keys.text,
-    "parameters": _texts_by_name,
-    "paging": lambda table: keys.table(table, {"max": _PAGES}, "paging."),
-}
-_DESCRIBED_KEYS: dict[str, Callable] = {
-    "items": keys.text,
-    "language": _language,
-    "zone": _zone,
-    "days": read_days,
-    "offset": read_offset,
-    "namespaces": _texts_by_name,
-    **dict.fromkeys(("fields", "paging", "sections", "detail"), _anything),
-}
-_INDEX_KEYS: dict[str, Callable] = {"items": keys.text, "url": keys.text, "fields": _anything}
-_DETAIL_KEYS: dict[str, Callable] = {"url": keys.text, "fields": _anything}
-_FIELD_KEYS: dict[str, Callable] = {
-    "select": keys.texts,
-    "as": _kind,
-    # Space is always trimmed, so `trim = true` has nothing to add.
-    "trim": lambda value: "" if value is True else keys.text(value),
-    "replace": partial(keys.replacements, "replace"),
-    "join": keys.text,
-    "list": keys.flag,
-    "template": keys.text,
-    "format": lambda value: check_format(keys.text(value)),
-    "language": _language,
-    "zone": _zone,
-}

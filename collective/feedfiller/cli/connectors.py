@@ -1,0 +1,42 @@
+"""The connector that a file or a dotted name on the command line stands for."""
+
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+from collective.feedfiller.cli.inputs import read_file
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.sharing.definitions import decoded, name_from
+from collective.feedfiller.sources.connectors.base import Connector
+from collective.feedfiller.sources.files import SourceFile
+
+_CLASS = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
+_TOML_KEY = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?:#|[\w-]+\s*=)")
+
+
+def is_class(name: str) -> bool:
+    return bool(_CLASS.fullmatch(name)) and not Path(name).exists()
+
+
+def is_description(name: str, file: SourceFile) -> bool:
+    return name.lower().endswith(".toml") or bool(_TOML_KEY.match(file.start()))
+
+
+def described(name: str, file: SourceFile) -> Connector:
+    # Slow to import, and no feed needs it.
+    from collective.feedfiller.sources.connectors.description import read_connector
+
+    text = decoded(read_file(file.path, file.limits.feed_bytes))
+    return read_connector(text, name_from(Path(name).stem) or "connector")
+
+
+def instance(name: str) -> Connector:
+    try:
+        found = resolve_name(name)
+    except (ImportError, AttributeError) as error:
+        raise Refusal(f"It is no file, and no class that can be imported: {error}.") from None
+    if not (isinstance(found, type) and issubclass(found, Connector)):
+        raise Refusal("It is not a subclass of Connector.")
+    connector = found()
+    connector.name = connector.name or found.__name__.lower()
+    return connector
