@@ -10,7 +10,7 @@ from corpus import load
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.walls import find_wall
+from collective.feedfiller.flaying.walls import judge
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     for case in load(parser.parse_args().folder):
         url, label = case.truth["url"], case.truth["content_type"]
         text = flay(case.content, url, content_type=label).text
-        verdicts.append(wall := find_wall(Page(case.content, url, label), text))
+        verdicts.append(wall := judge(Page(case.content, url, label), text).wall)
         if wall:
             print(f"{url}\n  {wall}\n  Its {len(text)} characters end: {text[-150:]!r}")
     print(f"{sum(map(bool, verdicts))} of {len(verdicts)} pages")

@@ -3,7 +3,7 @@ from publisher import story
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.page import Page, Teaser
-from collective.feedfiller.flaying.walls import find_wall
+from collective.feedfiller.flaying.walls import judge
 
 URL = "https://post.example/a"
 BRIEF = "<p>The north pier will stay closed on Friday while divers inspect its piles.</p>"
@@ -17,7 +17,7 @@ LOCKED = '<script type="application/ld+json">{"isAccessibleForFree": "False"}</s
 
 def wall(html):
     content = html.encode()
-    return find_wall(Page(content, URL, teaser=Teaser("Pier closed")), flay(content, URL).text)
+    return judge(Page(content, URL, teaser=Teaser("Pier closed")), flay(content, URL).text).wall
 
 
 def article(text, after=""):
@@ -131,10 +131,39 @@ def test_a_real_article_is_no_wall(html):
     assert wall(html) == ""
 
 
-@pytest.mark.parametrize("head", [LOCKED, ""])
-def test_a_long_text_before_a_paywall_is_filled_with_a_note(fill, publisher, head):
-    text = "".join(BRIEF.replace("Friday", f"day {n}") for n in range(40))
-    html = article(text, after=f"<div>Subscribe to continue reading.</div>{head}")
+def days(count):
+    """About 70 characters a day."""
+    return "".join(BRIEF.replace("Friday", f"day {n}") for n in range(count))
+
+
+OFFER = '<div class="offer"><p><a href="/join">Subscribe</a> to continue reading.</p></div>'
+RESERVED = '<div class="offer"><h2>This post is for paid subscribers</h2></div>'
+FADING = "<p>The divers came up at noon, and what they had found under the pier was…</p>"
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        (days(40), RESERVED),
+        (days(200), RESERVED),
+        (days(40), "<div>La suite est r&eacute;serv&eacute;e aux abonn&eacute;s.</div>"),
+        (days(200) + FADING, OFFER),
+        (days(40), OFFER + LOCKED),
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("inside", [True, False])
+def test_a_long_stub_is_blocked(fill, publisher, text, notice, inside):
+    html = article(text + notice) if inside else article(text, notice)
     outcome = fill(publisher.serve("/long", html))
-    assert "day 39" in outcome.article.text
-    assert ("paywall" in outcome.reason) is bool(head)
+    assert (outcome.status, "paywall" in outcome.reason) == ("blocked", True)
+
+
+@pytest.mark.parametrize(
+    ("count", "after", "is_noted"),
+    [(40, OFFER, True), (100, OFFER + LOCKED, True), (40, LOCKED, False), (40, "", False)],
+)
+def test_a_long_text_that_may_be_whole_is_filled(fill, publisher, count, after, is_noted):
+    outcome = fill(publisher.serve("/long", article(days(count), after)))
+    assert f"day {count - 1}" in outcome.article.text
+    assert ("paywall" in outcome.reason) is is_noted

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from html import unescape
+from typing import NamedTuple
 
 from lxml import etree
 from stringzilla import contains
@@ -15,6 +17,7 @@ from collective.feedfiller.markup import parse
 # The most text that each kind of wall has. These also spare most articles a closer look.
 _CONSENT_CHARACTERS = 8000
 _STUB_CHARACTERS = 2000
+_DECLARED_STUB_CHARACTERS = 4000
 _BOT_CHECK_CHARACTERS = 1200
 _BOT_CHECK_SOURCE = 50_000
 _LEAD_CHARACTERS = 300
@@ -23,6 +26,8 @@ _PROSE_BYTES = 50
 _LINE_CHARACTERS = 600
 # How many lines after its text a stub says that there is more.
 _NOTICE_LINES = 8
+_ENDING_CHARACTERS = 300
+_GLANCE_SOURCE = 10_000
 _WALL_SHARE = 0.75
 
 _UNSEEN = ("head", "script", "style", "template", "svg", "select", "nav")
@@ -41,26 +46,30 @@ _REPORTED = (
     r"|\b(readers|users|visitors|people|them) (to|must|who|have to) .{0,80}"
 )
 _FOR_SUBSCRIBERS = r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)"""
+_MARKUP = r"(?s)<(script|style|svg)\b.*?(</\1>|$)|<[^<>]*>"
+_PLAIN_WORDS = r"[\w ]{20,}"
 _BREAKS_OFF = r"(\.\.\.|…)[\])]?$"
 
 
-def find_wall(page: Page, text: str) -> str:
-    """Why `page`, whose article reads `text`, is only a wall. "" if it is more."""
-    if len(text) > _CONSENT_CHARACTERS:
-        return ""
+class Verdict(NamedTuple):
+    # Why the page is only a wall, if it is.
+    wall: str = ""
+    # Why an article that is no stub may yet be incomplete.
+    doubt: str = ""
+
+
+def judge(page: Page, text: str) -> Verdict:
+    """Whether `page`, whose article reads `text`, is only a wall."""
     suspect = _Suspect(page, text)
     if len(text) <= _BOT_CHECK_CHARACTERS and suspect.is_bot_check():
-        return "The site shows a bot check instead of the article."
-    if len(text) <= _STUB_CHARACTERS and suspect.is_paywall_stub():
-        return "The site keeps the rest of the article behind a paywall or a login."
-    if suspect.is_cookie_wall():
-        return "The site shows a cookie wall instead of the article."
-    return ""
-
-
-def may_be_cut_short(page: Page, text: str) -> bool:
-    """For a text too long to be called a stub. Some sites add their notice to a whole article."""
-    return _is_for_subscribers(page) and _Suspect(page, text).ends_in_a_notice()
+        return Verdict("The site shows a bot check instead of the article.")
+    if suspect.is_paywall_stub():
+        return Verdict("The site keeps the rest of the article behind a paywall or a login.")
+    if len(text) <= _CONSENT_CHARACTERS and suspect.is_cookie_wall():
+        return Verdict("The site shows a cookie wall instead of the article.")
+    if suspect.notices:
+        return Verdict(doubt="The page says that more may be behind a paywall or a login.")
+    return Verdict()
 
 
 def only_asks_for_scripts(text: str) -> bool:
@@ -76,8 +85,7 @@ def only_asks_for_scripts(text: str) -> bool:
 class _Suspect:
     def __init__(self, page: Page, text: str) -> None:
         self._page = page
-        self._lines = _lines(text.splitlines())
-        self._prose = _prose(self._lines)
+        self._text = text
 
     def is_bot_check(self) -> bool:
         if pattern(wallwords.BOT_CHECK_CODE).search(self._page.source, endpos=_BOT_CHECK_SOURCE):
@@ -107,18 +115,45 @@ class _Suspect:
             len(line) < _PROSE_BYTES and pattern(wallwords.ACCEPTS).search(line) for line in labels
         )
 
-    def ends_in_a_notice(self) -> bool:
-        # A notice elsewhere may be a dialogue that the site holds ready on every page.
-        return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
+    @cached_property
+    def notices(self) -> list[str]:
+        """At the text's end. One elsewhere may be a dialogue that every page holds ready."""
+        if len(self._text) > _STUB_CHARACTERS and not self._may_end_in_a_notice():
+            return []
+        lines = [*self._lines[-_NOTICE_LINES:], *self._after_the_text()]
+        return [line for line in lines if _says(wallwords.WITHHOLDS, [line])]
 
     def is_paywall_stub(self) -> bool:
-        if self.ends_in_a_notice():
+        if len(self._text) > _STUB_CHARACTERS:
+            return bool(self.notices) and self._is_cut_short()
+        if self.notices:
             return True
         if not _is_for_subscribers(self._page):
             return False
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
-        breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
-        return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
+        return bare or self._breaks_off() or _says(wallwords.WITHHOLDS, self._shown)
+
+    def _is_cut_short(self) -> bool:
+        """Sites also put "subscribe to read on" after whole articles, so a long text needs more."""
+        return (
+            _says(wallwords.IS_RESERVED, self.notices)
+            or self._breaks_off()
+            or (len(self._text) <= _DECLARED_STUB_CHARACTERS and _is_for_subscribers(self._page))
+        )
+
+    def _breaks_off(self) -> bool:
+        story = [line for line in self._prose if line not in self.notices]
+        return not story or bool(pattern(_BREAKS_OFF).search(story[-1]))
+
+    def _may_end_in_a_notice(self) -> bool:
+        """A glance at the source, which spares most articles a second parse."""
+        source, ending = self._page.source, self._text[-_ENDING_CHARACTERS:]
+        for words in reversed(pattern(_PLAIN_WORDS).findall(ending)):
+            # Scripts and meta tags may repeat the text, so each place counts.
+            if places := source.split(words, 4)[1:]:
+                after = (_glance(place[:_GLANCE_SOURCE]) for place in places)
+                return any(map(pattern(wallwords.WITHHOLDS).search, [_plain(ending), *after]))
+        return True
 
     def _after_the_text(self) -> list[str]:
         visible = self._page_lines[1]
@@ -128,6 +163,14 @@ class _Suspect:
             if self._prose[-1][-30:] in visible[number]:
                 return visible[number + 1 :][:_NOTICE_LINES]
         return []
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return _lines(self._text.splitlines())
+
+    @cached_property
+    def _prose(self) -> list[str]:
+        return _prose(self._lines)
 
     @cached_property
     def _has_a_story(self) -> bool:
@@ -164,6 +207,11 @@ class _Suspect:
 def _is_for_subscribers(page: Page) -> bool:
     is_declared = contains(page.content, "isAccessibleForFree")  # Far quicker than the pattern.
     return is_declared and bool(pattern(_FOR_SUBSCRIBERS).search(page.source))
+
+
+def _glance(source: str) -> str:
+    text = pattern(_MARKUP).sub(" ", source)
+    return _plain(unescape(text))[:_ENDING_CHARACTERS]
 
 
 def _lines(texts: Iterable[str]) -> list[str]:

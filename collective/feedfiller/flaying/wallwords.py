@@ -82,8 +82,24 @@ ASKS_FOR_SCRIPTS = _any_of(
     r"javascript.{0,30}(required|disabled|enabled|a[ck]tiv|有効)|启用 ?javascript",
 )
 
+# These state that the article at hand, or its rest, is for others.
+IS_RESERVED = _any_of(
+    r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
+    r"(\w+ ){0,2}(subscribers|members)",
+    r"sie können den artikel leider nicht",
+    r"diese[rn] (artikel|inhalt|beitrag) (ist|steht|(zu |weiter)?lesen).{0,50}\b(digital-?)?abo",
+    r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés",
+    r"il vous reste .{0,12} à lire",
+    r"est[ea] (artículo|contenido|noticia|artigo|conteúdo|matéria).{0,40}(suscriptores|assinantes)",
+    r"(questo )?(articolo|contenuto) è riservato (agli|ai nostri) abbonati",
+    r"(artikkeli|juttu) on (vain )?tilaajille|(artykuł|treść).{0,40}(prenumeratorów|subskrybentów)",
+    r"dit artikel is.{0,40}abonnees",
+    r"(статья|материал) доступ\w+ (только )?(для )?подписчик",
+    r"この記事は.{0,8}(会員限定|有料記事)|유료 ?회원 전용",
+)
 # These say that the article at hand goes on, which an advert for subscriptions does not.
 WITHHOLDS = _any_of(
+    IS_RESERVED,
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,60}"
     r"\bto (continue|keep|finish) reading",
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,40}"
@@ -93,31 +109,22 @@ WITHHOLDS = _any_of(
     r"(continue|keep) reading.{0,60}\b(subscri|free trial|log ?in|sign (in|up)|register)",
     r"to (read|unlock) th(is|e full|e rest of th(is|e)) (article|story).{0,40}"
     r"(subscri|log ?in|sign)",
-    r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
-    r"(\w+ ){0,2}(subscribers|members)",
     r"you.{0,5} reached your (free |monthly )*(article limit|limit of)",
     r"^subscribers only\b|\bsubscribe (now )?to continue\W*$",
     r"want to (read more|keep reading)\?.{0,60}(access|subscription|subscriber)",
     r"(sie möchten|möchten sie) (gerne )?weiterlesen",
     r"weiterlesen mit \S+ ?(\+|plus)|mit \S+ ?(\+|plus) weiterlesen|um (\w+ ){0,3}weiterzulesen",
     r"(abonnier|registrier|anmelden|\babo\b).{0,40}weiter ?lesen",
-    r"sie können den artikel leider nicht",
-    r"diese[rn] (artikel|inhalt|beitrag) (ist|steht|(zu |weiter)?lesen).{0,50}\b(digital-?)?abo",
-    r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés",
-    r"il vous reste .{0,12} à lire",
     r"abonnez-vous.{0,40}(lire la suite|continuer)|pour (lire la suite|continuer).{0,40}abonn",
     r"(suscr[ií]b|reg[ií]str).{0,50}(seguir|continuar) leyendo",
     r"(seguir|continuar) leyendo.{0,50}suscr",
-    r"est[ea] (artículo|contenido|noticia|artigo|conteúdo|matéria).{0,40}(suscriptores|assinantes)",
     r"assine.{0,40}continu\w+ (lendo|a ler)|continuar (lendo|a ler).{0,40}assin",
     r"abbonati.{0,30}continua\w* a leggere|continua\w* a leggere.{0,40}abbona",
-    r"(questo )?(articolo|contenuto) è riservato (agli|ai nostri) abbonati",
-    r"dit artikel is.{0,40}abonnees|(abonne|log in).{0,40}verder (te )?lezen|verder lezen\?",
+    r"(abonne|log in).{0,40}verder (te )?lezen|verder lezen\?",
     r"(prenumer|logga in).{0,40}läsa (vidare|hela)",
     r"(abonne|logg? inn?d?).{0,40}l[eæ]se (videre|hele)",
-    r"(artikkeli|juttu) on (vain )?tilaajille|(artykuł|treść).{0,40}(prenumeratorów|subskrybentów)",
-    r"okumaya devam.{0,40}abone|(статья|материал) доступ\w+ (только )?(для )?подписчик",
+    r"okumaya devam.{0,40}abone",
     r"подпи\w+.{0,20}чтобы (продолжить чтение|дочитать)",
     r"(订阅|訂閱|登录|登入).{0,12}(继续阅读|繼續閱讀|阅读全文)",
-    r"この記事は.{0,8}(会員限定|有料記事)|유료 ?회원 전용|اشترك.{0,30}(لمتابعة|لمواصلة) القراءة",
+    r"اشترك.{0,30}(لمتابعة|لمواصلة) القراءة",
 )

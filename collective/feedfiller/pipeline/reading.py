@@ -14,7 +14,7 @@ from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.pagination import next_page
 from collective.feedfiller.flaying.refreshes import refresh_target
-from collective.feedfiller.flaying.walls import find_wall, may_be_cut_short, only_asks_for_scripts
+from collective.feedfiller.flaying.walls import judge, only_asks_for_scripts
 from collective.feedfiller.pipeline.feedtext import is_better
 
 
@@ -66,18 +66,18 @@ def read(
     if not following and Purpose.SEQUEL in purpose:
         following = next_page(page, under_way=True) or ""
     article = _with_text(chain.article())
-    if wall := find_wall(page, article.text):
+    wall, doubt = judge(page, article.text)
+    if wall:
         raise Blocked(wall)
-    if may_be_cut_short(page, article.text):
-        note = "The page says that more of the article is behind a paywall or a login."
-        article = _with_text(replace(article, notes=(*article.notes, note)))
+    if doubt:
+        article = _with_text(replace(article, notes=(*article.notes, doubt)))
     if only_asks_for_scripts(article.text):
         article = replace(article, body="")
     return Reading(article, following)
 
 
 def wall_of_error_page(response: Response) -> str:
-    return find_wall(_page(response, Teaser()), "")
+    return judge(_page(response, Teaser()), "").wall
 
 
 def finish(
