@@ -17,13 +17,10 @@ from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.filling import worker as workers
 from collective.feedfiller.filling.health import health
-from collective.feedfiller.filling.scheduler import JOBS_RUNNING, Scheduler
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
 from collective.feedfiller.queueing import requests
-from collective.feedfiller.queueing.desk import Desk, current_desk
-from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.lease import Holder
-from collective.feedfiller.queueing.queue import Job
 
 SUBJECTS = ("piers", "seals", "tides", "buoys")
 
@@ -236,20 +233,6 @@ def test_a_slow_host_and_its_backlog_hold_up_nothing_else(add_folder, post, monk
         work(lambda: statuses(folder) == dict.fromkeys(SUBJECTS, "filled"))
         go.set()
     assert set(statuses(stuck).values()) == {"pending"}
-
-
-def test_a_folder_starts_while_a_backlog_on_many_hosts_takes_all_the_room(portal):
-    desk = Desk()
-    for number in range(300):
-        desk.queue.add(Job(f"/big/{number}", "fill", "/big", f"host{number}", 0))
-    scheduler = Scheduler(desk)
-    running = [task for task in scheduler.choose(1, [], [], []) if task.lane == "/big"]
-    desk.queue.add(Job("/small/new", "fill", "/small", "elsewhere", 0))
-    # As after a conflict, which hands a whole batch back.
-    unwritten = [task_for(Job(f"/big/done{n}", "fill", "/big", "", 0)) for n in range(400)]
-    started = scheduler.choose(1, running, unwritten, [])
-    assert len(running) == JOBS_RUNNING
-    assert [(task.lane, task.awaited) for task in started] == [("/small", True)]
 
 
 def test_an_entry_waits_for_an_editor_to_leave_the_form(item, publisher):

@@ -1,7 +1,9 @@
 import re
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import transaction
 from plone import api
 from plone.api.exc import InvalidParameterError
 from plone.app.textfield.value import RichTextValue
@@ -13,7 +15,7 @@ from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
 from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
-from collective.feedfiller.filling.tasks import fills
+from collective.feedfiller.filling.health import health
 from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.queueing import jobs, requests
@@ -177,16 +179,23 @@ def test_an_editor_can_discard_the_changes(item, visit, work):
     assert "Discard the changes" not in visit(item).text
 
 
-def test_a_fill_waits_while_an_editor_has_the_form_open(
-    add_folder, post, publisher, work, monkeypatch
-):
-    monkeypatch.setattr(fills, "LOCKED_SECONDS", 0.2)
+def test_a_fill_waits_while_an_editor_has_the_form_open(portal, add_folder, post, publisher, work):
     folder = add_folder(post("piers"))
     filler.update(folder)
     [item] = folder.objectValues()
     ILockable(item).lock()
     work(lambda: filler.raw_page(item))
     assert item.fill_status == "pending"
+
+    [job] = current_desk().queue
+    current_desk().queue.add(job._replace(due=0))
+    current_desk().lease.expires = 0
+    transaction.commit()
+    database = portal._p_jar.db()
+    before, end = database.lastTransaction(), time.monotonic() + 2
+    work(lambda: time.monotonic() > end)
+    assert (database.lastTransaction(), health().alive) == (before, True)
+
     ILockable(item).unlock()
     work(lambda: item.fill_status == "filled")
     assert publisher.hits("/piers") == 1

@@ -8,6 +8,7 @@ from plone import api
 from Products.Five import BrowserView
 
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import waits_for_an_editor
 
 # A worker takes the lease as soon as anything is due, and another takes over when it runs out.
 TAKEOVER_SECONDS = 20
@@ -25,7 +26,7 @@ class Health:
 
 def health() -> Health:
     desk, now = current_desk(), time.time()
-    dues = [job.due for job in desk.queue]
+    dues = [now if waits_for_an_editor(job) else job.due for job in desk.queue]
     polls = (feed.next_poll for feed in desk.subscriptions)
     oldest = now - min([now, *dues, *polls])
     alive = oldest < TAKEOVER_SECONDS or now < desk.lease.expires + TAKEOVER_SECONDS

@@ -1,9 +1,9 @@
 """Choosing what to start next, so that no folder and no host holds up the others."""
 
 import time
-from collections import Counter, deque
-from collections.abc import Collection, Hashable, Iterator
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from itertools import islice
 
 from zope.component import getAllUtilitiesRegisteredFor
 
@@ -12,7 +12,7 @@ from collective.feedfiller.filling.tasks.polls import PollTask
 from collective.feedfiller.queueing.desk import Desk
 from collective.feedfiller.queueing.interfaces import IChore
 from collective.feedfiller.queueing.jobs import JobTask, task_for
-from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job
+from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, is_spare
 from collective.feedfiller.queueing.tasks import Task
 
 # How many tasks may wait for the network at once, and how many with those that wait for the
@@ -22,10 +22,14 @@ JOBS_RUNNING, JOBS_IN_HAND = 100, 130
 # Urgent jobs have room of their own, and so has the first job of each folder.
 URGENT_IN_HAND = 30
 FIRST_JOBS = 20
+# Images get this much room during a backlog, and after it all that is left.
+SPARE_IN_HAND = 6
 # A folder with no more in hand than this does not wait behind another's backlog.
 QUIET_LANE = 5
 # More than a host may be sent at once, so that its next request is always at hand.
 RUNNING_ON_A_HOST = 4
+# With so many running, a lane starts only one job on each host. Slow hosts would fill the room.
+CROWD = JOBS_RUNNING // 2
 CHORE_SECONDS = 60
 
 
@@ -37,6 +41,10 @@ class Scheduler:
         self.resting: dict[Hashable, float] = {}
         self._taken: set[Hashable] = set()
         self._hosts: Counter[Hashable] = Counter()
+        # The lane and host of each task that is running or has been chosen.
+        self._lines: Counter[tuple[str, str]] = Counter()
+        # For each lane, the host whose turn it was last.
+        self._last_hosts: dict[str, str] = {}
 
     def postpone(self, task: Task, fault: Postponed) -> None:
         """Where a link only passes through its host, that host's other links go on."""
@@ -55,28 +63,34 @@ class Scheduler:
         self._taken = {task.key for task in [*in_hand, *uncommitted]} | self.resting.keys()
         self._hosts = Counter(task.host for task in running if task.host)
         self._hosts.update(dict.fromkeys(self.resting, JOBS_IN_HAND))
+        self._lines = Counter((task.lane, task.host) for task in running)
 
         def room(kind: type, most_running: int, most_in_hand: int) -> int:
             busy, held = (sum(isinstance(t, kind) for t in tasks) for tasks in (running, in_hand))
             return max(min(most_running - busy, most_in_hand - held), 0)
 
         lanes = Counter(task.lane for task in in_hand)
+        polls = list(
+            islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND))
+        )
         urgent = self._ready(URGENT, queued_before)
-        jobs = self._jobs(queued_before, lanes)
-        if all(task.lane == SPARE_TIME for task in unwritten):
-            jobs = chain(jobs, self._ready(SPARE_TIME, queued_before))
+        jobs = list(islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0)))
+
         usual = room(JobTask, JOBS_RUNNING, JOBS_IN_HAND)
         most = usual + max(FIRST_JOBS - sum(task.awaited for task in in_hand), 0)
-        tasks = [
-            *islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND)),
-            *map(task_for, islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0))),
-            *map(task_for, _then_only_firsts(islice(jobs, most), usual, set(lanes))),
-            *self._chores(),
-        ]
+        fills = islice(self._jobs(queued_before, lanes, spare=False), most)
+        jobs += _then_only_firsts(fills, usual, set(lanes))
+
+        left = usual - len(jobs) if all(is_spare(task.lane) for task in unwritten) else 0
+        least = SPARE_IN_HAND - sum(is_spare(task.lane) for task in in_hand)
+        jobs += islice(self._jobs(queued_before, lanes, spare=True), max(left, least, 0))
+
+        self._last_hosts |= {job.lane: job.host for job in jobs}
+        tasks = [*polls, *map(task_for, jobs), *self._chores()]
         lanes.update(task.lane for task in tasks)
         has_backlog = len(in_hand) > JOBS_IN_HAND / 2
         for task in tasks:
-            is_quiet = task.lane != SPARE_TIME and lanes[task.lane] <= QUIET_LANE
+            is_quiet = not is_spare(task.lane) and lanes[task.lane] <= QUIET_LANE
             task.awaited = task.lane == URGENT or (has_backlog and is_quiet)
         return tasks
 
@@ -87,28 +101,33 @@ class Scheduler:
                 self._hosts[task.host] += 1
                 yield task
 
-    def _jobs(self, queued_before: float, in_hand: Counter[str]) -> Iterator[Job]:
-        """Lanes take turns. The one with the least in hand goes first."""
-        lanes = [lane for lane in self.desk.queue.lanes() if lane not in (URGENT, SPARE_TIME)]
-        lanes.sort(key=in_hand.__getitem__)
-        turns = deque(self._ready(lane, queued_before) for lane in lanes)
-        while turns:
-            if job := next(turns[0], None):
-                yield job
-                turns.rotate(-1)
-            else:
-                turns.popleft()
+    def _jobs(self, queued_before: float, in_hand: Counter[str], spare: bool) -> Iterator[Job]:
+        """Folders take turns. The one with the least in hand goes first."""
+        lanes = [n for n in self.desk.queue.lanes() if n != URGENT and is_spare(n) == spare]
+        lanes.sort(key=lambda lane: (in_hand[lane.removeprefix(SPARE_TIME)], in_hand[lane]))
+        yield from _in_turns(self._ready(lane, queued_before) for lane in lanes)
 
     def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
-        queue, most = self.desk.queue, RUNNING_ON_A_HOST + (lane == URGENT)
-        for host in queue.hosts(lane):
-            for job in queue.line(lane, host):
-                if self._hosts[host] >= most or job.due > queued_before:
-                    break
-                if job.key not in self._taken:
-                    # Work that needs no network has no host to spare.
-                    self._hosts[host] += bool(host)
-                    yield job
+        """A lane's hosts take turns too."""
+        hosts = self.desk.queue.hosts(lane, last=self._last_hosts.get(lane))
+        return _in_turns(self._line(lane, host, queued_before) for host in hosts)
+
+    def _line(self, lane: str, host: str, queued_before: float) -> Iterator[Job]:
+        for job in self.desk.queue.line(lane, host):
+            if job.due > queued_before or not self._has_room(lane, host):
+                return
+            if job.key not in self._taken:
+                self._hosts[host] += bool(host)
+                self._lines[lane, host] += 1
+                yield job
+
+    def _has_room(self, lane: str, host: str) -> bool:
+        if not host:  # Work that needs no network has no host to spare.
+            return True
+        if lane == URGENT:
+            return self._hosts[host] <= RUNNING_ON_A_HOST
+        is_crowding = self._lines[lane, host] and self._lines.total() >= CROWD
+        return self._hosts[host] < RUNNING_ON_A_HOST and not is_crowding
 
     def _chores(self) -> list[Task]:
         if time.time() < self.next_chores:
@@ -116,6 +135,18 @@ class Scheduler:
         self.next_chores = time.time() + CHORE_SECONDS
         chores = getAllUtilitiesRegisteredFor(IChore)
         return [task for due in chores for task in due() if task.key not in self._taken]
+
+
+def _in_turns(lines: Iterable[Iterator[Job]]) -> Iterator[Job]:
+    """One job of each line, then a second of each. A line is not opened before its turn."""
+    while True:
+        going_on = []
+        for line in lines:
+            if job := next(line, None):
+                going_on.append(line)
+                yield job
+        if not (lines := going_on):
+            return
 
 
 def _then_only_firsts(jobs: Iterator[Job], usual: int, busy_lanes: set[str]) -> Iterator[Job]:

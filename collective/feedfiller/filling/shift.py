@@ -16,6 +16,7 @@ from collective.feedfiller.filling.scheduler import Scheduler
 from collective.feedfiller.filling.traffic import pausing_for_readers
 from collective.feedfiller.filling.writer import Writer
 from collective.feedfiller.queueing.desk import Desk
+from collective.feedfiller.queueing.jobs import waits_for_an_editor
 from collective.feedfiller.queueing.lease import Holder
 from collective.feedfiller.queueing.tasks import Task, Write
 
@@ -48,7 +49,7 @@ class Shift:
         self._collect()
         now = time.time()
         tasks = self._choose(now)
-        woken = list(self.desk.queue.done_waiting(now))
+        woken = [job for job in self.desk.queue.done_waiting(now) if not waits_for_an_editor(job)]
         if not (tasks or woken or self.running or self.writer.pending or self.scheduler.resting):
             return IDLE_SECONDS
         if not self.desk.lease.claim(self.holder):

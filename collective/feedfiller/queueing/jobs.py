@@ -13,7 +13,7 @@ from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.interfaces import IJobKind
-from collective.feedfiller.queueing.queue import Job
+from collective.feedfiller.queueing.queue import Job, Kind
 from collective.feedfiller.queueing.tasks import Task, Write
 
 
@@ -46,6 +46,13 @@ class JobTask(Task):
             queue.remove(self.job)
             if (content := content_at(self.job.path)) is not None:
                 step(content)
+
+
+def waits_for_an_editor(job: Job) -> bool:
+    """An article is not stored while its item is locked, so the job sleeps until then."""
+    item = content_at(job.path) if job.waiting and job.kind == Kind.REFILL else None
+    # Unlike wl_isLocked, this does not write to clear a lock that has run out.
+    return item is not None and any(lock.isValid() for lock in item.wl_lockValues())
 
 
 def task_for(job: Job) -> JobTask:

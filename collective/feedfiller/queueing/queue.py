@@ -11,6 +11,7 @@ from persistent import Persistent
 
 # Each folder's jobs form a lane. These names are no folder's path.
 URGENT = "!"
+# Before a folder's path, for the lane of its jobs that give way to fills.
 SPARE_TIME = "~"
 _WAITING = ""
 _LAST = "\U0010ffff"
@@ -23,6 +24,10 @@ class Kind(StrEnum):
     FILL_ALL = "fill all"
     REFILL_ALL = "refill all"
     ADOPT = "adopt"
+
+
+def is_spare(lane: str) -> bool:
+    return lane.startswith(SPARE_TIME)
 
 
 def host_of(url: str) -> str:
@@ -79,8 +84,11 @@ class Queue(Persistent):
     def lanes(self) -> Iterator[str]:
         return self._branches((), after=_WAITING)
 
-    def hosts(self, lane: str) -> Iterator[str]:
-        return self._branches((lane,))
+    def hosts(self, lane: str, last: str | None = None) -> Iterator[str]:
+        """Once round, starting after `last`."""
+        yield from self._branches((lane,), after=last)
+        if last is not None:
+            yield from takewhile(lambda host: host <= last, self._branches((lane,)))
 
     def line(self, lane: str, host: str) -> Iterator[Job]:
         """The jobs that are ready, oldest first."""

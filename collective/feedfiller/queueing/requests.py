@@ -70,7 +70,8 @@ def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
 
 
 def queue_for_spare_time(content: Any, kind: str, url: str) -> None:
-    queue_at(path_of(content), kind, SPARE_TIME, url)
+    path = path_of(content)
+    queue_at(path, kind, SPARE_TIME + dirname(path), url)
 
 
 def queue_at(path: str, kind: str, lane: str, url: str = "") -> None:

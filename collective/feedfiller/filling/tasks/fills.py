@@ -22,9 +22,6 @@ from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.teaching.flayers import site_flayers
 
-# How long a finished fill waits for an editor to leave the item's form.
-LOCKED_SECONDS = 10
-
 
 class FillTask(JobTask):
     def read(self) -> None:
@@ -62,8 +59,8 @@ class FillTask(JobTask):
             self.refuse(refusal, item)
         elif item.wl_isLocked():
             # The open form holds the old text, and saving it would put that back.
-            due = time.time() + LOCKED_SECONDS
-            current_desk().queue.add(self.job._replace(kind=Kind.REFILL, due=due, waiting=True))
+            later = self.job._replace(kind=Kind.REFILL, host="", due=time.time(), waiting=True)
+            current_desk().queue.add(later)
         elif article:
             store_article(item, article, final_url)
 
