@@ -106,3 +106,8 @@ def test_any_selector_gives_text_or_a_selector_error(kind, expression, source):
         assert all(
             text.strip() for text in selector(kind + expression).texts(SourceDocument(source))
         )
+
+
+@pytest.mark.parametrize("pattern", [r"^(\w+);\d$", r"(\w+);\d\r\n"])
+def test_a_pattern_reads_lines_from_windows(pattern):
+    assert selector(f"regex:{pattern}").texts("piers;1\r\nseals;2\r\n") == ["piers", "seals"]

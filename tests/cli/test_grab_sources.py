@@ -91,6 +91,8 @@ def test_a_saved_choice_of_sections(feedfiller, described, publisher, tmp_path):
     assert (titles(), titles("--sections", "all")) == (["B"], ["A", "B"])
     (own := tmp_path / "choice").write_text("# Mine\r\nLAW\r\n\r\n", "utf-16")
     assert titles("--config-file", own) == ["A"]
+    own.write_text("#" + feedfiller("grab", path, "--list-sections")[1])
+    assert titles("--config-file", own) == ["B"]
 
 
 def test_the_cache_spares_articles_and_still_sees_new_entries(feedfiller, publisher, tmp_path):
@@ -177,6 +179,33 @@ def test_xmltv_is_valid_whatever_the_names(feedfiller, described, tmp_path):
     assert len(tree.xpath("programme[@stop > @start or @stop != @start]")) == len(names)
     validator = [program("tv_validate_file"), "--dtd-file", "/usr/share/xmltv/xmltv.dtd", guide]
     assert subprocess.check_output(validator, text=True) == "Validated ok.\n"
+
+
+def test_xmltv_means_what_the_dtd_says(feedfiller, described):
+    row = '<li><a href="/tv">{}</a><b>{}</b><i>UK, 2019</i><u>Ada</u>'.format
+    page = row("News", "20:00") + row("Weather", "20:00") + row("Film", "20:30")
+    more = 'start = "css:b"\nyear = "css:i"\n'
+    more += "".join(f'{name} = "css:u"\n' for name in ("rating", "composer", "tags", "category"))
+    _, output, _ = feedfiller("grab", described(LINKS + more, page), "--format", "xmltv")
+    tree = etree.fromstring(output.encode())
+    etree.DTD("/usr/share/xmltv/xmltv.dtd").assertValid(tree)
+    slots = [(one.findtext("title"), one.get("clumpidx")) for one in tree.iter("programme")]
+    assert slots == [("News", "0/2"), ("Weather", "1/2"), ("Film", None)]
+    told = "programme[1]/*[self::date or self::category] | programme[1]/*/*"
+    assert [(one.tag, one.text) for one in tree.xpath(told)] == [
+        ("composer", "Ada"),
+        ("date", "2019"),
+        ("category", "Ada"),
+        ("value", "Ada"),
+    ]
+
+
+def test_a_listing_that_goes_on_past_its_bound_is_told(feedfiller, described, publisher):
+    publisher.serve("/2", listing("B") + '<p><a href="/3">Older</a>')
+    paging = '[paging]\nnext = "css:p a"\nmax = 2'
+    path = described(LINKS + paging, listing("A") + '<p><a href="/2">Older</a>')
+    status, output, errors = feedfiller("grab", path, "--no-fill")
+    assert (status, values(output), "No page past number 2" in errors) == (0, ["A", "B"], True)
 
 
 def test_xmltv_with_no_programme_is_refused(feedfiller, described):

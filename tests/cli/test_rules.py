@@ -35,8 +35,9 @@ def test_a_learned_rule_can_be_checked_and_used(feedfiller, tmp_path):
         (RULE.replace(".related", ".none"), old("piers"), "The body has “Tide tables”."),
         (RULE.replace("127.0.0.1", "post.example"), old("piers"), "does not serve this address"),
         (RULE.replace("css:.related", "css:["), "", "post.toml: strip: "),
+        (RULE + 'items = "css:li"', "", "post.toml: items: This is a connector's key"),
     ],
-    ids=["right", "miss", "title", "lacks", "address", "mistake"],
+    ids=["right", "miss", "title", "lacks", "address", "mistake", "connector"],
 )
 def test_check_tries_the_samples(feedfiller, tmp_path, rule, html, fault):
     (tmp_path / "post.toml").write_text(rule + SAMPLE)

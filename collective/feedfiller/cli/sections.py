@@ -26,7 +26,9 @@ def load(path: Path, required: bool) -> tuple[str, ...]:
         lines = decoded(path.read_bytes()).splitlines()
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
-    return chosen("\n".join(line for line in lines if not line.lstrip().startswith("#")))
+    # As --list-sections prints them, a tab and the title may follow each.
+    names = (line.strip().partition("\t")[0] for line in lines)
+    return chosen("\n".join(name for name in names if not name.startswith("#")))
 
 
 def save(path: Path, names: tuple[str, ...]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 from unicodedata import normalize
 from zlib import crc32
@@ -17,7 +18,10 @@ from collective.feedfiller.sources.connectors.records import channel_of
 from collective.feedfiller.sources.entry import Entry
 
 # In the order that the DTD wants.
-_CREDITS = ("director", "actor", "writer", "producer", "presenter", "guest")
+_CREDITS = (
+    *("director", "actor", "writer", "adapter", "producer"),
+    *("composer", "editor", "presenter", "commentator", "guest"),
+)
 _LABEL = "[-a-zA-Z0-9]+"
 # XMLTV's validator takes these for a grabber's mistake.
 _MISREAD = re.compile("\ufffd|ï¿½")
@@ -61,8 +65,10 @@ class Xmltv(JsonLines):
             icon = node("icon", src=text_of(fields.get("icon")))
             yield node("channel", node("display-name", name or channel), icon, id=channel)
         for channel, entries in self.channels.items():
-            for entry in sorted(entries, key=lambda one: _start(one).timestamp()):
-                yield _programme(entry, channel)
+            for _, slot in groupby(sorted(entries, key=_seconds), _seconds):
+                clump = list(slot)
+                for number, entry in enumerate(clump):
+                    yield _programme(entry, channel, f"{number}/{len(clump)}" * (len(clump) > 1))
 
     def _channel_id(self, given: str) -> str:
         """XMLTV wants the form of a domain name."""
@@ -71,11 +77,15 @@ class Xmltv(JsonLines):
         return f"{_label(given)}.{_label(self.name)}"
 
 
-def _programme(entry: Entry, channel: str) -> Any:
-    def each(tag: str, name: str = "") -> list[Any]:
-        value = entry.fields.get(name or tag, [])
-        return [node(tag, text_of(one)) for one in (value if isinstance(value, list) else [value])]
+def _programme(entry: Entry, channel: str, clump: str) -> Any:
+    def texts(name: str) -> list[str]:
+        value = entry.fields.get(name, [])
+        return list(map(text_of, value if isinstance(value, list) else [value]))
 
+    def each(tag: str, name: str = "") -> list[Any]:
+        return [node(tag, text) for text in texts(name or tag)]
+
+    year = re.search(r"(?<!\d)\d{4}", " ".join(texts("year")))
     start, stop = _start(entry), read_date(text_of(entry.fields.get("stop")))
     episode = text_of(entry.fields.get("episode"))
     return node(
@@ -84,21 +94,28 @@ def _programme(entry: Entry, channel: str) -> Any:
         *each("sub-title", "subtitle"),
         node("desc", plain_text(entry.body)),
         node("credits", *(person for role in _CREDITS for person in each(role))),
-        *each("date", "year")[:1],
-        *(node("category", tag) for tag in entry.tags),
-        *each("category"),
-        node("icon", src=text_of(entry.fields.get("image"))),
+        node("date", year and year[0]),
+        *(node("category", tag) for tag in dict.fromkeys([*entry.tags, *texts("category")])),
+        *each("keyword"),
+        *each("language")[:1],
+        *(node("icon", src=image) for image in texts("image")),
         node("url", entry.link),
         *each("country"),
         node("episode-num", episode, system="onscreen") if episode else None,
+        *(node("rating", value) for value in each("value", "rating")),
         start=_time(start),
         stop=_time(stop) if stop and stop > start else "",
         channel=channel,
+        clumpidx=clump,
     )
 
 
 def _start(entry: Entry) -> Any:
     return read_date(text_of(entry.fields.get("start"))) or entry.published
+
+
+def _seconds(entry: Entry) -> float:
+    return _start(entry).timestamp()
 
 
 def _time(moment: datetime) -> str:

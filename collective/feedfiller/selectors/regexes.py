@@ -22,7 +22,9 @@ def pattern(expression: str) -> Callable[[Any], list[Any]]:
     compiled = compile_pattern(expression)
 
     def select(scope: Any) -> list[Any]:
-        matches = compiled.finditer(source_of(scope))
+        # `$` knows only one kind of line end.
+        source = source_of(scope)
+        matches = compiled.finditer(source if r"\r" in expression else source.replace("\r\n", "\n"))
         if compiled.groupindex:
             return list(map(_record, matches))
         return [text for match in matches if (text := match[min(compiled.groups, 1)])]

@@ -61,6 +61,8 @@ def searches(publisher):
     [
         ("i={startIndex?}", {}),
         ("i={startIndex}", {"first": 0, "more": 'indexOffset="0"'}),
+        ("i={startIndex}", {"first": -3, "more": 'indexOffset="-3"'}),
+        ("i={a:startIndex}&p={os:startPage?}", {"more": f'xmlns:a="{OS}" xmlns:os="urn:other"'}),
         ("p={startPage?}", {}),
         ("p={startPage}", {"first": 0, "more": 'pageOffset="0" indexOffset="0"'}),
     ],
@@ -82,8 +84,44 @@ def test_the_template_is_filled(ask, engine, publisher):
 def test_paging_has_a_bound_and_needs_a_total(ask, engine):
     address = engine("q={searchTerms}&i={startIndex}", total=10**9)
     description = f'url = "{address}"\nsearch = "x"\npaging.max = 2'
-    assert titles(ask("connector:x", description=description)) == "0123"
+    result = ask("connector:x", description=description)
+    assert (titles(result), "No page past number 2" in result.report.notes[0]) == ("0123", True)
     assert titles(ask(engine("i={startIndex}", total=None))) == "01"
+
+
+def test_foreign_markup_is_ignored(ask, engine, publisher):
+    foreign = '<x:Url xmlns:x="urn:x" type="application/atom+xml" template="/no?q={searchTerms}"/>'
+    address = engine("q={searchTerms}&i={startIndex}", inside=foreign) + "#search=x"
+    assert titles(ask(address)) == "01234"
+    other = f'<x:totalResults>1</x:totalResults><totalResults xmlns="{OS}">2</totalResults>'
+    for n in (1, 2):
+        item = f"<item><title>{n}</title><link>/{n}</link></item>"
+        page = f'<rss xmlns:x="urn:x"><channel>{other}{item}</channel></rss>'
+        publisher.serve(f"/search?q=x&i={n}", page)
+    assert titles(ask(address)) == "12"
+
+
+def test_an_engine_whose_xml_is_not_well_formed(ask, publisher):
+    offer = '<Url type="application/rss+xml" template="/{startPage?}?q={searchTerms}&n={count?}"/>'
+    address = publisher.serve("/os", f"<OpenSearchDescription>{offer}</OpenSearchDescription>")
+    for n in (1, 2):
+        item = f"<item><title>{n}</title><link>/a{n}</link></item>"
+        total = "<os:totalResults>2</os:totalResults>"
+        publisher.serve(f"/{n}?q=x", f"<rss><channel>{total}{item}</channel></rss>")
+    assert titles(ask(f"{address}#search=x")) == "12"
+
+
+def test_only_an_encoding_that_the_engine_offers_is_asked_for(ask, engine, publisher):
+    offer = "<OutputEncoding>ISO-8859-1</OutputEncoding>"
+    ask(engine("o={outputEncoding}&i={startIndex}", total=1, inside=offer))
+    assert searches(publisher) == ["/search?o=ISO-8859-1&i=1"]
+
+
+@pytest.mark.parametrize(("right", "count"), [("Limited", 3), ("private", 0), ("CLOSED", 0)])
+def test_the_syndication_right_is_obeyed(ask, engine, publisher, right, count):
+    result = ask(engine("i={startIndex}", inside=f"<SyndicationRight>{right}</SyndicationRight>"))
+    assert len(searches(publisher)) == count
+    assert ("SyndicationRight" in str(result.refusal)) == (not count)
 
 
 def test_words_with_no_place_in_the_template_are_refused(ask, engine):

@@ -65,7 +65,10 @@ class Rule:
 @lru_cache(maxsize=256)
 def read_rule(text: str, name: str = "") -> Rule:
     """Raises a Mistake that names the key and the cause."""
-    values = keys.table(parse_toml(text), _RULE_KEYS)
+    document = parse_toml(text)
+    if foreign := document.keys() & {"items", "search"}:
+        raise Mistake(f"{min(foreign)}: This is a connector's key, and a site rule is wanted here.")
+    values = keys.table(document, _RULE_KEYS)
     if not values.get("url"):
         raise Mistake('url: A rule needs the addresses that it serves, as in url = "post.example".')
     if not any(values[key] for key in values.keys() - {"name", "url", "url_matches", "sample"}):

@@ -12,6 +12,7 @@ from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
 from collective.feedfiller.sources.connectors.fields import Field, record_of
 from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight
+from collective.feedfiller.sources.connectors.paging import Paging, more_pages
 from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
 from collective.feedfiller.sources.connectors.window import Window
@@ -20,15 +21,6 @@ from collective.feedfiller.sources.files import CHUNK_BYTES
 _INDEX = "index"
 _ONE_NAME = re.compile(r"(?:css:\s*(?:[\w-]+\|)?|xpath:\s*\.?//(?:[\w.-]+:)?)([\w-]+)\s*")
 _LOOKS_OUTSIDE = re.compile(r"\.\.|(?:ancestor|parent|preceding|following)[\w-]*::|[:(\[|,=]\s*/")
-
-
-@dataclass(frozen=True)
-class Paging:
-    next: Field | None = None
-    most: int = 1
-    # What {page} is on the first page, and how much it grows.
-    start: int = 1
-    step: int = 1
 
 
 @dataclass(frozen=True)
@@ -83,7 +75,10 @@ class Described(Connector):
             has_entries |= isinstance(result, dict)
             yield result
         if has_entries and (address := self._next_page(page)):
-            yield replace(page.asked, url=address, number=page.asked.number + 1)
+            if page.asked.number < self.paging.most:
+                yield replace(page.asked, url=address, number=page.asked.number + 1)
+            elif self.paging.most > 1:
+                page.notes.append(more_pages(self.paging.most))
 
     def detail(self, page: SourcePage) -> Mapping[str, Any]:
         record = _with_stop(record_of(page.document, self.detail_fields, page.fields, page))
@@ -130,8 +125,6 @@ class Described(Connector):
         return filled(template, values, address=True)
 
     def _next_page(self, page: SourcePage) -> str:
-        if page.asked.number >= self.paging.most:
-            return ""
         if self.paging.next:
             return self.paging.next.value(page.document, page.fields, page)
         return self._address(self._listing, page.asked, page.asked.number + 1)

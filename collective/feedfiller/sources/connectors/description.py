@@ -21,9 +21,10 @@ from collective.feedfiller.sharing.definitions import (
     tidy,
 )
 from collective.feedfiller.sources.connectors.base import Connector
-from collective.feedfiller.sources.connectors.described import Described, Index, Paging
+from collective.feedfiller.sources.connectors.described import Described, Index
 from collective.feedfiller.sources.connectors.fields import Field
-from collective.feedfiller.sources.connectors.opensearch import USUAL_PAGES, OpenSearch
+from collective.feedfiller.sources.connectors.opensearch import OpenSearch
+from collective.feedfiller.sources.connectors.paging import USUAL_PAGES, Paging
 from collective.feedfiller.sources.connectors.templates import names_in
 from collective.feedfiller.sources.connectors.vocabulary import (
     DESCRIBED_KEYS,

@@ -6,18 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from lxml.etree import _Element
+from lxml.etree import QName, _Element
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.connectors.base import Connector, Follow, SourcePage
+from collective.feedfiller.sources.connectors.paging import USUAL_PAGES, more_pages
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.feeds import listing_of
 from collective.feedfiller.sources.files import Kind
 from collective.feedfiller.sources.xmltree import attribute, local_name
 from collective.feedfiller.urls import absolute
 
-USUAL_PAGES = 10
+_NAMESPACE = "http://a9.com/-/spec/opensearch/1.1/"
+_ANY_VERSION = re.compile(r"https?://a9\.com/-/spec/opensearch(rss)?/\d")
 _PARAMETER = re.compile(r"\{([\w.:-]+)(\??)\}")
 _LEFT_OUT = re.compile(r"(?<=[?&])[^=&?]+=\0(?:&|$)")
 _TYPES = ("application/atom+xml", "application/rss+xml", "application/xml", "text/xml")
@@ -33,6 +35,7 @@ class _Template:
     first_index: int = 1
     first_page: int = 1
     encoding: str = "UTF-8"
+    output_encoding: str = "UTF-8"
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class OpenSearch(Connector):
 
     def start(self, window: Window) -> Iterable[Follow]:
         if _PARAMETER.search(self.url):
-            return [self._results(_Template(self.url), 1, 1)]
+            return [self._results(_Template(_unprefixed(self.url, {})), 1, 1)]
         return [Follow(self.url)]
 
     def entries(self, page: SourcePage) -> Iterable[Any]:
@@ -74,24 +77,29 @@ class OpenSearch(Connector):
     def _read_results(self, page: SourcePage, asked: _Results) -> Iterator[Any]:
         listing = listing_of(page.document.source, page.url, page.file.limits)
         yield listing
-        if not listing.drafts or asked.number >= self.pages:
-            return
-        root = _root(page)
+        if following := listing.drafts and self._following(
+            _root(page), len(listing.drafts), asked, page.url
+        ):
+            if asked.number < self.pages:
+                yield following
+            else:
+                page.notes.append(more_pages(self.pages))
+
+    def _following(self, root: _Element, count: int, asked: _Results, url: str) -> _Results | None:
         total, start, size = (
-            _number(_child_text(root, name))
-            for name in ("totalresults", "startindex", "itemsperpage")
+            _number(_told(root, name)) for name in ("totalresults", "startindex", "itemsperpage")
         )
         first = asked.template.first_index
         # What was asked for counts where the answer says less: engines mix up 0 and 1.
         start = asked.index if start is None or abs(start - asked.index) == 1 else start
-        following = start + min(size or len(listing.drafts), len(listing.drafts))
+        following = start + (size if size and 0 < size < count else count)
         # By the standard, a page with no total is the last, unless it links to the next.
         if total is not None and re.search(r"\{(\w+:)?start(Index|Page)\??\}", asked.template.text):
             if following - first < total:
-                yield self._results(asked.template, following, asked.number + 1)
+                return self._results(asked.template, following, asked.number + 1)
         elif link := _next_link(root):
-            url = absolute(link, page.url)
-            yield _Results(url, number=asked.number + 1, template=asked.template)
+            return _Results(absolute(link, url), number=asked.number + 1, template=asked.template)
+        return None
 
     def _results(self, template: _Template, index: int, number: int) -> _Results:
         if self.terms and "searchTerms" not in template.text:
@@ -101,12 +109,12 @@ class OpenSearch(Connector):
             "startIndex": str(index),
             "startPage": str(template.first_page + number - 1),
             "inputEncoding": template.encoding,
-            "outputEncoding": "UTF-8",
+            "outputEncoding": template.output_encoding,
             **self.parameters,
         }
 
         def value(parameter: re.Match[str]) -> str:
-            name = re.sub("^(os|opensearch):", "", parameter[1])
+            name = parameter[1]
             if text := given.get(name):
                 return _quoted(text, template.encoding)
             if parameter[2]:
@@ -123,13 +131,14 @@ class OpenSearch(Connector):
 
 
 def _template(root: _Element, url: str) -> _Template:
-    encodings = [text.upper() for text in _texts(root, "inputencoding")]
-    encoding = "UTF-8" if not encodings or "UTF-8" in encodings else encodings[0]
+    if (right := next(_texts(root, "syndicationright"), "").lower()) in ("closed", "private"):
+        raise Refusal(
+            f"The search engine forbids showing its results: its SyndicationRight is {right}."
+        )
     offers = {
         attribute(offer, "type").partition(";")[0].strip().lower(): offer
-        for offer in reversed(list(root.iter("*")))
-        if local_name(offer) == "url"
-        and "results" in (attribute(offer, "rel") or "results").split()
+        for offer in reversed(_children(root, "url"))
+        if "results" in (attribute(offer, "rel") or "results").split()
         and (offer.get(_METHOD) or attribute(offer, "method")).lower() in ("", "get")
         and attribute(offer, "template")
     }
@@ -140,7 +149,26 @@ def _template(root: _Element, url: str) -> _Template:
         )
     index, page = (_number(attribute(offer, name)) for name in ("indexoffset", "pageoffset"))
     text = _with_parameters(absolute(attribute(offer, "template"), url), offer)
-    return _Template(text, 1 if index is None else index, 1 if page is None else page, encoding)
+    return _Template(
+        _unprefixed(text, offer.nsmap),
+        1 if index is None else index,
+        1 if page is None else page,
+        _encoding(root, "inputencoding"),
+        _encoding(root, "outputencoding"),
+    )
+
+
+def _encoding(root: _Element, name: str) -> str:
+    offered = [text.upper() for text in _texts(root, name)]
+    return offered[0] if offered and "UTF-8" not in offered else "UTF-8"
+
+
+def _unprefixed(template: str, namespaces: Mapping[Any, str]) -> str:
+    """Any prefix can stand for OpenSearch's own. The usual ones are often not declared."""
+    for prefix, namespace in {"os": _NAMESPACE, "opensearch": _NAMESPACE, **namespaces}.items():
+        if namespace == _NAMESPACE:
+            template = template.replace(f"{{{prefix}:", "{")
+    return template
 
 
 def _with_parameters(template: str, offer: _Element) -> str:
@@ -157,25 +185,48 @@ def _with_parameters(template: str, offer: _Element) -> str:
 
 
 def _root(page: SourcePage) -> _Element:
-    return xmltree.parse(page.document.source, page.file.limits)
+    root = xmltree.parse(page.document.source, page.file.limits)
+    # XML that had to be mended has one more element around it.
+    return next(
+        (one for one in root.iterchildren("*") if local_name(one) == "opensearchdescription"), root
+    )
 
 
-def _texts(root: _Element, name: str) -> Iterator[str]:
-    return ((node.text or "").strip() for node in root.iter("*") if local_name(node) == name)
+def _children(parent: _Element, name: str) -> list[_Element]:
+    """Without an extension's elements of the same name."""
+    return [
+        child
+        for child in parent.iterchildren("*")
+        if local_name(child) == name and not _is_foreign(child, parent)
+    ]
 
 
-def _child_text(root: _Element, name: str) -> str:
-    return next(_texts(root, name), "")
+def _is_foreign(child: _Element, parent: _Element) -> bool:
+    """A prefix that was not declared stands in for its namespace, and has no colon."""
+    namespace = QName(child).namespace or ""
+    is_known = namespace == QName(parent).namespace or _ANY_VERSION.match(namespace)
+    return ":" in namespace and not is_known
+
+
+def _texts(parent: _Element, name: str) -> Iterator[str]:
+    return ((child.text or "").strip() for child in _children(parent, name))
+
+
+def _heads(root: _Element) -> Iterator[_Element]:
+    return (node for node in root.iter("*") if local_name(node) in ("feed", "channel"))
+
+
+def _told(root: _Element, name: str) -> str:
+    return next((text for head in (*_heads(root), root) for text in _texts(head, name)), "")
 
 
 def _next_link(root: _Element) -> str:
-    heads = (node for node in root.iter("*") if local_name(node) in ("feed", "channel"))
-    links = (node for head in heads for node in head if local_name(node) == "link")
+    links = (node for head in _heads(root) for node in head if local_name(node) == "link")
     return next((attribute(link, "href") for link in links if attribute(link, "rel") == "next"), "")
 
 
 def _number(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 19 else None
+    return int(text) if re.fullmatch(r"[-+]?\d{1,18}", text) else None
 
 
 def _quoted(text: str, encoding: str) -> str:

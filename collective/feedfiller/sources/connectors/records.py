@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -56,7 +57,17 @@ def distinct(drafts: list[Draft]) -> list[Draft]:
     for draft in drafts:
         story = (draft.link, draft.title, draft.guid, draft.occasion, *draft.published)
         stories.setdefault(story if draft.link and draft.title else id(draft), draft)
-    return list(stories.values())
+    return list(map(partial(_apart, {}), stories.values()))
+
+
+def _apart(titles: dict[tuple[str, str], str], draft: Draft) -> Draft:
+    """Two programmes may share a slot and a page, as the news and the weather do."""
+    if (
+        draft.occasion
+        and titles.setdefault((draft.link, draft.occasion), draft.title) != draft.title
+    ):
+        return replace(draft, occasion=f"{draft.occasion} {draft.title}")
+    return draft
 
 
 def channel_of(fields: Mapping[str, Any]) -> str:
