@@ -36,8 +36,8 @@ setup(
         "idna",
         "lxml>=6",
         "markdownify",
-        "nh3>=0.3",
-        "numpy",
+        "nh3>=0.3.8",  # Before it, an attribute whose filter raised was let through.
+        "numpy>=2",
         "Pillow",
         "protego",
         "pypdf[crypto]",
