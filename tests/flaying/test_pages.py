@@ -47,3 +47,20 @@ def test_page(case):
         assert len(re.findall(pattern, unescape(found.body))) == 1
     for field in case.keys() & FIELDS:
         assert re.search(case[field], str(getattr(found, field) or ""))
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<link rel="canonical" href="https://post.example/news/piers">',
+        '<meta property="og:url" content="https://post.example/news/piers">',
+    ],
+)
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [("", "https://post.example/news/map"), ("https://copy.example/a", "https://copy.example/map")],
+)
+def test_a_page_without_an_address_gives_its_own_to_its_links(head, url, link):
+    article = STORY.replace("survey", '<a href="map">survey</a>')
+    found = flay(FRAME.format(head=head, article=article, footer="").encode(), url)
+    assert f'href="{link}"' in found.body

@@ -14,6 +14,9 @@ from collective.feedfiller.urls import absolute
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
 
+# For a saved page that comes with no address.
+_OWN_ADDRESS = 'string(head/link[@rel="canonical"]/@href | head/meta[@property="og:url"]/@content)'
+
 
 @dataclass(frozen=True)
 class Teaser:
@@ -49,8 +52,9 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What the page's relative links start from."""
+        own = self.url or absolute(self.tree.xpath(_OWN_ADDRESS), "")
         base = self.tree.find("head/base[@href]")
-        return self.url if base is None else absolute(base.get("href"), self.url) or self.url
+        return own if base is None else absolute(base.get("href"), own) or own
 
     @cached_property
     def metadata(self) -> Metadata:
