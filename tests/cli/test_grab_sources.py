@@ -93,6 +93,16 @@ def test_a_saved_choice_of_sections(feedfiller, described, publisher, tmp_path):
     assert titles("--config-file", own) == ["A"]
     own.write_text("#" + feedfiller("grab", path, "--list-sections")[1])
     assert titles("--config-file", own) == ["B"]
+    own.write_text("# law\n")
+    assert "names no section" in feedfiller("grab", path, "--config-file", own)[2]
+
+
+def test_accents_match_however_they_are_composed(feedfiller, described, publisher):
+    publisher.serve("/a", '<li><a href="/1">Caf\u00e9</a>')
+    own = 'own = { select = "css:a", replace = { find = "e\u0301", with = "e" } }\n'
+    path = described(LINKS + own + SECTIONS, '<li><a href="/a">F\u00e4hre</a>')
+    output = feedfiller("grab", path, "--no-fill", "--sections", "Fa\u0308hre")[1]
+    assert values(output, "fields")[0]["own"] == "Cafe"
 
 
 def test_the_cache_spares_articles_and_still_sees_new_entries(feedfiller, publisher, tmp_path):

@@ -28,7 +28,10 @@ def load(path: Path, required: bool) -> tuple[str, ...]:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
     # As --list-sections prints them, a tab and the title may follow each.
     names = (line.strip().partition("\t")[0] for line in lines)
-    return chosen("\n".join(name for name in names if not name.startswith("#")))
+    text = "\n".join(name for name in names if not name.startswith("#"))
+    if not section_names(text):
+        raise Refusal(f"{path} names no section. Write one on each line, or {ALL}.")
+    return chosen(text)
 
 
 def save(path: Path, names: tuple[str, ...]) -> None:

@@ -52,8 +52,8 @@ def pick(text: str, page: Page, click: Click) -> dict[str, Any]:
     elif click.tool == "entry":
         key, sources = "items", _for_entries(element)
     else:
-        if not re.fullmatch(r"\w[\w-]{0,49}", click.tool):
-            raise Refusal("Give the field a name of one word first.")
+        if not (name := "_".join(re.findall(r"\w[\w-]*", click.tool.lower()))[:50]):
+            raise Refusal("Give the field a name first.")
         if click.tool == "title" and _entry_of(element, entries) is None:
             changes["items"] = _for_entries(entry_around(_link_at(element)))[0]
             entries = selector(changes["items"]).select(root)
@@ -61,7 +61,7 @@ def pick(text: str, page: Page, click: Click) -> dict[str, Any]:
             raise Refusal("Click inside one of the entries. A click on a title finds them.")
         if click.tool == "title":
             changes["fields.link"] = _for_field(_link_at(element, entry), entry, entries)[0]
-        key, sources = f"fields.{click.tool.lower()}", _for_field(element, entry, entries)
+        key, sources = f"fields.{name}", _for_field(element, entry, entries)
     changes[key] = click.choice or sources[0]
     changed = with_values(text, {_path(one, values): [source] for one, source in changes.items()})
     return {"text": changed, "choice": changes[key], "options": picker.options(sources, root)}

@@ -22,6 +22,7 @@ from collective.feedfiller.sources.connectors.records import distinct
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.files import SourceFile
+from collective.feedfiller.sources.identity import key_of
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
@@ -169,7 +170,7 @@ class Crawl:
     async def _with_details(self, entries: list[Entry]) -> tuple[list[Entry], str]:
         """The entries that are not known, and the keys of those that need no further try."""
         known = Known(self.order.known)
-        new = [entry for entry in entries if entry.keys[-1] not in known][
+        new = [entry for entry in map(_as_listed, entries) if entry.keys[-1] not in known][
             : _SAMPLE_DETAILS if self.order.sample else None
         ]
         sharing: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -224,6 +225,15 @@ class Crawl:
 
 class NoEntries(Refusal):
     """The pages came, and so the connector no longer fits them."""
+
+
+def _as_listed(entry: Entry) -> Entry:
+    """With a last key that changes with all that the listing says of it, wherever it stands."""
+    own = {name: value for name, value in entry.fields.items() if not name.startswith("section")}
+    if not own:
+        return entry
+    mark = key_of("listed", entry.keys[-1], entry.title, entry.summary, repr(own))
+    return replace(entry, keys=(*entry.keys, mark))
 
 
 def _links(found: Harvest) -> list[tuple[str, str]]:

@@ -1,8 +1,10 @@
 """Readers for a definition's keys. Each gives the value to use, or raises a ValueError."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sharing.definitions import Mistake, known_keys
@@ -17,7 +19,9 @@ class Replacement:
     def apply(self, text: str) -> str:
         if self.pattern:
             return compile_pattern(self.pattern).sub(self.new, text)
-        return text.replace(self.find, self.new)
+        # An accent may be a character of its own, in the definition or on the page.
+        forms = dict.fromkeys([self.find, normalize("NFC", self.find), normalize("NFD", self.find)])
+        return re.sub("|".join(map(re.escape, forms)), lambda _: self.new, text)
 
 
 def table(given: Any, readers: dict[str, Callable], where: str = "") -> dict[str, Any]:

@@ -39,6 +39,11 @@ def test_two_layouts_are_both_served(flay):
     assert {flay(text, layout("buoys")).body for layout in (old, new)} == {paragraphs("buoys")}
 
 
+def test_layouts_that_share_only_the_whole_page_each_get_a_selector():
+    bare = f'<nav>Home</nav><div class="notice">{paragraphs("seals")}</div>'
+    assert read_rule(learn(pages(old("piers"), bare))).body == ("css:.story-text", "css:.notice")
+
+
 def test_an_empty_page_teaches_nothing():
     with pytest.raises(Refusal, match="No article"):
         learn(pages("<html><body></body></html>"))

@@ -15,6 +15,7 @@ import collective.feedfiller
 from collective.feedfiller import api as filler
 from collective.feedfiller.connecting import handover
 from collective.feedfiller.connecting.health import broken_connectors
+from collective.feedfiller.connecting.ownfields import fields_of
 from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors import EventConnector
@@ -88,6 +89,16 @@ def test_a_detail_page_also_fills_its_item(save, listing, publisher, add_folder,
     filler.update(folder)
     work()
     assert ("seals number 6" in item.text.raw, publisher.hits("/piers")) == (True, 2)
+
+
+def test_an_own_field_that_changes_in_the_listing_changes_on_its_item(save, publisher, add_folder):
+    publisher.serve("/piers", story("piers"))
+    folder = add_folder(save('state = "css:b"\n' + DETAIL))
+    for state in ("open", "closed", "closed"):
+        publisher.serve("/list", f'<li><a href="/piers">Piers</a><b>{state}</b>')
+        filler.update(folder)
+    [item] = folder.objectValues()
+    assert (fields_of(item)["state"], publisher.hits("/piers")) == ("closed", 2)
 
 
 def test_a_request_to_fill_gets_a_fresh_page(save, listing, publisher, add_folder):

@@ -92,3 +92,9 @@ def test_a_click_keeps_comments_and_a_fields_other_keys():
     text = click(click(text, page, "title", "Story 1"), page, "date", "1 March 2026")
     assert '# Mine\nDate = { select = "css:b", zone = "CET" }' in text
     assert entries(text, page) == stories([1, 2])
+
+
+def test_a_fields_name_may_have_several_words():
+    page = page_of(f"<ol>{''.join(f'<li>{LINK} <b>M-{n}</b>'.format(n=n) for n in (1, 2))}</ol>")
+    text = click(click(START, page, "title", "Story 1"), page, "File no.", "M-2")
+    assert 'file_no = "css:b"' in text

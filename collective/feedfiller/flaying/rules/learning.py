@@ -101,7 +101,9 @@ def _bodies(lessons: list[Lesson]) -> list[str]:
 def _body_options(lesson: Lesson) -> Iterator[tuple[str, float]]:
     """Each with a small cost, which settles the choice between selectors that fit as well."""
     inner = lesson.container(_MOST)
-    boxes = [inner, *islice(inner.iterancestors(), _OUTER_BOXES)]
+    # Every page has a <body>, so a rule that took it could never be seen to break.
+    outer = (box for box in inner.iterancestors() if box.tag not in ("body", "html"))
+    boxes = [inner, *islice(outer, _OUTER_BOXES)]
     yield by_position(inner, lesson.tree), 0.3
     for box in reversed(boxes):
         own = len(descriptions(box))

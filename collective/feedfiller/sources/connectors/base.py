@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 from lxml.etree import _Element
@@ -28,7 +29,10 @@ class Section:
     title: str
 
     def is_called(self, name: str) -> bool:
-        return name.strip().casefold() in (self.id.casefold(), self.title.casefold())
+        given, *own = (
+            normalize("NFC", one.casefold()) for one in (name.strip(), self.id, self.title)
+        )
+        return given in own
 
 
 @dataclass(frozen=True)
