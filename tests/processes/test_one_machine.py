@@ -42,6 +42,19 @@ def test_one_zope_fills_for_two_sites(tmp_path, database, start, stand):
     assert (zope.count("Plone", Title="other1"), zope.count("Other", Title="other1")) == (0, 1)
 
 
+def test_a_zope_that_exits_fails_no_item(tmp_path, database, start, stand):
+    zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
+    zope.add_folder(stand.feeds(300))
+    wait_until(zope.filled, pause=0.5)
+    children = zope.children()
+    zope.process.send_signal(signal.SIGINT)
+    zope.process.wait(timeout=30)
+    assert "Traceback" not in zope.log.read_text()
+    assert_all_end(children)
+    zope.environment["FEEDFILLER_WORKER"] = "off"
+    assert zope.start().ready().count(fill_status="failed") == 0
+
+
 def test_a_script_starts_no_worker(tmp_path, database):
     script = tmp_path / "script.py"
     script.write_text("import threading; print([t.name for t in threading.enumerate()])")

@@ -4,6 +4,7 @@ import os
 import threading
 import traceback
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 import Zope2
@@ -18,7 +19,9 @@ def start_worker(event: Any) -> None:
     if choice == "on" or (not choice and _is_a_server()):
         worker = Worker(Zope2.DB)
         worker.start()
-        # With atexit it would outlive asyncio's executor, and fail the items that it has in hand.
+        # runwsgi closes these when its server ends. The worker must end before its database.
+        Zope2.opened.insert(0, SimpleNamespace(close=worker.stop))
+        # For other servers. With atexit it would outlive asyncio's executor, and fail its items.
         import_module("concurrent.futures.thread")
         threading._register_atexit(worker.stop)  # type: ignore[attr-defined]
 
