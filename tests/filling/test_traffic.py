@@ -48,3 +48,14 @@ def test_a_commit_pauses_for_a_reader_but_never_for_one_who_needs_its_lock(
     traffic.request_ended(SimpleNamespace(retry=False))
     writer.join(10)
     assert database.lastTransaction() != before
+
+
+def test_the_writer_leaves_time_to_send_the_response(monkeypatch):
+    monkeypatch.setattr(traffic, "SENDING_SECONDS", 2)
+    traffic.request_started(SimpleNamespace(request={"REQUEST_METHOD": "POST"}))
+    (writer := threading.Thread(target=traffic.give_way)).start()
+    writer.join(0.2)
+    traffic.request_ended(SimpleNamespace(retry=False))
+    writer.join(0.2)
+    assert writer.is_alive()
+    writer.join()

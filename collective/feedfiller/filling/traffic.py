@@ -15,6 +15,8 @@ WRITING_SECONDS = 15
 # So that a busy site's batch ends too: the work between two pauses, and the time for all of them.
 SPELL_SECONDS = 0.02
 PAUSES_SECONDS = 20
+# The server sends the response after Zope has ended the request, and needs the interpreter for it.
+SENDING_SECONDS = 0.005
 # The network's thread pauses too, but briefly, for its time limits run on.
 NETWORK_SECONDS = 0.05
 # A request waits this long for the interpreter after each read or write. Python's default is 5 ms.
@@ -88,6 +90,8 @@ def _wait_for(requests: dict[int, _Request], until: float = float("inf")) -> Non
         seconds = min(request.patience_ends, until) - time.monotonic()
         with _one_ended:
             _one_ended.wait_for(partial(_has_ended, thread, request), seconds)
+    if any(_has_ended(thread, request) for thread, request in requests.items()):
+        time.sleep(SENDING_SECONDS)
 
 
 def _has_ended(thread: int, request: _Request) -> bool:
