@@ -1,14 +1,19 @@
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from instance import BIN, Service, Zope, free_port
+import requests
+from instance import BIN, Service, Zope, file_storage, free_port
 from programs import program
 from publisher import Publisher, rss, story
+from redis import Redis
 from waiting import wait_until
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+CELERY = [BIN / "celery", "--app", "collective.feedfiller.remote.app", "worker", "-l", "INFO"]
 FLAYER = """<configure xmlns="http://namespaces.zope.org/zope"
   xmlns:feedfiller="http://namespaces.plone.org/feedfiller">
   <feedfiller:flayer url="127.0.0.1/coded" class="harbour.flayers.Post" /></configure>"""
@@ -55,15 +60,18 @@ def test_the_work_goes_on_when_the_database_is_back(tmp_path, zeo, start, stand)
 
 
 @pytest.fixture
-def cluster(tmp_path, zeo, start, stand, monkeypatch):
-    """Two Zopes that may fetch nothing themselves, Redis, and two Celery workers."""
+def redis(tmp_path, start, monkeypatch):
     port = free_port()
     monkeypatch.setenv("FEEDFILLER_BROKER", f"redis://127.0.0.1:{port}/0")
-    monkeypatch.setenv("PYTHONPATH", str(EXAMPLES), prepend=":")
     command = [program("redis-server"), "--port", port, "--bind", "127.0.0.1", "--save", ""]
-    redis = start(Service(tmp_path, "redis", *command, port=port)).ready()
-    command = [BIN / "celery", "--app", "collective.feedfiller.remote.app", "worker", "-l", "INFO"]
-    workers = [start(Service(tmp_path, name, *command, "-n", name)) for name in ("c1", "c2")]
+    return start(Service(tmp_path, "redis", *command, port=port)).ready()
+
+
+@pytest.fixture
+def cluster(tmp_path, zeo, start, stand, redis, monkeypatch):
+    """Two Zopes that may fetch nothing themselves, Redis, and two Celery workers."""
+    monkeypatch.setenv("PYTHONPATH", str(EXAMPLES), prepend=":")
+    workers = [start(Service(tmp_path, name, *CELERY, "-n", name)) for name in ("c1", "c2")]
     clients = [
         start(Zope(tmp_path / name, zeo.storage, FLAYER, FEEDFILLER_ALLOW_NETWORKS=""))
         for name in ("one", "two")
@@ -113,3 +121,31 @@ def test_flayers_rules_and_the_guard_hold_on_celery_workers(cluster, stand):
     assert {i["title"]: i["flayer"] or i["fill_status"] for i in items} == {k: k for k in links}
     assert not intranet.requests
     assert not [worker for worker in workers if "Zk39" in worker.log.read_text()]
+
+
+def test_a_site_is_not_well_while_no_celery_worker_answers(tmp_path, database, start, stand, redis):
+    def health():
+        return requests.get(f"http://127.0.0.1:{zope.port}/Plone/@@feedfiller-health").status_code
+
+    zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
+    zope.add_folder(stand.feeds(10))
+    wait_until(lambda: health() == 503, 90, pause=1)
+    start(Service(tmp_path, "celery", *CELERY))
+    wait_for(zope, 1)
+    assert health() == 200
+
+
+def test_calls_that_nobody_takes_do_not_pile_up_in_redis(redis):
+    script = """
+import asyncio
+from collective.feedfiller.remote import client, line
+client.MOST_QUEUED, line.SILENCE_SECONDS = 3, 1
+
+async def main():
+    async with client.RemoteFetcher() as fetcher:
+        calls = (fetcher.get("http://127.0.0.1/", limit=1) for _ in range(9))
+        await asyncio.gather(*calls, return_exceptions=True)
+
+asyncio.run(main())"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert Redis("127.0.0.1", redis.port).llen("feedfiller") == 3

@@ -16,7 +16,7 @@ TAKEOVER_SECONDS = 20
 
 @dataclass(frozen=True)
 class Health:
-    # False when work has been due for a while, and no worker holds the lease.
+    # False when work has been due for a while, and no worker holds the lease or can fetch.
     alive: bool
     # Jobs, including those that wait for another try.
     queued: int
@@ -29,8 +29,8 @@ def health() -> Health:
     dues = [now if waits_for_an_editor(job) else job.due for job in desk.queue]
     polls = (feed.next_poll for feed in desk.subscriptions)
     oldest = now - min([now, *dues, *polls])
-    alive = oldest < TAKEOVER_SECONDS or now < desk.lease.expires + TAKEOVER_SECONDS
-    return Health(alive, len(dues), oldest)
+    is_at_work = now < desk.lease.expires + TAKEOVER_SECONDS and not desk.lease.stalled
+    return Health(oldest < TAKEOVER_SECONDS or is_at_work, len(dues), oldest)
 
 
 class HealthView(BrowserView):

@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
+from math import inf
 from typing import Any
 
 import transaction
@@ -19,6 +20,7 @@ from collective.feedfiller.queueing.desk import Desk
 from collective.feedfiller.queueing.jobs import waits_for_an_editor
 from collective.feedfiller.queueing.lease import Holder
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.remote import Unanswered
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +31,8 @@ TOP_UP_SECONDS = 0.25
 # Results gather for this long, or until there are this many, to share a commit.
 GATHER_SECONDS = 2.0
 GATHER_WRITES = 30
+# With no answer from any Celery worker for this long, the site reports that it is not well.
+STALLED_SECONDS = 20
 
 
 class Shift:
@@ -43,6 +47,7 @@ class Shift:
         self.running: dict[Task, Future[list[Write]]] = {}
         self.writer = Writer()
         self.last_batch = self.last_top_up = 0.0
+        self.unanswered_since = inf
 
     def step(self) -> float:
         """Do what can be done now, and say how long to wait before the next step."""
@@ -52,7 +57,7 @@ class Shift:
         woken = [job for job in self.desk.queue.done_waiting(now) if not waits_for_an_editor(job)]
         if not (tasks or woken or self.running or self.writer.pending or self.scheduler.resting):
             return IDLE_SECONDS
-        if not self.desk.lease.claim(self.holder):
+        if not self.desk.lease.claim(self.holder, now > self.unanswered_since + STALLED_SECONDS):
             self.drop_all()
             return IDLE_SECONDS
         for job in woken:
@@ -102,13 +107,21 @@ class Shift:
 
     def _collect(self) -> None:
         for task in [task for task, future in self.running.items() if future.done()]:
+            future = self.running.pop(task)
             try:
-                self.writer.add(task, self.running.pop(task).result())
+                self._note_silence(task, future.exception())
+                self.writer.add(task, future.result())
             except Postponed as fault:
                 self.scheduler.postpone(task, fault)
             except Exception as error:
                 logger.exception("A task failed")
                 self._give_up(task, error)
+
+    def _note_silence(self, task: Task, error: BaseException | None) -> None:
+        if isinstance(error, Unanswered):
+            self.unanswered_since = min(self.unanswered_since, time.time())
+        elif task.host:
+            self.unanswered_since = inf
 
     def _give_up(self, task: Task, error: Exception) -> None:
         self.writer.add(task, [Write(partial(task.give_up, error), task.give_up)])

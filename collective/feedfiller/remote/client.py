@@ -11,20 +11,22 @@ from uuid import uuid4
 from kombu.exceptions import OperationalError
 from redis.exceptions import RedisError
 
-from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.remote import BROKER
+from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
 from collective.feedfiller.remote.line import Line, connect
 
 logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 3
+# While no worker runs, each try leaves a task in Celery's queue. Only the newest can still be due.
+MOST_QUEUED = 2000
 
 
 class RemoteFetcher(Fetcher):
@@ -32,7 +34,7 @@ class RemoteFetcher(Fetcher):
         self.limits = LIMITS
 
     async def __aenter__(self) -> Self:
-        self._redis = connect(os.environ[BROKER])
+        self._redis: Any = connect(os.environ[BROKER])
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -50,12 +52,12 @@ class RemoteFetcher(Fetcher):
         return replace(response, content=b"")
 
     async def call(self, name: str, target: Any, flayers: Any = None, **options: Any) -> Any:
-        """If no worker answers, the work is Postponed: that is not the page's fault."""
         call_id = uuid4().hex
         line = Line(self._redis, call_id, "site", "worker")
         try:
             await line.say(name, target, options)
             await asyncio.to_thread(call.delay, call_id)
+            await self._redis.ltrim(call.app.conf.task_default_queue, 0, MOST_QUEUED - 1)
             while True:
                 match await line.hear():
                     case "chain", url:
@@ -66,7 +68,7 @@ class RemoteFetcher(Fetcher):
                         raise refusal
         except (TimeoutError, RedisError, OperationalError) as error:
             logger.warning("No Celery worker answered: %r", error)
-            raise Postponed("No Celery worker answered.", RETRY_SECONDS) from None
+            raise Unanswered("No Celery worker answered.", RETRY_SECONDS) from None
 
 
 class RemotePipeline(Pipeline):
