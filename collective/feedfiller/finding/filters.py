@@ -10,6 +10,7 @@ from DateTime import DateTime
 from plone import api
 from plone.base.utils import munge_search_term
 
+from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 
@@ -50,12 +51,14 @@ class ItemFilter:
         if any(len(value) > LIMITS.search_length for value in self.given().values()):
             limit = {"count": LIMITS.search_length}
             raise BadFilter(_("A filter can have at most ${count} characters.", mapping=limit))
+        if self.status and self.status.lower() not in set(Status):
+            raise BadFilter(_("The status must be pending, filled, failed, blocked or skipped."))
         author, tag = self.author.casefold(), self.tag.casefold()
         query = {
             "SearchableText": self.q and munge_search_term(self.q),
             "article_source": self.source.lower().removeprefix("www."),
             "article_author": author and _values("article_author", lambda name: author in name),
-            "article_language": self.language.lower(),
+            "article_language": self.language.lower().partition("-")[0],
             "Subject": tag and _values("Subject", tag.__eq__),
             "article_date": (self.since or self.until) and self._period(),
             "fill_status": self.status.lower(),

@@ -37,7 +37,7 @@ def keep(item: Any, url: str, picture: Picture | None) -> None:
         "height": picture.height,
         "size": len(picture.content),
     }
-    IAnnotations(item)[KEY] = {**copies_of(item), name_of(url): copy}
+    _store(item, {**copies_of(item), name_of(url): copy})
 
 
 def start_over(item: Any) -> None:
@@ -45,7 +45,7 @@ def start_over(item: Any) -> None:
     if before := copies_of(item):
         shown = set(map(name_of, [item.image_url or "", *_in_the_body(item)]))
         if (after := {n: copy for n, copy in before.items() if copy and n in shown}) != before:
-            IAnnotations(item)[KEY] = after
+            _store(item, after)
 
 
 def lead_image_url(item: Any) -> str:
@@ -56,9 +56,7 @@ def lead_image_url(item: Any) -> str:
 
 @indexer(IFeedItem)
 def lead_image(item: Any) -> str | None:
-    """The name that the copy has, or will have."""
-    url = lead_image_url(item)
-    return name_of(url) if url else None
+    return _lead_name(item)
 
 
 def missing(item: Any) -> list[str]:
@@ -67,6 +65,19 @@ def missing(item: Any) -> list[str]:
     if getattr(aq_base(aq_parent(aq_inner(item))), "keep_images", False):
         wanted += _in_the_body(item)[: LIMITS.images_per_item]
     return [url for url in wanted if url and name_of(url) not in copies_of(item)]
+
+
+def _lead_name(item: Any) -> str | None:
+    """The name that the copy has, or will have."""
+    name = name_of(url) if (url := lead_image_url(item)) else None
+    return name if name and copies_of(item).get(name, True) else None
+
+
+def _store(item: Any, copies: dict[str, dict | None]) -> None:
+    listed = _lead_name(item)
+    IAnnotations(item)[KEY] = copies
+    if _lead_name(item) != listed:
+        item.reindexObject(idxs=["UID"])  # For the metadata, which comes with any index.
 
 
 def _in_the_body(item: Any) -> list[str]:

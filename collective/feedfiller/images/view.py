@@ -8,7 +8,10 @@ from collective.feedfiller.images.kept import NAME_PREFIX, copies_of
 from collective.feedfiller.images.shrinking import FORMATS
 
 # A listing reads only the catalog, which does not know whether a lead image has arrived.
-NOTHING = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
+PLACEHOLDER = (
+    b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 96 54" fill="gray" opacity=".25">'
+    b'<circle cx="43" cy="22" r="2"/><path d="M39 33l5-6 3 3 5-7 5 10z"/></svg>'
+)
 
 
 class KeptImage(DisplayFile):
@@ -17,7 +20,7 @@ class KeptImage(DisplayFile):
             return super().__call__()
         copy = copies_of(self.context).get(self.fieldname)
         if not copy or copy["format"] not in FORMATS:
-            return self._send(NOTHING, "image/svg+xml", "no-store")
+            return self._send(PLACEHOLDER, "image/svg+xml", "no-store")
         with copy["blob"].open() as blob:
             content = blob.read()
         return self._send(content, f"image/{copy['format'].lower()}", "private, max-age=86400")

@@ -6,7 +6,7 @@ from plone import api
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.browser.feeds import polls_due
+from collective.feedfiller.browser.feeds import polls_due, subscriptions_of
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.filling.health import health
@@ -42,6 +42,9 @@ class FolderProgress(Live):
 
     def polls(self) -> int:
         return polls_due(self.context)
+
+    def feeds_in_trouble(self) -> int:
+        return sum(bool(feed.problem) for feed in subscriptions_of(self.context))
 
 
 class ItemProgress(Live):

@@ -19,6 +19,8 @@ FILTERS = {
     "author=okoro": ["Seals"],
     "author=nobody": [],
     "language=DE": ["Seals"],
+    "language=de-AT": ["Seals"],
+    "b_start:int=40": ["Piers", "Seals", "Tides", "Gone"],
     "tag=nature": ["Seals"],
     "tag=natur": [],
     "tag=x&tag=Nature": ["Seals"],
@@ -39,6 +41,7 @@ def test_a_filter_that_cannot_be_read_says_why(room, read):
     for query, why in [
         ("since=3/4/2026", "year-month-day"),
         ("since=2026-03-02&until=2026-03-01", "after the last"),
+        ("status=fileld", "pending, filled, failed"),
         ("q=" + "a+" * 500, "at most 300"),
     ]:
         assert why in read(room.folder, f"?{query}").cssselect(".feed-empty")[0].text_content()

@@ -37,6 +37,16 @@ def test_the_lead_image_is_kept_for_those_who_see_the_item(room, work, read, vis
     assert visit(room.piers, view, role="Anonymous").status_code in (302, 401)
 
 
+def test_a_card_has_no_room_for_a_picture_that_failed(room, work, read, publisher, picture):
+    publisher.serve("/piers.png", status=404)
+    work()
+    assert not read(room.folder).cssselect(".feed-picture")
+    publisher.serve("/piers.png", picture(), content_type="image/png")
+    filler.refill(room.piers)
+    work()
+    assert len(read(room.folder).cssselect(".feed-picture img")) == 1
+
+
 def test_a_refill_does_not_fetch_an_image_again(room, work, publisher):
     work()
     filler.refill(room.piers)

@@ -127,3 +127,13 @@ def test_the_panel_links_to_a_broken_rule(portal, add_folder, post, work, read):
     work()
     [link] = read(portal, PANEL).cssselect("#feed-rules li a")
     assert (link.text, "@@feedfiller-repair" in link.get("href")) == ("127.0.0.1", True)
+
+
+def test_the_listing_tells_editors_of_a_failing_feed(room, publisher, read):
+    assert "in trouble" not in read(room.folder).text_content()
+    publisher.serve("/feed.xml", status=404)
+    filler.update(room.folder)
+    [warning] = read(room.folder).cssselect("#feed-live .alert-warning")
+    assert "Feeds in trouble: 1." in warning.text_content()
+    assert warning.find("a").get("href").endswith("/@@feed-status")
+    assert "in trouble" not in read(room.folder, role="Member").text_content()
