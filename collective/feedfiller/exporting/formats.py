@@ -15,6 +15,7 @@ class Format(NamedTuple):
     opening: Callable[[], bytes] = bytes
     # Needed on each item, besides the permission to see it.
     permission: str = "View"
+    holds_pages: bool = False
 
 
 def _json_entry(item: Any) -> bytes:
@@ -30,5 +31,6 @@ FORMATS = {
         warc.entry,
         warc.opening,
         "collective.feedfiller: View raw page",
+        holds_pages=True,
     ),
 }

@@ -74,6 +74,10 @@ class ExportStream:
                 and may("View", item)
                 and may(self.format.permission, item)
                 and not sends_to_source(item)
-                and (self.with_reserved or not item.mining_reservation)
+                and (self.with_reserved or not self._may_be_reserved(item))
             ):
                 yield item
+
+    def _may_be_reserved(self, item: Any) -> bool:
+        """A page that gave no article, such as a paywall stub, was not read for a reservation."""
+        return bool(item.mining_reservation or (self.format.holds_pages and not item.flayer))

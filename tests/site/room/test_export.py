@@ -184,3 +184,14 @@ def test_a_reservation_in_a_repeated_header_leaves_the_item_out(item, publisher,
     assert record["mining_reservation"].startswith("tdm-reservation: 1; tdm-policy: ")
     assert record["mining_reservation"].endswith("robots: noai")
     assert export(item.aq_parent, "reserved=omit") == []
+
+
+def test_a_blocked_page_does_not_slip_past_reserved_omit(room, publisher, visit):
+    wall = story("gone", tail="<p>This article is for subscribers only.</p>")
+    publisher.serve("/gone", wall, headers={"TDM-Reservation": "1"})
+    filler.fill(room.gone)
+    assert room.gone.fill_status == "blocked"
+    for reserved in ("keep", "omit"):
+        response = visit(room.folder, f"@@feedfiller-export?format=warc&reserved={reserved}")
+        warc = gzip.decompress(response.content).decode()
+        assert (room.piers.link in warc, room.gone.link in warc) == (True, reserved == "keep")
