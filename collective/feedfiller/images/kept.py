@@ -68,12 +68,13 @@ def missing(item: Any) -> list[str]:
 
 
 def _lead_name(item: Any) -> str | None:
-    """The name that the copy has, or will have."""
-    name = name_of(url) if (url := lead_image_url(item)) else None
-    return name if name and copies_of(item).get(name, True) else None
+    """The name that the copy has or will have, unless it could not be had."""
+    url = lead_image_url(item)
+    has_failed = copies_of(item).get(name_of(url), {}) is None
+    return name_of(url) if url and not has_failed else None
 
 
-def _store(item: Any, copies: dict[str, dict | None]) -> None:
+def _store(item: Any, copies: dict[str, Any]) -> None:
     listed = _lead_name(item)
     IAnnotations(item)[KEY] = copies
     if _lead_name(item) != listed:
