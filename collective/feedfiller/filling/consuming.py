@@ -76,7 +76,7 @@ class Consumer:
         item = createContent(ITEM_TYPE, id=name)
         remember(item, keys=entry.keys, feed=self.source, digest=digest)
         self._write(item, entry)
-        # The folder hears of its new items once for each poll, or each would reindex it.
+        # The folder hears of its new items after the poll, or each would reindex it.
         notify(ObjectWillBeAddedEvent(item, folder, name))
         folder._setObject(name, item, suppress_events=True)
         notify(ObjectAddedEvent(folder._getOb(name), folder, name))

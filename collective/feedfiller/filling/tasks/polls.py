@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import transaction
 from zope.container.contained import notifyContainerModified
 
 from collective.feedfiller.connecting.following import Following
@@ -113,7 +114,7 @@ class PollTask(Task):
         if asked_again:
             subscription.next_poll, subscription.validators = request
         if self.new_entries:
-            notifyContainerModified(folder)
+            _announce_new_items(folder)
         if result.refusal:
             logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)
 
@@ -122,3 +123,15 @@ class PollTask(Task):
         path = self.subscription.path
         followed = self.subscription in current_desk().subscriptions.of(path)
         return content_at(path) if followed else None
+
+
+def _announce_new_items(folder: Any) -> None:
+    """Once in a transaction, since Plone then reindexes the whole folder."""
+    current = transaction.get()
+    try:
+        announced = current.data(_announce_new_items)
+    except KeyError:
+        current.set_data(_announce_new_items, announced := set())
+    if (path := folder.getPhysicalPath()) not in announced:
+        announced.add(path)
+        notifyContainerModified(folder)
