@@ -98,7 +98,7 @@ def test_an_accent_is_the_same_however_it_is_encoded(flay):
 
 
 def test_other_tags_are_unwrapped_and_other_attributes_dropped(flay):
-    html = '<main><p lang="de">A <em>big</em> <abbr title="Harbour Post">HP</abbr> day</p></main>'
+    html = '<main><p lang=de {{cls}}>A <em>big</em> <abbr title="Harbour Post">HP</abbr> day</main>'
     rule = 'body = "css:main"\nkeep_tags = "p, abbr"\nkeep_attributes = ["title"]'
     assert flay(rule, html).body == '<p>A big <abbr title="Harbour Post">HP</abbr> day</p>'
 

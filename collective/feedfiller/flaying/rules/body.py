@@ -10,7 +10,7 @@ from collective.feedfiller.flaying.cleanup.images import resolve_images
 from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
-from collective.feedfiller.markup import BLOCKS, erase, is_blank, parse
+from collective.feedfiller.markup import BLOCKS, erase, is_blank, parse, settable
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.paths import around
 from collective.feedfiller.selectors.values import is_element, source_of
@@ -92,8 +92,10 @@ def trim(rule: Rule, body: HtmlElement) -> None:
         _unwrap_others(body, rule.keep_tags)
     if rule.keep_attributes is not None:
         for element in body.iter():
-            for name in set(element.attrib).difference(rule.keep_attributes):
-                del element.attrib[name]
+            # lxml cannot delete by a name such as "{{cls}}", which templates leave in pages.
+            kept = {name: value for name, value in element.items() if name in rule.keep_attributes}
+            element.attrib.clear()
+            element.attrib.update({name: settable(value) for name, value in kept.items()})
 
 
 def _erase(element: HtmlElement) -> None:
