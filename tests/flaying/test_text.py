@@ -11,6 +11,7 @@ from collective.feedfiller.flaying.text import plain_text
         ("<table><tr><td>North</td><td>120</td></tr></table>", "North 120"),
         ('<p><a title="a>b">&lt;b&gt;</a> &amp;amp;</p>', "<b> &amp;"),
         ("<ruby>桟<rp>(</rp><rt>さん</rt><rp>)</rp></ruby>橋", "桟橋"),
+        ("<p>Hafen\xadmei&shy;ster</p>", "Hafenmeister"),
     ],
 )
 def test_plain_text(html, text):

@@ -18,13 +18,13 @@ _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 def plain_text(safe_html: str) -> str:
     """The words of sanitized HTML: a line for each block, and code with its spaces.
 
-    Ruby's readings are left out, because they would cut in two the words that people search for.
+    Ruby's readings and soft hyphens are left out: they cut in two the words that people search for.
     """
     parts = (
         _without_tags(part).strip("\n") if number % 2 else _flowing(part)
         for number, part in enumerate(_PRE.split(_READINGS.sub("", safe_html)))
     )
-    return unescape("\n".join(filter(None, parts)))
+    return unescape("\n".join(filter(None, parts))).replace("\xad", "")
 
 
 def _flowing(html: str) -> str:
