@@ -64,3 +64,25 @@ def test_a_page_without_an_address_gives_its_own_to_its_links(head, url, link):
     article = STORY.replace("survey", '<a href="map">survey</a>')
     found = flay(FRAME.format(head=head, article=article, footer="").encode(), url)
     assert f'href="{link}"' in found.body
+
+
+TABLE = "<table><tr><th>Pier<th>m<tr><td>1<td>2.0<tr><td>2<td>3.1</table>"
+STRUCTURES = {
+    "table": (TABLE, "<th>Pier</th>.*<td>3.1</td>"),
+    "headed table": (f"<h2>Sizes</h2>{TABLE}", "<h2>Sizes</h2><table>"),
+    "wrapped table": (f'<div class="scroll">{TABLE}</div>', "<td>3.1</td>"),
+    "figure": (f"<figure>{TABLE}<figcaption>Sizes</figcaption></figure>", "3.1.*Sizes"),
+    "list": ("<ul><li>Oak<li>Ash<li>Elm</ul>", "<li>Oak</li>.*<li>Elm</li>"),
+    "quote": ("<blockquote><p>We shall see.</p></blockquote>", "<blockquote><p>We shall see"),
+    "details": ("<details><summary>How</summary><p>We counted.</p></details>", "How.*counted"),
+    "formula": ('<math display="block"><mi>Q</mi><mo>=</mo><mi>A</mi></math>', "<mi>Q</mi>"),
+}
+
+
+@pytest.mark.parametrize("place", [0, 3, 6], ids=["first", "amid", "last"])
+@pytest.mark.parametrize(("html", "kept"), STRUCTURES.values(), ids=STRUCTURES)
+def test_a_structure_among_the_paragraphs_stays(html, kept, place):
+    parts = re.findall("<p>.*?</p>", STORY)
+    parts.insert(place, html)
+    found = flay(FRAME.format(head="", article="".join(parts), footer="").encode(), "")
+    assert re.search(kept, found.body, re.DOTALL)

@@ -23,7 +23,10 @@ NAMES = (
     "article story entry post prose richtext bodytext paragraph artikel articulo",
     "forum thread topic message answer question discussion",
 )
-COMMENTS, ARTICLE, FORUM = 0, 9, 10  # Their places in NAMES.
+# Places in NAMES.
+COMMENTS, RELATED, SHARING, OFFERS, CREDITS, _, DIALOGS, SIDEBARS, _, ARTICLE, FORUM = range(11)
+CLUTTER = [RELATED, SHARING, OFFERS, SIDEBARS]
+BESIDE_THE_TEXT = [*CLUTTER, COMMENTS, CREDITS, DIALOGS]
 # In the text.
 WORDS = (
     """read related lesen lire lisez leer lea lee leia leggi lees läs les læs lue czytaj přečtěte

@@ -11,7 +11,8 @@ from collective.feedfiller.flaying.automatic.evidence import Hints, gather
 from collective.feedfiller.flaying.automatic.model import Model, shipped_model
 from collective.feedfiller.flaying.automatic.outline import Outline, empty_the_frame
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
-from collective.feedfiller.flaying.automatic.selection import Selection
+from collective.feedfiller.flaying.automatic.selection import select
+from collective.feedfiller.flaying.cleanup.notation import show_formulas
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.markup import parse
@@ -38,9 +39,9 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
         return _main_box(outline)
     if outline.count:
         evidence = gather(outline, hints)
-        selection = Selection(outline, evidence, (model or shipped_model()).beliefs(evidence))
-        if length := selection.length():
-            found = prune(outline, selection.chosen)
+        choice = select(outline, evidence, (model or shipped_model()).beliefs(evidence))
+        if length := choice.length():
+            found = prune(outline, choice.chosen)
     enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
     if len(hints.text) > enough:
         declared = _as_element(hints.text)
@@ -60,6 +61,7 @@ def survey(page: Page) -> tuple[Outline, Hints]:
         kind=" ".join([forum, _OPEN_GRAPH_TYPE(page.tree), *types]),
     )
     body = page.tree.find("body")
+    show_formulas(body)
     empty_the_frame(body)
     return Outline(body), hints
 

@@ -9,7 +9,8 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.markup import BLOCKS
 
-_INLINE = "a b strong i em small time button label br img input iframe noscript select textarea"
+_INLINE = """a b strong i em small time button label br img input iframe noscript select textarea
+math"""
 # The tags that are told apart. Any other has the code 0.
 CODES = {tag: code for code, tag in enumerate(["", *_INLINE.split(), *sorted(BLOCKS)])}
 _MENU = re.compile("[mM]enu|[nN]av")

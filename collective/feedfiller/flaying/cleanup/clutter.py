@@ -21,6 +21,8 @@ _PERMALINK_SIGNS = {"#", "¶", "§", "🔗"}
 # A headline comes before the text, though a kicker or a date may come before the headline.
 _HEADLINE_REACH = 5
 _LONGEST_HINT = 80
+_LONGEST_LABEL = 30
+_MOST_HIDDEN, _MOST_HIDDEN_BOXES = 300, 20
 
 
 def drop_clutter(root: HtmlElement) -> None:
@@ -32,10 +34,26 @@ def drop_clutter(root: HtmlElement) -> None:
         erase(element)
     for element in list(root.iter("span", "a")):
         if _is_control(element) and next(element.iter("math", "p"), None) is None:
-            erase(element)
+            _erase_control(element)
     for label in list(root.iter("label")):
         if next(label.iterancestors("form"), None) is not None:
             erase(label)
+
+
+def drop_hidden(root: HtmlElement) -> None:
+    """A line or two is a message that a script may show. More is text that "read more" unfolds."""
+    hidden = [
+        box
+        for box in root.iter("p", "div")
+        if (box.get("hidden") is not None or _UNSEEN_STYLE.search(box.get("style", "")))
+    ]
+    if 0 < len(hidden) <= _MOST_HIDDEN_BOXES:
+        length = sum(len(box.text_content().strip()) for box in hidden)
+        if length < min(_MOST_HIDDEN, len(root.text_content().strip()) / 2):
+            for box in hidden:
+                if next(box.iter("img", "math", "pre", "table", "a"), None) is None:
+                    erase(box)
+                    box.tag = "div"
 
 
 def drop_headline(root: HtmlElement, title: str) -> None:
@@ -55,6 +73,16 @@ def _erase_text(element: HtmlElement) -> None:
     for image in images:
         image.tail = None
         element.append(image)
+
+
+def _erase_control(control: HtmlElement) -> None:
+    """With a label such as "Share this:" that leads up to it."""
+    holder = control.getparent()
+    label = (holder.text or "").strip() if control.getprevious() is None else ""
+    is_sharing = _SHARING.search(control.get("href", ""))
+    if is_sharing and label.endswith(":") and len(label) <= _LONGEST_LABEL:
+        holder.text = None
+    erase(control)
 
 
 def _is_control(element: HtmlElement) -> bool:

@@ -32,6 +32,10 @@ _LONGEST_CAPTION = 600
 def resolve_images(root: HtmlElement) -> None:
     previous, previous_source = root, ""
     for image in list(root.iter(*IMAGE_TAGS)):
+        if _is_emoji(image):
+            image.text = settable(image.get("alt"))
+            _hide(image)
+            continue
         source = _source(image)
         shown = {name: image.get(name) for name in ("alt", "width", "height", "id")}
         if (
@@ -92,6 +96,13 @@ def _is_caption(element: HtmlElement) -> bool:
         and next(element.iter("img", "figcaption"), None) is None
         and len(element.text_content().strip()) < _LONGEST_CAPTION
     )
+
+
+def _is_emoji(image: HtmlElement) -> bool:
+    """Without the page's style sheet, its picture would be as wide as the column."""
+    sign, classes = image.get("alt", ""), image.get("class", "")
+    is_sign = not sign.isascii() and not any(map(str.isalpha, sign))
+    return is_sign and ("emoji" in classes or "smiley" in classes)
 
 
 def _hide(image: HtmlElement) -> None:

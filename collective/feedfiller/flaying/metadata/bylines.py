@@ -5,6 +5,7 @@ from itertools import chain, dropwhile, islice, pairwise, starmap
 
 from lxml.html import HtmlElement
 
+from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.names import (
@@ -25,7 +26,7 @@ _AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?
 _PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
 _SIGNATURE_HINTS = ("ritten by", "osted by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:")
 _SIGNATURE = r"(?:Written|Posted) [bB]y|Aut\w+ ?:|Text:|^\s*(?:By|Von|Par|Por) [A-Z]\w+ [A-Z]"
-_AFTER_A_BREAK = rf"(?:^|[|•·/–\d,-] ){LEAD_IN}"
+_AFTER_A_BREAK = rf"(?:^|[|•·/–\d,分日-] ){LEAD_IN}"
 _OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
 _FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
 _LONGEST_CREDIT = 100
@@ -105,6 +106,15 @@ class Bylines:
                 pattern("[,|(]").split(text)[0]
             )
         return False
+
+
+def is_byline(text: str) -> bool:
+    """Whether a line holds only names and perhaps a date, unlike "The Tides, by Ada Example"."""
+    lead_in = pattern(_AFTER_A_BREAK).search(text)
+    if not lead_in or text.endswith((".", "!", "?")):
+        return False
+    before, names = text[: lead_in.start() + 1], text[lead_in.end() :]
+    return bool((not lead_in.start() or read_date(before)) and _visible_names(names))
 
 
 def names_in(element: HtmlElement) -> Names:
