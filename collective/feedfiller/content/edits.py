@@ -21,7 +21,11 @@ _CHOSEN_ATTRIBUTES = re.compile(
 )
 # Saving the edit form has the visual editor rewrite these, even in a text that nobody touched.
 _AS_SAVED = {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
-_AS_SAVED |= dict.fromkeys(["p", "div", "br"], "¶")
+_AS_SAVED |= dict.fromkeys(["p", "div", "br", "figure", "figcaption"], "¶")
+# It also indents blocks, and drops marks around nothing.
+_BLOCK = re.compile(r"<(?:h\d|hr|blockquote|[uod]l|li|d[dt]|table|caption|thead|tfoot|t[rdh]|pre)>")
+_PADDED_QUOTE = re.compile(r'(?<!\s)(?:\s|&nbsp;)*+"(?:\s|&nbsp;)*')
+_EMPTY = re.compile(r"<(strong|em|u|s|sub|sup|small|a)>([\s¶]*)<\1>")
 
 
 def safe_html(html: str) -> RichTextValue | None:
@@ -64,7 +68,8 @@ def _plain(value: Any) -> Any:
 
 def _fingerprint(value: Any) -> str:
     if isinstance(value, RichTextValue):
-        text = unescape(_TAG.sub(_as_saved, value.raw or ""))
+        text = unescape(_TAG.sub(_as_saved, value.raw or "")).replace("\ufeff", "")
+        text = _BLOCK.sub(r"¶\g<0>¶", _EMPTY.sub(r"\2", text))
     elif isinstance(value, list | tuple):
         text = "¶".join(sorted(value))
     else:
@@ -75,4 +80,5 @@ def _fingerprint(value: Any) -> str:
 
 def _as_saved(tag: re.Match[str]) -> str:
     name = _AS_SAVED.get(tag[1], f"<{tag[1]}>")
-    return name + "".join(sorted(_CHOSEN_ATTRIBUTES.findall(tag[2]))) if tag[2] else name
+    chosen = sorted(_PADDED_QUOTE.sub('"', one) for one in _CHOSEN_ATTRIBUTES.findall(tag[2]))
+    return name + "".join(chosen) + "¶" * (tag[1] == "img")
