@@ -153,10 +153,11 @@ FADING = "<p>The divers came up at noon, and what they had found under the pier 
     ids=range(5),
 )
 @pytest.mark.parametrize("inside", [True, False])
-def test_a_long_stub_is_blocked(fill, publisher, text, notice, inside):
+def test_a_long_free_part_is_kept_with_a_note(fill, publisher, text, notice, inside):
     html = article(text + notice) if inside else article(text, notice)
     outcome = fill(publisher.serve("/long", html))
-    assert (outcome.status, "paywall" in outcome.reason) == ("blocked", True)
+    assert (outcome.status, "paywall" in outcome.reason) == ("filled", True)
+    assert "day 39" in outcome.article.text
 
 
 @pytest.mark.parametrize(

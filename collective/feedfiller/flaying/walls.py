@@ -17,7 +17,6 @@ from collective.feedfiller.markup import parse
 # The most text that each kind of wall has. These also spare most articles a closer look.
 _CONSENT_CHARACTERS = 8000
 _STUB_CHARACTERS = 2000
-_DECLARED_STUB_CHARACTERS = 4000
 _BOT_CHECK_CHARACTERS = 1200
 _BOT_CHECK_SOURCE = 50_000
 _LEAD_CHARACTERS = 300
@@ -63,11 +62,11 @@ def judge(page: Page, text: str) -> Verdict:
     suspect = _Suspect(page, text)
     if len(text) <= _BOT_CHECK_CHARACTERS and suspect.is_bot_check():
         return Verdict("The site shows a bot check instead of the article.")
-    if suspect.is_paywall_stub():
+    if len(text) <= _STUB_CHARACTERS and suspect.is_paywall_stub():
         return Verdict("The site keeps the rest of the article behind a paywall or a login.")
     if len(text) <= _CONSENT_CHARACTERS and suspect.is_cookie_wall():
         return Verdict("The site shows a cookie wall instead of the article.")
-    if suspect.notices:
+    if suspect.ends_in_a_notice:
         return Verdict(doubt="The page says that more may be behind a paywall or a login.")
     return Verdict()
 
@@ -116,34 +115,20 @@ class _Suspect:
         )
 
     @cached_property
-    def notices(self) -> list[str]:
-        """At the text's end. One elsewhere may be a dialogue that every page holds ready."""
+    def ends_in_a_notice(self) -> bool:
+        """A notice elsewhere may be a dialogue that the site holds ready on every page."""
         if len(self._text) > _STUB_CHARACTERS and not self._may_end_in_a_notice():
-            return []
-        lines = [*self._lines[-_NOTICE_LINES:], *self._after_the_text()]
-        return [line for line in lines if _says(wallwords.WITHHOLDS, [line])]
+            return False
+        return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
 
     def is_paywall_stub(self) -> bool:
-        if len(self._text) > _STUB_CHARACTERS:
-            return bool(self.notices) and self._is_cut_short()
-        if self.notices:
+        if self.ends_in_a_notice:
             return True
         if not _is_for_subscribers(self._page):
             return False
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
-        return bare or self._breaks_off() or _says(wallwords.WITHHOLDS, self._shown)
-
-    def _is_cut_short(self) -> bool:
-        """Sites also put "subscribe to read on" after whole articles, so a long text needs more."""
-        return (
-            _says(wallwords.IS_RESERVED, self.notices)
-            or self._breaks_off()
-            or (len(self._text) <= _DECLARED_STUB_CHARACTERS and _is_for_subscribers(self._page))
-        )
-
-    def _breaks_off(self) -> bool:
-        story = [line for line in self._prose if line not in self.notices]
-        return not story or bool(pattern(_BREAKS_OFF).search(story[-1]))
+        breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
+        return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
 
     def _may_end_in_a_notice(self) -> bool:
         """A glance at the source, which spares most articles a second parse."""

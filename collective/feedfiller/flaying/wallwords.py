@@ -82,8 +82,8 @@ ASKS_FOR_SCRIPTS = _any_of(
     r"javascript.{0,30}(required|disabled|enabled|a[ck]tiv|有効)|启用 ?javascript",
 )
 
-# These state that the article at hand, or its rest, is for others.
-IS_RESERVED = _any_of(
+# These say that the article at hand goes on, which an advert for subscriptions does not.
+WITHHOLDS = _any_of(
     r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
     r"(\w+ ){0,2}(subscribers|members)",
     r"sie können den artikel leider nicht",
@@ -96,10 +96,6 @@ IS_RESERVED = _any_of(
     r"dit artikel is.{0,40}abonnees",
     r"(статья|материал) доступ\w+ (только )?(для )?подписчик",
     r"この記事は.{0,8}(会員限定|有料記事)|유료 ?회원 전용",
-)
-# These say that the article at hand goes on, which an advert for subscriptions does not.
-WITHHOLDS = _any_of(
-    IS_RESERVED,
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,60}"
     r"\bto (continue|keep|finish) reading",
     r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,40}"
