@@ -7,6 +7,7 @@ import numpy as np
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.automatic import cues
 from collective.feedfiller.flaying.automatic.choice import BULK, PARAGRAPH, Choice
+from collective.feedfiller.flaying.automatic.outline import among
 from collective.feedfiller.flaying.automatic.regions import (
     CAPTION,
     CELL,
@@ -18,6 +19,7 @@ from collective.feedfiller.flaying.automatic.regions import (
     QUOTE,
 )
 from collective.feedfiller.flaying.metadata.bylines import is_byline
+from collective.feedfiller.flaying.metadata.reading import label
 from collective.feedfiller.flaying.regexes import pattern
 
 _EXTRA_BELIEF, _SURE_BELIEF = 0.9, 0.97
@@ -25,9 +27,11 @@ _OPENING_BLOCKS = 4
 _BARE_DATE_WORDS = 3
 # In characters:
 _WHOLE_ARTICLE = 1500
+_SHORTEST_STORY = 150
 _SHORTEST_COPY = 200
 _LONGEST_BYLINE = 100
 _SENTENCE_END = r"[.!?。]"
+_SIDEBAR = r"^aside |\ssidebar(?!\S)"
 _READING_TIME = (
     r"(?i)\d+[ -]?min\w*\.? (?:read|lesezeit|de lectur[ae])"
     r"|(?:reading time|lesezeit|lesedauer|temps de lecture) ?:? \d+ min\w*\.?"
@@ -38,6 +42,7 @@ def drop_extras(choice: Choice) -> None:
     _drop_headline_and_captions(choice)
     if not choice.is_forum:
         _drop_comments(choice)
+        _drop_sidebars(choice)
         _drop_byline(choice)
         if choice.box_names[0, cues.ARTICLE]:
             _drop_doubtful(choice)
@@ -57,9 +62,37 @@ def _drop_headline_and_captions(choice: Choice) -> None:
 def _drop_comments(choice: Choice) -> None:
     """The network takes some threads of comments for a forum's, where they are the content."""
     evidence = choice.evidence
+    threads = choice.box_names[:, cues.COMMENTS]
+    if not (threads & (choice.in_boxes(choice.chosen) > 0)).any():
+        return
     article_end = (evidence.lengths * choice.chosen).cumsum().searchsorted(_WHOLE_ARTICLE)
     is_later = evidence.firsts > max(article_end, evidence.headline)
-    _drop_boxes(choice, choice.box_names[:, cues.COMMENTS] & is_later)
+    # After a short text, the box may be the article's own, named "comments-open" or the like.
+    starts = np.bincount(evidence.firsts[threads], minlength=choice.outline.count)
+    is_thread = choice.in_boxes(starts + evidence.names[: len(starts), cues.COMMENTS]) > 2
+    _drop_boxes(choice, threads & (is_later | (is_thread & _after_the_story(choice))))
+
+
+def _drop_sidebars(choice: Choice) -> None:
+    """Beside a short article, a sidebar's prose can pass for more of it."""
+    outline = choice.outline
+    held = choice.in_boxes(choice.evidence.lengths * choice.chosen)
+    boxes = choice.box_names[:, cues.SIDEBARS] & (held > 0) & (held < held[0] / 2)
+    # One that the text goes on after may be part of it, such as a recipe's ingredients.
+    boxes &= choice.evidence.stops > _last(choice)
+    if boxes.any():
+        for box in np.flatnonzero(boxes & _after_the_story(choice)):
+            if pattern(_SIDEBAR).search(label(outline.elements[outline.boxes[box]])):
+                choice.chosen[choice.evidence.firsts[box] : choice.evidence.stops[box]] = False
+
+
+def _after_the_story(choice: Choice) -> np.ndarray:
+    """For each box, whether it follows the innermost one with the headline and some text."""
+    evidence = choice.evidence
+    held = choice.in_boxes(evidence.lengths * (choice.chosen & ~evidence.apart))
+    is_own = (evidence.firsts <= evidence.headline) & (evidence.headline < evidence.stops)
+    ends = evidence.stops[is_own & (held >= _SHORTEST_STORY)]
+    return evidence.firsts >= ends.min(initial=choice.outline.count)
 
 
 def _drop_byline(choice: Choice) -> None:
@@ -137,10 +170,17 @@ def _drop_labels_of_clutter(choice: Choice) -> None:
 
 
 def _drop_last_heading(choice: Choice) -> None:
-    """It heads something that was left out."""
-    last = len(choice.chosen) - 1 - choice.chosen[::-1].argmax()
+    """It heads something that was left out, unless a picture or a player ends the text's box."""
+    outline, last = choice.outline, _last(choice)
     if choice.evidence.regions[last, HEADING] > 0.5 and choice.length(slice(last)) > PARAGRAPH:
-        choice.chosen[last] = False
+        box = outline.boxes[outline.parents[last]]
+        follows = (outline.zones == 2 * last + 2) & (outline.opens < outline.closes[box])
+        is_last = outline.stops[box] == last + 1 and choice.length(slice(outline.firsts[box], last))
+        choice.chosen[last] = is_last and among("img", "iframe")[outline.tags[follows]].any()
+
+
+def _last(choice: Choice) -> int:
+    return len(choice.chosen) - 1 - int(choice.chosen[::-1].argmax())
 
 
 def _drop_boxes(choice: Choice, boxes: np.ndarray) -> None:

@@ -47,7 +47,7 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
         declared = _as_element(hints.text)
         if len(declared.text_content()) > enough:  # Its tags may have made it seem long.
             return declared
-    return found
+    return _picture_story(page) if found is None else found
 
 
 def survey(page: Page) -> tuple[Outline, Hints]:
@@ -73,6 +73,13 @@ def _main_box(outline: Outline) -> HtmlElement:
         lengths[outline.positions.searchsorted(tags)] for tags in (outline.opens, outline.closes)
     )
     return outline.elements[innermost_box(outline, stops - firsts > 0.99 * lengths[-1])]
+
+
+def _picture_story(page: Page) -> HtmlElement | None:
+    """Photographs or a cartoon under the headline, with no text for the network to judge."""
+    headline = page.metadata.headline.element
+    story = None if headline is None else next(headline.iterancestors("article"), None)
+    return story if story is not None and story.find(".//img") is not None else None
 
 
 def _declared_text(page: Page) -> str:
