@@ -69,3 +69,10 @@ def test_images_have_all_the_room_that_fills_leave(scheduler):
     queue(scheduler, "/big", ["pages"])
     queue(scheduler, SPARE_TIME + "/big", hosts(300), kind="images")
     assert len(scheduler.choose(1, [], [], [])) == JOBS_RUNNING
+
+
+def test_images_do_not_crowd_a_backlog_that_waits_for_its_hosts(scheduler):
+    queue(scheduler, "/big", hosts(10), each=10)
+    queue(scheduler, SPARE_TIME + "/big", hosts(300), kind="images")
+    started = scheduler.choose(1, [], [], [])
+    assert sum(task.job.kind == "images" for task in started) == SPARE_IN_HAND

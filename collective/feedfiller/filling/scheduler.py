@@ -22,8 +22,8 @@ JOBS_RUNNING, JOBS_IN_HAND = 100, 130
 # Urgent jobs have room of their own, and so has the first job of each folder.
 URGENT_IN_HAND = 30
 FIRST_JOBS = 20
-# Images get this much room during a backlog, and after it all that is left.
-SPARE_IN_HAND = 6
+# Images get this much room during a backlog, and all that is left once little else is in hand.
+SPARE_IN_HAND, CALM_IN_HAND = 2, 10
 # A folder with no more in hand than this does not wait behind another's backlog.
 QUIET_LANE = 5
 # More than a host may be sent at once, so that its next request is always at hand.
@@ -81,9 +81,11 @@ class Scheduler:
         fills = islice(self._jobs(queued_before, lanes, spare=False), most)
         jobs += _then_only_firsts(fills, usual, set(lanes))
 
-        left = usual - len(jobs) if all(is_spare(task.lane) for task in unwritten) else 0
-        least = SPARE_IN_HAND - sum(is_spare(task.lane) for task in in_hand)
-        jobs += islice(self._jobs(queued_before, lanes, spare=True), max(left, least, 0))
+        spare = sum(is_spare(task.lane) for task in in_hand)
+        is_calm = len(in_hand) - spare + len(jobs) <= CALM_IN_HAND
+        left = usual - len(jobs) if is_calm and all(is_spare(t.lane) for t in unwritten) else 0
+        images = self._jobs(queued_before, lanes, spare=True)
+        jobs += islice(images, max(left, SPARE_IN_HAND - spare, 0))
 
         self._last_hosts |= {job.lane: job.host for job in jobs}
         tasks = [*polls, *map(task_for, jobs), *self._chores()]
