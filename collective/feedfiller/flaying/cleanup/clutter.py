@@ -61,7 +61,9 @@ def drop_headline(root: HtmlElement, title: str) -> None:
     words = _WORD.findall(title.casefold())
     opening = (element for element in root.iter(*HEADINGS, "p") if not is_blank(element))
     for element in list(islice(opening, _HEADLINE_REACH)) + list(islice(root.iter("h1"), 1)):
-        if words and _WORD.findall(element.text_content().casefold()) == words:
+        shown = _WORD.findall(element.text_content().casefold())
+        may_have_kicker = element.tag == "h1" and len(element)
+        if words and (shown[-len(words) :] if may_have_kicker else shown) == words:
             _erase_text(element)
     for heading in root.iter("h1"):
         heading.tag = "h2"

@@ -24,10 +24,15 @@ _CLASS_HINT = "ut(?:hor|or|eur)|yline"
 _CLASS = r"(?i:author(?!i[tzs])|\bautor(?!e[sfp])|auteur|by-?line|username|posted-?by)"
 _AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?)/[^/]"
 _PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
-_SIGNATURE_HINTS = ("ritten by", "osted by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:")
-_SIGNATURE = r"(?:Written|Posted) [bB]y|Aut\w+ ?:|Text:|^\s*(?:By|Von|Par|Por) [A-Z]\w+ [A-Z]"
-_AFTER_A_BREAK = rf"(?:^|[|•·/–\d,分日-] ){LEAD_IN}"
+_SIGNATURE_HINTS = (
+    *("ritten by", "osted by", "(Reporting by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:"),
+)
+_SIGNATURE = (
+    r"(?:Written|Posted|Reporting) [bB]y|Aut\w+ ?:|Text:|^\s*(?:By|Von|Par|Por) [A-Z]\w+ [A-Z]"
+)
+_AFTER_A_BREAK = rf"(?:^\(?|[|•·/–\d,-] | (?=作者|[记記]者)){LEAD_IN}"
 _OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
+_FURTHER_CREDIT = r"\. (?:Photo|Picture|Illustrat)\w* by "
 _FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
 _LONGEST_CREDIT = 100
 _MOST_BOXES = 12
@@ -90,6 +95,7 @@ class Bylines:
         if line is None or not (lead_in := pattern(_AFTER_A_BREAK).search(text := line.parts)):
             return []
         is_sentence = text.endswith(".") and len(line.text.split()) > 7 and "|" not in lead_in[0]
+        is_sentence = is_sentence and not pattern(_FURTHER_CREDIT).search(text)
         is_for_other_work = pattern(_OTHER_WORK).search(text, 0, lead_in.start())
         if is_sentence or is_for_other_work or self.layout.is_aside(line.holders[0]):
             return []
@@ -135,6 +141,8 @@ def _having(elements: Iterator[HtmlElement], name: str, *regexes: str) -> Iterat
 
 def _visible_names(text: str) -> Names:
     names = read_names(text)
+    if len(names) == 2 and " " in names[0] and f", {names[1]}" in text and " " not in names[1]:
+        del names[1]  # A place, as in "Ada Example, Berlin".
     return list(filter(looks_like_a_name, names)) if names and looks_like_a_name(names[0]) else []
 
 

@@ -28,8 +28,8 @@ class Layout:
     def __init__(self, heading: HtmlElement | None) -> None:
         # Their classes tell of the whole page: "has-sidebar", "comments-open".
         self._around = set() if heading is None else set(outward(heading))
-        in_article = any(outer.tag == "article" for outer in self._around)
-        self._other_story = f"{_OTHER_STORY}|^article" if in_article else f"{_OTHER_STORY}|^footer"
+        self._in_article = any(outer.tag == "article" for outer in self._around)
+        self._other_story = f"{_OTHER_STORY}|^{'article' if self._in_article else 'footer'}"
         # Each copy of a tee starts at the first line, and no line is read twice.
         (self._opening,) = tee(() if heading is None else _opening(heading), 1)
 
@@ -50,7 +50,7 @@ class Layout:
 
     def is_aside(self, element: HtmlElement) -> bool:
         """Whether `element` is part of a caption, a quote, a comment or the like."""
-        return self.within(element, _ASIDE)
+        return self.within(element, _ASIDE) or self._in_other_article(element)
 
     def in_other_story(self, element: HtmlElement) -> bool:
         """A stricter test than `is_aside`, for what stands far from the headline."""
@@ -59,6 +59,13 @@ class Layout:
     def is_box(self, element: HtmlElement) -> bool:
         """Whether `element` is a part of the page that the headline is not in."""
         return element not in self._around and element.tag not in ("body", "html")
+
+    def _in_other_article(self, element: HtmlElement) -> bool:
+        articles = list(element.iterancestors("article")) if self._in_article else []
+        if not articles or not self._around.isdisjoint(articles):
+            return False
+        # One with no heading may be the headline's own text, or its first post.
+        return next(articles[0].iter("h2", "h3", "h4"), None) is not None
 
 
 def _opening(heading: HtmlElement) -> Iterator[Line]:

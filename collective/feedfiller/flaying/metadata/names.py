@@ -11,10 +11,10 @@ _WRITTEN = (
     "|ein (?:artikel|kommentar|interview|bericht)|écrit|publié|rédigé|posté|propos recueillis"
     "|escrito|publicado|scritto|geschreven|skrevet|skriven"
 )
-_BY = "by|von|par|por|door|av|af|(?-i:di)|przez"
+_BY = "by|von|par|por|door|av|af|(?-i:di)|przez|oleh"
 _AUTHOR = (
     r"authors?|author\(s\)|writer|autor(?:in|en|a|es|ka|e)?|auteure?s?|te(?:x|ks)t[eo]?|words"
-    "|text (?:und|and|&) [a-z]+|автор|текст|yazar|muhabir|作者|記者|记者|著者|文"
+    "|text (?:und|and|&) [a-z]+|автор|текст|yazar|muhabir|kirjoittaja|بقلم|作者|記者|记者|著者|文"
 )
 LEAD_IN = rf"(?i:(?:(?:{_WRITTEN}) )?(?:{_BY})(?: ?:| |$)|(?:{_AUTHOR})(?: ?[:：/|]|$))[ |:]*"
 ROLE = (
@@ -34,7 +34,7 @@ _DATE = (
 _END = (
     r"[|•·｜—]| [-–/] | [<@]| \((?![^()]*\) [A-Z])|, \d"
     rf"|(?: (?:on|am|le|el|em|op))?(?: ?\b(?:{_DATE})| \||$)"
-    r"| (?i:posted|published|updated|last updated)\b"
+    r"| (?i:posted|published|updated|last updated)\b|[.;] [A-Z]\w+ by "
 )
 # These end a name of two words or more, but not "Women in Sailing".
 _PREPOSITION = r"(\S+ .+?),? (?:on|in|at|from|is|für|ist|pour)\b"
@@ -71,6 +71,7 @@ def read_names(byline: str) -> list[str]:
         text = text[lead_in.end() :]
     text = pattern(_JOINT_WITH_BARS).sub(r"\1\2", text)
     text = pattern(_END).split(text, 1)[0].strip(" ,;:-–")
+    text = text if "(" in text else text.removesuffix(")")
     if cut := pattern(_PREPOSITION).match(text):
         text = cut[1]
     first, *rest = pattern(_JOINT).split(text)

@@ -19,6 +19,10 @@ _DATED = "dc.date dc.date.created dc.created date"
 _MODIFIED = "article:modified_time og:updated_time dc.modified last-modified"
 _MACHINE_READABLE = r"\d{4}|.*\d:\d\d"
 _UPDATE = r"(?i)\D*(?:updat|modifi|edited|aktualis|geändert|mis à jour|actualiza|atualiza)"
+_FIRST_OUT = r"(?i)\d\W+(?:\w+\W+){0,3}(?:publi|posted|veröffentl|erstellt)"
+_SENTENCE = (
+    r"(?i)(?!.*(?:publi|post|updat|edit|modifi|geändert|veröffentl|stand\b))(?:[^\W\d]+,? ){4}.*\.$"
+)
 _OTHER_EVENT = r"(?i)\D{0,20}(?:joined|registered|registriert|since|founded|\bseit\b|foto|photo)"
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)"
 _IN_SCRIPT = r'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
@@ -72,17 +76,28 @@ def _in_opening(layout: Layout, *, updates: bool) -> Iterator[str]:
     for line in layout.opening():
         if (
             (texts := _datelines(line))
-            and bool(pattern(_UPDATE).match(line.text)) == updates
+            and bool(pattern(_UPDATE).match(line.text) and not _published_part(line)) == updates
             and not pattern(_OTHER_EVENT).match(line.text)
             and not layout.is_aside(line.holders[0])
         ):
             yield from texts
 
 
+def _published_part(line: Line) -> str:
+    """Of a line such as "Updated 9 March, published 4 March"."""
+    after_update = pattern(_UPDATE).match(line.text) and pattern(_FIRST_OUT).search(line.text)
+    return line.text[after_update.end() :] if after_update else ""
+
+
 def _datelines(line: Line) -> list[str]:
-    texts = [stamp for holder in line.holders if (stamp := holder.get("datetime"))]
+    if part := _published_part(line):
+        return [part]
+    stamped = [holder for holder in line.holders if holder.get("datetime")]
+    stamped.sort(key=lambda holder: holder.get("class", "").startswith(("updated", "modified")))
+    texts = [holder.get("datetime") for holder in stamped]
     if pattern(r"\d\d").search(line.text):
         is_sentence = max(map(len, map(tidy, line.pieces))) >= _DATELINE and "|" not in line.text
+        is_sentence = is_sentence or bool(pattern(_SENTENCE).match(line.text))
         texts += [] if is_sentence else [" ".join(line.pieces)]
     return texts
 
@@ -100,9 +115,9 @@ def _fallbacks(clues: Clues, layout: Layout) -> Iterator[str]:
     if clues.mentions("ublished") and (match := pattern(_IN_SCRIPT).search(clues.page.source)):
         yield match[1]
     for hit in clues.texts.search("20", "19", regex=_IN_TEXT):
-        if not pattern(_OTHER_EVENT).match(tidy(hit.text)) and not layout.in_other_story(
-            hit.holder
-        ):
+        text = tidy(hit.text)
+        is_other_date = pattern(_OTHER_EVENT).match(text) or pattern(_SENTENCE).match(text)
+        if not is_other_date and not layout.in_other_story(hit.holder):
             yield hit.text
     yield from clues.works.all("dateModified")
     yield from clues.meta(_MODIFIED)

@@ -18,9 +18,11 @@ from collective.feedfiller.flaying.metadata.reading import (
     words,
 )
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import has_text
 
 _SEPARATOR = r"( [-–—·•»«›>/~]+ | :: | ?[|｜] ?)"
 _FURNITURE = r"logo|(?:site|blog|menu)-?(?:title|name)|^nav|^aside|^footer|modal|cookie|dialog"
+_KICKER = r"kicker|overline|topline|eyebrow|dachzeile"
 _PLACEHOLDERS = ("home", "homepage", "startseite", "untitled", "news", "blog")
 # Two spellings of one title share at least this part of their words.
 _SAME = 0.8
@@ -113,6 +115,9 @@ def _without_kicker(text: str, heading: HtmlElement, declared: list[str]) -> str
             for piece in map(tidy, line.pieces):
                 if len(piece) > len(text) / 3 and _agreement(piece, declared) == 1:
                     return piece
+        first = heading[0]
+        if not has_text(heading.text) and pattern(_KICKER).search(label(first)):
+            return text.removeprefix(text_of(first)).lstrip(" :|-–") or text
     return text
 
 
