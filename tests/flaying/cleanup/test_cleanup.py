@@ -28,6 +28,7 @@ def cleaned(html, path="body", url="https://post.example/news/piers"):
         ("<h2>Piers to be rebuilt by May</h2>", "<h2>Piers to be rebuilt by May</h2>"),
         ("<p>a <span lang='de' class='x'>b</span></p>", '<p>a <span lang="de">b</span></p>'),
         ("<table><tr><td><p>a</p></td></tr></table>", "<p>a</p>"),
+        ("<p>a<a href='https://x.com/share'><span class='sr-only'>X</span></a></p>", "<p>a</p>"),
         ("<p>a</p><p>Share it: <a href='https://x.com/share'>X</a></p>", "<p>a</p>"),
         ("<p>Both piers are shut.</p><div hidden>Sent!</div>", "<p>Both piers are shut.</p>"),
         ("<p>Shut.</p><p style='display: none'>Both piers.</p>", "<p>Shut.</p><p>Both piers.</p>"),

@@ -1,5 +1,6 @@
 """Adding the parts of an article that do not read like prose: tables, lists, code and notes."""
 
+from itertools import chain
 from urllib.parse import unquote
 
 import numpy as np
@@ -87,8 +88,8 @@ def _extent(choice: Choice, number: int) -> tuple[int, int, int]:
     first, stop = outline.firsts[number], outline.stops[number]
     while number:
         number = outline.holders[number]
-        further = np.r_[outline.firsts[number] : first, stop : outline.stops[number]]
-        if not evidence.regions[further, CAPTION].all():
+        further = chain(range(outline.firsts[number], first), range(stop, outline.stops[number]))
+        if not all(evidence.regions[block, CAPTION] for block in further):
             break
         first, stop = outline.firsts[number], outline.stops[number]
     has_heading = first > evidence.headline + 1 and evidence.regions[first - 1, HEADING] > 0.5

@@ -9,7 +9,7 @@ from collective.feedfiller.markup import BLOCKS, WRAPPERS, erase
 
 # These hold an article. A table, a list or a paragraph can only be a part of one.
 _MAY_BE_ROOT = among(*WRAPPERS, "td", "li", "dd")
-_NEVER_CLUTTER = ("br", "hr", "td", "th", "colgroup")
+_NEVER_CLUTTER = ("br", "hr", "tr", "td", "th", "tbody", "colgroup")
 
 
 def prune(outline: Outline, chosen: np.ndarray) -> HtmlElement:

@@ -79,10 +79,11 @@ def _erase_text(element: HtmlElement) -> None:
 
 def _erase_control(control: HtmlElement) -> None:
     """With a label such as "Share this:" that leads up to it."""
-    holder = control.getparent()
-    label = (holder.text or "").strip() if control.getprevious() is None else ""
-    is_sharing = _SHARING.search(control.get("href", ""))
-    if is_sharing and label.endswith(":") and len(label) <= _LONGEST_LABEL:
+    holder = control.getparent()  # None if it was inside another control.
+    is_first = holder is not None and control.getprevious() is None
+    label = (holder.text or "").strip() if is_first else ""
+    link = control.get("href", "")
+    if label.endswith(":") and len(label) <= _LONGEST_LABEL and _SHARING.search(link):
         holder.text = None
     erase(control)
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.markup import erase, is_pixel, settable
+from collective.feedfiller.markup import erase, has_text, is_pixel, settable
 
 IMAGE_TAGS = ("img", "amp-img")
 _LAZY_SOURCES = (
@@ -45,7 +45,7 @@ def resolve_images(root: HtmlElement) -> None:
         ):
             _hide(image)
             continue
-        if source == previous_source and _in_noscript(image) != _in_noscript(previous):
+        if source == previous_source and _are_twins(image, previous):
             _hide(image)
             continue
         if _is_fallback_for(image, previous):
@@ -108,6 +108,18 @@ def _is_emoji(image: HtmlElement) -> bool:
 def _hide(image: HtmlElement) -> None:
     image.attrib.clear()
     image.tag = "span"
+
+
+def _are_twins(one: HtmlElement, other: HtmlElement) -> bool:
+    """Whether they are one picture for two kinds of screen or browser, unlike a row of stars."""
+    holder = one.getparent()
+    is_pair = one.getprevious() is other and not has_text(other.tail)
+    is_pair = is_pair and holder.tag in ("div", "figure", "p") and _image_count(holder) == 2
+    return is_pair or _in_noscript(one) != _in_noscript(other)
+
+
+def _image_count(holder: HtmlElement) -> int:
+    return len(list(islice(holder.iter("img"), 3)))
 
 
 def _in_noscript(image: HtmlElement) -> bool:
