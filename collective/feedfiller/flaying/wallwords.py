@@ -5,8 +5,13 @@ def _any_of(*patterns: str) -> str:
     return "|".join(patterns)
 
 
+def _phrases(*patterns: str) -> str:
+    """Each starts with a word. Trying them only there is several times quicker."""
+    return rf"(?<![a-z])(?=\w)(?:{_any_of(*patterns)})"
+
+
 # In a wall's own voice, which an article on the subject has only in quotations.
-ASKS_CONSENT = _any_of(
+ASKS_CONSENT = _phrases(
     r"\b(we|our partners|this (web)?site)\b.{0,60}\b(uses?|stores?|sets?|places?|need)\b.{0,60}"
     r"(cookies|on (your|a) device|personal data|your consent)",
     r"\bwe (value|care about|respect) your privacy|\bplease.{0,30}accept.{0,20}cookies",
@@ -83,7 +88,7 @@ ASKS_FOR_SCRIPTS = _any_of(
 )
 
 # These say that the article at hand goes on, which an advert for subscriptions does not.
-WITHHOLDS = _any_of(
+WITHHOLDS = _phrases(
     r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
     r"(\w+ ){0,2}(subscribers|members)",
     r"sie können den artikel leider nicht",
