@@ -5,6 +5,7 @@ editor's, however it was changed.
 """
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from html import unescape
 from typing import Any
@@ -13,17 +14,21 @@ from Acquisition import aq_base
 from plone.app.textfield.value import RichTextValue
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.markup import HEADINGS, TABLE_PARTS
+
 KEY = "collective.feedfiller.written"
 
-_TAG = re.compile(r"""</?(\w++)((?:[^">]++|"[^"]*+")*+)>""")
+_TAG = re.compile(r"""</?(\w(?:[^">]++|"[^"]*+")*+)>""")
+_NAME = re.compile(r"\w+")
 _CHOSEN_ATTRIBUTES = re.compile(
     r'\b(?:alt|class|colspan|height|href|rowspan|src|style|title|width)="[^"]+"'
 )
-# Saving the edit form has the visual editor rewrite these, even in a text that nobody touched.
-_AS_SAVED = {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
+_BLOCKS = (*HEADINGS, *TABLE_PARTS, "hr", "blockquote", "ul", "ol", "li", "dl", "dd", "dt", "pre")
+# Saving the edit form has the visual editor indent blocks and rewrite tags, even in a text that
+# nobody touched. It also trims attributes, and drops marks around nothing.
+_AS_SAVED = {name: f"¶<{name}>¶" for name in _BLOCKS}
 _AS_SAVED |= dict.fromkeys(["p", "div", "br", "figure", "figcaption"], "¶")
-# It also indents blocks, and drops marks around nothing.
-_BLOCK = re.compile(r"<(?:h\d|hr|blockquote|[uod]l|li|d[dt]|table|caption|thead|tfoot|t[rdh]|pre)>")
+_AS_SAVED |= {"b": "<strong>", "i": "<em>", "span": "", "tbody": ""}
 _PADDED_QUOTE = re.compile(r'(?<!\s)(?:\s|&nbsp;)*+"(?:\s|&nbsp;)*')
 _EMPTY = re.compile(r"<(strong|em|u|s|sub|sup|small|a)>([\s¶]*)<\1>")
 
@@ -68,8 +73,9 @@ def _plain(value: Any) -> Any:
 
 def _fingerprint(value: Any) -> str:
     if isinstance(value, RichTextValue):
-        text = unescape(_TAG.sub(_as_saved, value.raw or "")).replace("\ufeff", "")
-        text = _BLOCK.sub(r"¶\g<0>¶", _EMPTY.sub(r"\2", text))
+        pieces = _TAG.split(value.raw or "")
+        pieces[1::2] = map(_as_saved, pieces[1::2])
+        text = _EMPTY.sub(r"\2", unescape("".join(pieces)).replace("\ufeff", ""))
     elif isinstance(value, list | tuple):
         text = "¶".join(sorted(value))
     else:
@@ -78,7 +84,8 @@ def _fingerprint(value: Any) -> str:
     return text and blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
-def _as_saved(tag: re.Match[str]) -> str:
-    name = _AS_SAVED.get(tag[1], f"<{tag[1]}>")
-    chosen = sorted(_PADDED_QUOTE.sub('"', one) for one in _CHOSEN_ATTRIBUTES.findall(tag[2]))
-    return name + "".join(chosen) + "¶" * (tag[1] == "img")
+@lru_cache(maxsize=256)
+def _as_saved(tag: str) -> str:
+    name = _NAME.findall(tag[:20])[0]
+    chosen = sorted(_PADDED_QUOTE.sub('"', one) for one in _CHOSEN_ATTRIBUTES.findall(tag))
+    return _AS_SAVED.get(name, f"<{name}>") + "".join(chosen) + "¶" * (name == "img")
