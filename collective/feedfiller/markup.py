@@ -79,6 +79,16 @@ def erase(element: HtmlElement) -> None:
     element.tag = "span"
 
 
+def vacate(element: HtmlElement) -> None:
+    """Like `erase`, but a cell or a block still holds its place."""
+    tag = element.tag
+    erase(element)
+    if tag in ("td", "th"):  # The other cells stay in their columns.
+        element.tag = tag
+    elif tag in BLOCKS:  # The texts on either side stay apart.
+        element.tag = "div"
+
+
 def is_pixel(element: HtmlElement) -> bool:
     """Whether an image or a frame is too small to be meant for the eye."""
     sizes = {element.get("width"), element.get("height")}

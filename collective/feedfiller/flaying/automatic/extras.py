@@ -81,9 +81,10 @@ def _drop_sidebars(choice: Choice) -> None:
     # One that the text goes on after may be part of it, such as a recipe's ingredients.
     boxes &= choice.evidence.stops > _last(choice)
     if boxes.any():
-        for box in np.flatnonzero(boxes & _after_the_story(choice)):
-            if pattern(_SIDEBAR).search(label(outline.elements[outline.boxes[box]])):
-                choice.chosen[choice.evidence.firsts[box] : choice.evidence.stops[box]] = False
+        boxes &= _after_the_story(choice)
+        labels = (label(outline.elements[number]) for number in outline.boxes[boxes])
+        boxes[boxes] = [bool(pattern(_SIDEBAR).search(one)) for one in labels]
+        _drop_boxes(choice, boxes)
 
 
 def _after_the_story(choice: Choice) -> np.ndarray:
@@ -164,9 +165,10 @@ def _drop_labels_of_clutter(choice: Choice) -> None:
     is_label = (evidence.regions[:, HEADING] > 0.5) | (evidence.regions[:, LINK] > 0.6)
     boxes = choice.box_names[:, cues.CLUTTER].any(1) & (choice.in_boxes(chosen & ~is_label) == 0)
     boxes &= choice.in_boxes(~chosen & ~evidence.apart) > 0
+    held = choice.in_boxes(evidence.lengths * chosen)
     # In a listing, headings and links are the content.
-    if choice.in_boxes(evidence.lengths * chosen)[boxes].sum() < 0.1 * choice.length():
-        _drop_boxes(choice, boxes & (choice.in_boxes(chosen) > 0))
+    if held[boxes].sum() < 0.1 * choice.length():
+        _drop_boxes(choice, boxes & (held > 0))
 
 
 def _drop_last_heading(choice: Choice) -> None:

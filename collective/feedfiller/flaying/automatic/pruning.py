@@ -5,7 +5,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.automatic.illustrations import MEDIA_TAGS, reduce_to_media
 from collective.feedfiller.flaying.automatic.outline import Outline, among
-from collective.feedfiller.markup import BLOCKS, WRAPPERS, erase
+from collective.feedfiller.markup import WRAPPERS, vacate
 
 # These hold an article. A table, a list or a paragraph can only be a part of one.
 _MAY_BE_ROOT = among(*WRAPPERS, "td", "li", "dd")
@@ -36,7 +36,7 @@ def prune(outline: Outline, chosen: np.ndarray) -> HtmlElement:
             continue
         blocks = outline.stops[number] - outline.firsts[number]
         if not reduce_to_media(element, beside[number], blocks):
-            _drop(element)
+            vacate(element)
     for source in outline.sources[~kept & stays[outline.owners]].tolist():
         is_tail, number = divmod(source, len(outline.elements))
         setattr(outline.elements[number], "tail" if is_tail else "text", " ")
@@ -53,12 +53,3 @@ def _is_plain(outline: Outline, number: int) -> bool:
     tag = outline.names[number]
     is_bare = not len(outline.elements[number]) and tag not in MEDIA_TAGS
     return is_bare or tag in _NEVER_CLUTTER or outline.zones[number] % 2 == 1
-
-
-def _drop(element: HtmlElement) -> None:
-    tag = element.tag
-    erase(element)
-    if tag in ("td", "th"):  # The other cells stay in their columns.
-        element.tag = tag
-    elif tag in BLOCKS:  # The texts on either side stay apart.
-        element.tag = "div"

@@ -6,7 +6,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
-from collective.feedfiller.markup import HEADINGS, erase, is_blank
+from collective.feedfiller.markup import HEADINGS, erase, is_blank, vacate
 
 _WORD = re.compile(r"\w+")
 _UNSEEN_CLASS = re.compile(
@@ -52,8 +52,7 @@ def drop_hidden(root: HtmlElement) -> None:
         if length < min(_MOST_HIDDEN, len(root.text_content().strip()) / 2):
             for box in hidden:
                 if next(box.iter("img", "math", "pre", "table", "a"), None) is None:
-                    erase(box)
-                    box.tag = "div"
+                    vacate(box)
 
 
 def drop_headline(root: HtmlElement, title: str) -> None:

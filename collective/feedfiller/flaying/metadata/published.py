@@ -74,9 +74,10 @@ def _in_microdata(clues: Clues, layout: Layout) -> Iterator[str]:
 
 def _in_opening(layout: Layout, *, updates: bool) -> Iterator[str]:
     for line in layout.opening():
+        part = _published_part(line)
         if (
-            (texts := _datelines(line))
-            and bool(pattern(_UPDATE).match(line.text) and not _published_part(line)) == updates
+            (texts := [part] if part else _datelines(line))
+            and bool(not part and pattern(_UPDATE).match(line.text)) == updates
             and not pattern(_OTHER_EVENT).match(line.text)
             and not layout.is_aside(line.holders[0])
         ):
@@ -90,8 +91,6 @@ def _published_part(line: Line) -> str:
 
 
 def _datelines(line: Line) -> list[str]:
-    if part := _published_part(line):
-        return [part]
     stamped = [holder for holder in line.holders if holder.get("datetime")]
     stamped.sort(key=lambda holder: holder.get("class", "").startswith(("updated", "modified")))
     texts = [holder.get("datetime") for holder in stamped]

@@ -34,9 +34,7 @@ from collective.feedfiller.sources.connectors.vocabulary import (
     PAGING_KEYS,
     SEARCH_KEYS,
 )
-from collective.feedfiller.sources.connectors.window import (
-    Window,
-)
+from collective.feedfiller.sources.connectors.window import Window
 
 _KIND_BY_NAME = {"link": "url", "icon": "url", "image": "url", "body": "markup"}
 _KIND_BY_NAME |= dict.fromkeys(("date", "updated", "start", "stop"), "date")
