@@ -24,6 +24,8 @@ from corpus import SHINGLE, Case, judge, load
 from newsstand import newsstand
 from reading import ADMIN, running
 
+from collective.feedfiller.definitions.archives import files_at
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.cleanup import clean_body
@@ -33,8 +35,6 @@ from collective.feedfiller.flaying.rules.format import define_rule
 from collective.feedfiller.flaying.rules.learning import host_pattern, learn
 from collective.feedfiller.flaying.rules.loading import collect_rules, register, rules_at
 from collective.feedfiller.flaying.rules.samples import flayed_by
-from collective.feedfiller.sharing.archives import files_at
-from collective.feedfiller.sharing.definitions import Definition
 
 # A line of the report, and whether it meets its target.
 Finding = tuple[str, bool]

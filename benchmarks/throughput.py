@@ -31,10 +31,10 @@ from Zope2.Startup.run import make_wsgi_app
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.edits import safe_html
-from collective.feedfiller.filling.session import inside
-from collective.feedfiller.filling.worker import Worker
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import close_desk, current_desk
+from collective.feedfiller.worker.session import inside
+from collective.feedfiller.worker.worker import Worker
 
 ZOPE_CONF = Path(__file__).resolve().parents[1] / "demo/zope.conf"
 FLOOR_BATCH = 50

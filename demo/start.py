@@ -29,8 +29,8 @@ from Products.CMFPlone.factory import addPloneSite
 from zc.lockfile import LockError, LockFile
 from zope.lifecycleevent import modified
 
-from collective.feedfiller.filling.session import inside
 from collective.feedfiller.sources.lines import read_lines
+from collective.feedfiller.worker.session import inside
 
 HERE = Path(__file__).resolve().parent
 ALLOWED = "FEEDFILLER_ALLOW_NETWORKS"

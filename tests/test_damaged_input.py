@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from publisher import rss, story
 
+from collective.feedfiller.definitions.archives import files_in, zipped
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import flayed_by
-from collective.feedfiller.sharing.archives import files_in, zipped
-from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.description import collect_connectors
 from collective.feedfiller.sources.connectors.secrecy import holds_secret
 from collective.feedfiller.sources.feeds import read_feed

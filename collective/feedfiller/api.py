@@ -12,13 +12,13 @@ from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.fetching.response import Response
-from collective.feedfiller.filling.network import run_now
-from collective.feedfiller.filling.tasks.polls import PollTask
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.tasks.polls import PollTask
 
 
 def update(folder: Any) -> None:

@@ -6,13 +6,12 @@ from plone import api
 from plone.base.interfaces import INonInstallable
 from zope.interface import implementer
 
+from collective.feedfiller.content import statistics
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.images.tasks import fetch_images
 from collective.feedfiller.queueing import desk, requests
-from collective.feedfiller.watching import statistics
 
 
 @implementer(INonInstallable)
@@ -30,7 +29,7 @@ def install(setup_tool: Any) -> None:
         requests.update(brain._unrestrictedGetObject())
     for brain in catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
         requests.resume(item := brain._unrestrictedGetObject())
-        fetch_images(item)
+        requests.fetch_images(item)
 
 
 def uninstall(setup_tool: Any) -> None:

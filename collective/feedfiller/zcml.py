@@ -8,12 +8,12 @@ from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
 from zope.interface import Interface
 
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.registry import Rank, aliases, registry
 from collective.feedfiller.flaying.rules.loading import register, rules_at
-from collective.feedfiller.sharing.definitions import Definition
-from collective.feedfiller.teaching.rules import RULES
+from collective.feedfiller.siterules.rules import RULES
 
 
 class IFlayerDirective(Interface):

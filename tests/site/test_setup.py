@@ -5,9 +5,9 @@ from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
-from collective.feedfiller.filling.network import run_now
 from collective.feedfiller.queueing.desk import NotInstalled, current_desk
 from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.worker.network import run_now
 
 NAME = "collective.feedfiller"
 

@@ -6,7 +6,7 @@ from Products.CMFPlone.browser.syndication.views import FeedView
 from zExceptions import Unauthorized
 
 from collective.feedfiller.browser.command import IForScripts, is_from_a_browser
-from collective.feedfiller.finding.syndication import lists_articles
+from collective.feedfiller.browser.syndication import lists_articles
 
 
 def before_abort(event: Any) -> None:

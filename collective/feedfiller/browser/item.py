@@ -12,6 +12,7 @@ from Products.Five import BrowserView
 from zope.component import queryMultiAdapter
 
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.display import body_of, lead_image_of
 from collective.feedfiller.content.fillable import (
     ARTICLE_FIELDS,
     can_edit,
@@ -22,10 +23,9 @@ from collective.feedfiller.content.fillable import (
 from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
 from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.finding.filters import BadFilter, ItemFilter
-from collective.feedfiller.finding.selection import Selection
 from collective.feedfiller.flaying.text import plain_text
-from collective.feedfiller.images.showing import body_of, lead_image_of
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.urls import absolute
 
 # A picture that comes within so many characters of text opens the article.

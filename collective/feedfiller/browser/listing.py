@@ -10,12 +10,12 @@ from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.labels import STATUS_LABELS
-from collective.feedfiller.finding.filters import BadFilter, ItemFilter
-from collective.feedfiller.finding.selection import Selection
-from collective.feedfiller.finding.vocabularies import language_name
-from collective.feedfiller.images.showing import address_of
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.search.vocabularies import language_name
 
 PAGE_SIZE = 20
 # Authors and tags are too many to list, so those of the newest items are suggested.

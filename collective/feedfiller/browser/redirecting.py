@@ -6,8 +6,8 @@ from plone.rest import Service
 from w3lib.url import safe_url_string
 from zExceptions import Redirect
 
+from collective.feedfiller.browser.images import KeptImage
 from collective.feedfiller.content.fillable import IFillable, link_of, sends_to_source
-from collective.feedfiller.images.view import KeptImage
 
 
 def after_traversal(event: Any) -> None:

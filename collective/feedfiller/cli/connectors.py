@@ -5,8 +5,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from collective.feedfiller.cli.inputs import read_file
+from collective.feedfiller.definitions.definitions import decoded, name_from
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.sharing.definitions import decoded, name_from
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.files import SourceFile
 

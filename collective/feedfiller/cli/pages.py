@@ -18,7 +18,7 @@ from collective.feedfiller.cli.output import complain, write
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.pipeline.processes import Processes
+from collective.feedfiller.subprocesses.processes import Processes
 
 
 async def flay_pages(sources: list[str], arguments: Namespace) -> int:

@@ -12,6 +12,7 @@ from collective.feedfiller.cli.inputs import (
     read_file,
 )
 from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.definitions.archives import files_at
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import Sample, read_rule
@@ -20,7 +21,6 @@ from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import try_sample
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
-from collective.feedfiller.sharing.archives import files_at
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from collective.feedfiller.definitions.definitions import decoded
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.sharing.definitions import decoded
 from collective.feedfiller.sources.lines import section_names
 
 ALL = "all"

@@ -12,10 +12,10 @@ from urllib.parse import unquote, urlsplit
 import aiohttp
 
 from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.definitions.mirror import Mirror, Texts
+from collective.feedfiller.definitions.sync import CONFLICT, conflicts_in, sync
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.rules.loading import sound_rules
-from collective.feedfiller.sharing.mirror import Mirror, Texts
-from collective.feedfiller.sharing.sync import CONFLICT, conflicts_in, sync
 
 PASSWORD = "FEEDFILLER_SITE_PASSWORD"
 _SECONDS = 120

@@ -22,7 +22,7 @@ async def run(arguments: argparse.Namespace) -> int:
     from ZConfig import ConfigurationError
     from Zope2.Startup.run import make_wsgi_app
 
-    from collective.feedfiller.filling.worker import Worker
+    from collective.feedfiller.worker.worker import Worker
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
     os.environ["FEEDFILLER_WORKER"] = "off"  # Or Zope might start a second one.

@@ -15,14 +15,14 @@ from collective.feedfiller.connecting.shelf import (
     definition_of,
     validators_of,
 )
+from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitionstore.watch import Use, Watch
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.pipeline.results import Order, Poll
 from collective.feedfiller.queueing.subscriptions import Subscription
-from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.known import keys_in
 from collective.feedfiller.sources.identity import key_of
 from collective.feedfiller.sources.lines import NamedConnector, connector_in
-from collective.feedfiller.teaching.shelves.watch import Use, Watch
 
 KEY = "collective.feedfiller.known"
 

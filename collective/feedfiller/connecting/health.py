@@ -1,7 +1,7 @@
 """Connectors that have stopped finding entries."""
 
 from collective.feedfiller.connecting.shelf import CONNECTORS
-from collective.feedfiller.teaching.shelves.watch import Health, Watch
+from collective.feedfiller.definitionstore.watch import Health, Watch
 
 
 def broken_connectors() -> list[Health]:

@@ -9,6 +9,9 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.connecting.sampling import lower_keys, matches
+from collective.feedfiller.definitions.definitions import parse_toml
+from collective.feedfiller.definitions.editing import with_values
+from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.selectors import Document, selector, text_of
@@ -20,9 +23,6 @@ from collective.feedfiller.selectors.proposing import (
     propose,
 )
 from collective.feedfiller.selectors.values import is_element
-from collective.feedfiller.sharing.definitions import parse_toml
-from collective.feedfiller.sharing.editing import with_values
-from collective.feedfiller.teaching import picker
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # These are mostly a part of an entry, and not all of it.

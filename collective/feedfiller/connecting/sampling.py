@@ -8,11 +8,12 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from collective.feedfiller.definitions.definitions import Mistake, parse_toml
+from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline.results import Poll, Report
 from collective.feedfiller.selectors import Document, SelectorError, selector
-from collective.feedfiller.sharing.definitions import Mistake, parse_toml
 from collective.feedfiller.sources.connectors.described import Described
 from collective.feedfiller.sources.connectors.description import read_connector
 from collective.feedfiller.sources.connectors.reading import harvest
@@ -22,7 +23,6 @@ from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.files import SourceFile
-from collective.feedfiller.teaching import picker
 
 MOST_SHOWN = 30
 

@@ -4,19 +4,19 @@ import time
 
 from plone import api
 
+from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitionstore.kind import Kind
+from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.watch import version_of
 from collective.feedfiller.i18n import _
 from collective.feedfiller.pipeline.results import Validators
 from collective.feedfiller.queueing.desk import desk_of
 from collective.feedfiller.queueing.subscriptions import Subscription
-from collective.feedfiller.sharing.definitions import Definition
 from collective.feedfiller.sources.connectors.description import (
     collect_connectors,
     define_connector,
 )
 from collective.feedfiller.sources.lines import connector_in
-from collective.feedfiller.teaching.shelves.kind import Kind
-from collective.feedfiller.teaching.shelves.shelf import Shelf
-from collective.feedfiller.teaching.shelves.watch import version_of
 
 # For each definition that stands for a Python class, the class's dotted name.
 CLASSES: dict[Definition, str] = {}

@@ -9,7 +9,7 @@ from zope.configuration.exceptions import ConfigurationError
 from zope.interface import Interface
 
 from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
-from collective.feedfiller.sharing.definitions import (
+from collective.feedfiller.definitions.definitions import (
     Definition,
     Mistake,
     checked_name,

@@ -22,7 +22,6 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.exporting.packing import packed, unpacked
 from collective.feedfiller.flaying.sanitizer import sanitize
-from collective.feedfiller.images.tasks import fetch_images
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.settings import PREFIX, ISettings, setting
@@ -79,7 +78,7 @@ class ItemImporter(DeserializeFromJson):
             for job in site_desk.queue.on(path_of(item)):
                 site_desk.queue.remove(job)
             requests.resume(item)
-            fetch_images(item)
+            requests.fetch_images(item)
         return item
 
 

@@ -18,9 +18,9 @@ from collective.feedfiller.flaying.joining import share_of_new
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.pipeline import reading
 from collective.feedfiller.pipeline.feedtext import may_be_better
-from collective.feedfiller.pipeline.processes import Processes
 from collective.feedfiller.pipeline.reading import Purpose, Reading
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.subprocesses.processes import Processes
 
 _LEAST_NEW_SHARE = 0.05
 

@@ -10,8 +10,8 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.pipeline.filling import Filling, Flayers
-from collective.feedfiller.pipeline.processes import Processes, unexpected
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.subprocesses.processes import Processes, unexpected
 
 _NO_TEASER = Teaser()
 

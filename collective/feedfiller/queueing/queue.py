@@ -23,6 +23,8 @@ class Kind(StrEnum):
     ENCLOSURES = "enclosures"
     FILL_ALL = "fill all"
     REFILL_ALL = "refill all"
+    IMAGES = "images"
+    APPLY_SETTINGS = "apply settings"
     ADOPT = "adopt"
 
 

@@ -4,6 +4,7 @@ import time
 from posixpath import dirname
 from typing import Any
 
+from collective.feedfiller.content import images
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.paths import path_of
@@ -61,6 +62,11 @@ def missing_enclosures(item: Any) -> list[str]:
 def fetch_enclosures(item: Any) -> None:
     if IFeedItem.providedBy(item) and (missing := missing_enclosures(item)):
         queue(item, Kind.ENCLOSURES, missing[0])
+
+
+def fetch_images(item: Any) -> None:
+    if IFeedItem.providedBy(item) and (missing := images.missing(item)):
+        queue_for_spare_time(item, Kind.IMAGES, missing[0])
 
 
 def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:

@@ -19,10 +19,10 @@ from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.pipeline.downloads import download
-from collective.feedfiller.pipeline.processes import unexpected
 from collective.feedfiller.remote import BROKER, messages
 from collective.feedfiller.remote.hosts import SharedHosts
 from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
+from collective.feedfiller.subprocesses.processes import unexpected
 
 if not os.environ.get(BROKER, "").startswith(("redis://", "rediss://")):
     raise ValueError(f"Set {BROKER} to the address of Redis, as in redis://localhost:6379/0.")

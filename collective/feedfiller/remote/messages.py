@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from pkgutil import resolve_name
 from typing import Any
 
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
@@ -13,7 +14,6 @@ from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.rules.judgement import Norm
 from collective.feedfiller.packing import Form, Packing
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.sharing.definitions import Definition
 
 
 def dumps(value: Any) -> str:

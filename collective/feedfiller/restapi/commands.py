@@ -11,7 +11,7 @@ from zope.interface import alsoProvides
 
 from collective.feedfiller.browser import commands
 from collective.feedfiller.browser.command import Command, is_from_a_browser
-from collective.feedfiller.watching import commands as watching
+from collective.feedfiller.browser.controlpanel import commands as watching
 
 
 class CommandService(Service):

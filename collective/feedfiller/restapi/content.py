@@ -14,12 +14,12 @@ from zope.component import adapter, getMultiAdapter
 from zope.i18n import translate
 from zope.interface import Interface
 
+from collective.feedfiller.content.display import body_of, lead_image_of
 from collective.feedfiller.content.fillable import IFillable, sends_to_source, source_of
 from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
-from collective.feedfiller.finding.filters import BadFilter, ItemFilter
-from collective.feedfiller.finding.selection import Selection, items_query, understood
-from collective.feedfiller.images.showing import body_of, lead_image_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.selection import Selection, items_query, understood
 
 
 @adapter(IRichText, IFillable, Interface)

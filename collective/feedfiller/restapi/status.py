@@ -12,18 +12,18 @@ from collective.feedfiller.connecting.health import broken_connectors
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS
 from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.statistics import DAYS, last_days
 from collective.feedfiller.errors import Status
-from collective.feedfiller.filling.health import health
-from collective.feedfiller.finding.selection import Selection, indexed
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.search.diskuse import disk_use
+from collective.feedfiller.search.failures import failures, feeds_in_trouble
+from collective.feedfiller.search.selection import Selection, indexed
 from collective.feedfiller.settings import PREFIX, ISettings
-from collective.feedfiller.teaching.health import broken_rules
+from collective.feedfiller.siterules.health import broken_rules
 from collective.feedfiller.urls import masked
-from collective.feedfiller.watching.disk import disk_use
-from collective.feedfiller.watching.failures import failures, feeds_in_trouble
-from collective.feedfiller.watching.progress import Progress, progress_by_folder, progress_of
-from collective.feedfiller.watching.statistics import DAYS, last_days
+from collective.feedfiller.worker.health import health
+from collective.feedfiller.worker.progress import Progress, progress_by_folder, progress_of
 
 
 class StatusService(Service):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from layouts import RULE
 
+from collective.feedfiller.definitions.definitions import Mistake
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.flaying.rules.loading import collect_rules
-from collective.feedfiller.sharing.definitions import Mistake
 
 START = 'url = "post.example"\nbody = "css:main"\n'
 

@@ -1,7 +1,7 @@
 import pytest
 
 from collective.feedfiller.connecting.shelf import CONNECTORS
-from collective.feedfiller.teaching.shelves.shelf import Shelf
+from collective.feedfiller.definitionstore.shelf import Shelf
 
 
 @pytest.fixture

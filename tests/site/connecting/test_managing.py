@@ -7,9 +7,9 @@ import pytest
 from plone import api
 
 from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
+from collective.feedfiller.definitionstore.shelf import Shelf
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors.secrecy import holds_secret
-from collective.feedfiller.teaching.shelves.shelf import Shelf
 
 SERVICE = "@feedfiller-connectors"
 PREVIEWS = "@feedfiller-connector-previews"

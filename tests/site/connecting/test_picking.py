@@ -3,9 +3,9 @@
 import pytest
 
 from collective.feedfiller.connecting import picking, sampling
+from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.teaching import picker
 
 URL = "https://post.example/news"
 START = f'name = "post"\nurl = "{URL}"\n'

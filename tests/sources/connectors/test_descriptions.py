@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collective.feedfiller.sharing.definitions import Mistake
+from collective.feedfiller.definitions.definitions import Mistake
 from collective.feedfiller.sources.connectors.description import read_connector
 from collective.feedfiller.sources.connectors.moments import locale_of, read_moment
 from collective.feedfiller.sources.connectors.templates import filled

@@ -7,8 +7,8 @@ from typing import Any
 import tomli_w
 from cssselect import GenericTranslator
 
+from collective.feedfiller.definitions.definitions import name_from, tidy
 from collective.feedfiller.selectors import SelectorError, selector
-from collective.feedfiller.sharing.definitions import name_from, tidy
 
 _SELECTORS = {
     **{name: name for name in ("body", "title", "author", "date", "strip")},

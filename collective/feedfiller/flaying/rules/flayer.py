@@ -8,6 +8,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.dates import read_date, writes_day_first
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
@@ -17,7 +18,6 @@ from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
 from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.selectors.values import is_element
-from collective.feedfiller.sharing.definitions import Definition
 
 PREFIX = "rule:"
 # A rule that may be stale gives these only if the page's own metadata has none.

@@ -7,10 +7,8 @@ from datetime import date as Day
 from functools import lru_cache, partial
 from typing import Any
 
-from collective.feedfiller.flaying.patterns import UrlPattern
-from collective.feedfiller.selectors import selector
-from collective.feedfiller.sharing import keys
-from collective.feedfiller.sharing.definitions import (
+from collective.feedfiller.definitions import keys
+from collective.feedfiller.definitions.definitions import (
     Definition,
     Mistake,
     checked_name,
@@ -18,6 +16,8 @@ from collective.feedfiller.sharing.definitions import (
     parse_toml,
     tidy,
 )
+from collective.feedfiller.flaying.patterns import UrlPattern
+from collective.feedfiller.selectors import selector
 
 FIELDS = ("body", "title", "author", "date", "copyright")
 Texts = tuple[str, ...]

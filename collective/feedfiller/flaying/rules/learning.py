@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
+from collective.feedfiller.definitions.definitions import name_from
+from collective.feedfiller.definitions.editing import with_values
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
@@ -16,8 +18,6 @@ from collective.feedfiller.flaying.rules.lessons import Lesson, different_storie
 from collective.feedfiller.markup import HEADINGS
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
-from collective.feedfiller.sharing.definitions import name_from
-from collective.feedfiller.sharing.editing import with_values
 
 # The body is the innermost box with this share of the article.
 _MOST = 0.9

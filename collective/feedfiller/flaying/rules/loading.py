@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
-from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
-from collective.feedfiller.flaying.rules.fivefilters import SiteConfig
-from collective.feedfiller.flaying.rules.flayer import RuleFlayer
-from collective.feedfiller.flaying.rules.format import define_rule
-from collective.feedfiller.sharing.archives import files_at
-from collective.feedfiller.sharing.definitions import (
+from collective.feedfiller.definitions.archives import files_at
+from collective.feedfiller.definitions.definitions import (
     Collection,
     Definition,
     Mistake,
     collect,
     decoded,
 )
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
+from collective.feedfiller.flaying.rules.fivefilters import SiteConfig
+from collective.feedfiller.flaying.rules.flayer import RuleFlayer
+from collective.feedfiller.flaying.rules.format import define_rule
 
 _GLOBAL = "global"
 # Of more site configs than this, nobody has tried each, and many will be stale.

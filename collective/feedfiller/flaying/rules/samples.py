@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.page import Page
@@ -9,7 +10,6 @@ from collective.feedfiller.flaying.registry import FlayerRegistry
 from collective.feedfiller.flaying.rules.blocks import letters
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import Sample
-from collective.feedfiller.sharing.definitions import Definition
 
 _NOT_SERVED = "The rule does not serve this address."
 

@@ -7,10 +7,8 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any
 
-from collective.feedfiller.selectors import Selector, selector
-from collective.feedfiller.selectors.regexes import compile_pattern
-from collective.feedfiller.sharing import keys
-from collective.feedfiller.sharing.definitions import (
+from collective.feedfiller.definitions import keys
+from collective.feedfiller.definitions.definitions import (
     Collection,
     Definition,
     Mistake,
@@ -20,6 +18,8 @@ from collective.feedfiller.sharing.definitions import (
     parse_toml,
     tidy,
 )
+from collective.feedfiller.selectors import Selector, selector
+from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.connectors.described import Described, Index
 from collective.feedfiller.sources.connectors.fields import Field

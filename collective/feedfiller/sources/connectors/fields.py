@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
+from collective.feedfiller.definitions.keys import Replacement
 from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import Selector, text_of
 from collective.feedfiller.selectors.values import is_element, source_of
-from collective.feedfiller.sharing.keys import Replacement
 from collective.feedfiller.sources.connectors.base import SourcePage
 from collective.feedfiller.sources.connectors.moments import read_moment
 from collective.feedfiller.sources.connectors.records import STANDARD

@@ -1,0 +1,1 @@
+"""The pages for connectors: their table and the builder."""

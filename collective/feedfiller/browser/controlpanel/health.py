@@ -1,0 +1,21 @@
+"""The address that monitoring asks whether the worker is alive."""
+
+import json
+from dataclasses import asdict
+
+from plone import api
+from Products.Five import BrowserView
+
+from collective.feedfiller.worker.health import health
+
+
+class HealthView(BrowserView):
+    """For monitoring: 200 or 503. Only managers get the figures."""
+
+    def __call__(self) -> str:
+        found, response = health(), self.request.response
+        response.setStatus(200 if found.alive else 503)
+        response.setHeader("Content-Type", "application/json")
+        response.setHeader("Cache-Control", "no-store")
+        is_manager = api.user.has_permission("collective.feedfiller: Manage", obj=self.context)
+        return json.dumps(asdict(found) if is_manager else {"alive": found.alive})

@@ -1,0 +1,68 @@
+"""The parts of pages that show work as it goes on."""
+
+from typing import Any
+
+from plone import api
+from Products.Five import BrowserView
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+
+from collective.feedfiller.browser.feeds import polls_due, subscriptions_of
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.errors import Status
+from collective.feedfiller.i18n import _
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.worker import progress
+from collective.feedfiller.worker.health import health
+
+
+class Live(BrowserView):
+    """A part of a page, which the page's script asks for again with `?again=1`."""
+
+    bar = ViewPageTemplateFile("templates/bar.pt")
+
+    def __call__(self) -> str:
+        self.again = self.request.get("PUBLISHED") is self and "again" in self.request.form
+        self.address = f"{self.context.absolute_url()}/@@{self.__name__}?again=1"
+        if self.again:
+            self.request.response.setHeader("X-Theme-Disabled", "1")
+            self.request.response.setHeader("Cache-Control", "no-store")
+        return self.index()
+
+    def health(self) -> Any:
+        return health()
+
+    def may_cancel(self, folder: Any) -> bool:
+        return api.user.has_permission("feedfeeder: Update feed", obj=folder)
+
+
+class FolderProgress(Live):
+    def progress(self) -> progress.Progress:
+        return progress.progress_of(self.context)
+
+    def polls(self) -> int:
+        return polls_due(self.context)
+
+    def feeds_in_trouble(self) -> int:
+        return sum(bool(feed.problem) for feed in subscriptions_of(self.context))
+
+
+class ItemProgress(Live):
+    def is_pending(self) -> bool:
+        return self.context.fill_status == Status.PENDING
+
+    def is_being_refilled(self) -> bool:
+        jobs = current_desk().queue.on(path_of(self.context))
+        return any(job.kind in (Kind.FILL, Kind.REFILL) and not job.waiting for job in jobs)
+
+
+class SiteProgress(Live):
+    def folders(self) -> list[progress.Progress]:
+        return progress.progress_by_folder()
+
+    def age(self, seconds: float) -> str:
+        if seconds < 120:
+            return _("${count} s", mapping={"count": round(seconds)})
+        if seconds < 7200:
+            return _("${count} min", mapping={"count": round(seconds / 60)})
+        return _("${count} h", mapping={"count": round(seconds / 3600)})

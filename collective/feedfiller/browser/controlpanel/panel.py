@@ -1,0 +1,57 @@
+"""How the add-on is doing, above its settings."""
+
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from plone import api
+from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, RegistryEditForm
+from plone.base.utils import human_readable_size
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+
+from collective.feedfiller.connecting.health import broken_connectors
+from collective.feedfiller.content.statistics import DAYS, Day, last_days
+from collective.feedfiller.i18n import _
+from collective.feedfiller.search.diskuse import disk_use
+from collective.feedfiller.search.failures import INDEX, Failure, failures, feeds_in_trouble
+from collective.feedfiller.settings import PREFIX, ISettings
+from collective.feedfiller.siterules.health import broken_rules
+from collective.feedfiller.urls import masked
+
+# Of each table, until `?all=1` asks for the rest.
+ROWS = 10
+
+
+class SettingsForm(RegistryEditForm):
+    schema = ISettings
+    schema_prefix = PREFIX
+    label = _("Feed filler")
+    # It would scroll the page down to the form.
+    enable_autofocus = False
+
+
+class ControlPanel(ControlPanelFormWrapper):
+    form = SettingsForm
+    index = ViewPageTemplateFile("templates/panel.pt")
+
+    disk_use = staticmethod(disk_use)
+    failures = staticmethod(failures)
+    feeds_in_trouble = staticmethod(feeds_in_trouble)
+    masked = staticmethod(masked)
+    size = staticmethod(human_readable_size)
+
+    @cached_property
+    def days(self) -> list[Day]:
+        return last_days(DAYS)
+
+    def day(self, day: Day) -> str:
+        return api.portal.get_localized_time(day.date)
+
+    def items_url(self, group: Failure) -> str:
+        return f"{self.context.absolute_url()}/@@search?{urlencode({INDEX: group.key})}"
+
+    def first_rows(self, rows: list[Any]) -> list[Any]:
+        return rows if "all" in self.request.form else rows[:ROWS]
+
+    def broken(self) -> list[Any]:
+        return [*broken_rules(), *broken_connectors()]

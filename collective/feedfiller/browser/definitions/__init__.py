@@ -1,0 +1,1 @@
+"""The pages that rules and connectors share: their table, versions and subscriptions."""

@@ -1,0 +1,70 @@
+"""Exporting a folder, a filtered listing or a collection."""
+
+from functools import cached_property
+from typing import Any
+
+from plone import api
+from plone.app.contenttypes.behaviors.collection import ICollection, ISyndicatableCollection
+from Products.Five import BrowserView
+from zExceptions import Unauthorized
+from zope.i18n import translate
+from zope.interface import implementer
+
+from collective.feedfiller.browser.command import IForScripts
+from collective.feedfiller.browser.exportstream import ExportStream
+from collective.feedfiller.exporting.formats import FORMATS
+from collective.feedfiller.i18n import _
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.selection import Selection
+
+
+@implementer(IForScripts)
+class Export(BrowserView):
+    """Without a `format`, it asks for one."""
+
+    def __call__(self) -> Any:
+        form, response = self.request.form, self.request.response
+        name = str(form.get("format", "")).lower()
+        reserved = str(form.get("reserved", "keep")).lower()
+        if name and name not in FORMATS:
+            return self._refuse(_("The format must be jsonl, csv or warc."))
+        if reserved not in ("keep", "omit"):
+            return self._refuse(_("Give reserved=omit or reserved=keep."))
+        try:
+            self.records = self._records()
+        except BadFilter as error:
+            return self._refuse(error.args[0])
+        if not name:
+            return self.index()
+        if not self.may_have(name):
+            raise Unauthorized
+        format = FORMATS[name]
+        filename = f"{self.context.getId()}.{format.extension}"
+        response.setHeader("Content-Type", format.content_type)
+        response.setHeader("Content-Disposition", f'attachment; filename="{filename}"')
+        response.setHeader("X-Content-Type-Options", "nosniff")
+        response.setHeader("Cache-Control", "private, no-store")
+        return ExportStream(self.records, format, with_reserved=reserved == "keep")
+
+    @cached_property
+    def filter(self) -> ItemFilter:
+        return ItemFilter.from_form(self.request.form)
+
+    def may_have(self, name: str) -> bool:
+        return api.user.has_permission(FORMATS[name].permission, obj=self.context)
+
+    def _records(self) -> list[int]:
+        if not ISyndicatableCollection.providedBy(self.context):
+            return Selection.inside(self.context, self.filter).newest_first
+        collection = ICollection(self.context)
+        limit = collection.limit
+        if limit == ICollection["limit"].default:  # Nobody chose it, so it should cost no item.
+            limit = len(api.portal.get_tool("portal_catalog"))
+        listed = Selection(collection.results(batch=False, brains=True, limit=limit))
+        wanted = set(Selection.inside(api.portal.get(), self.filter).records)
+        return [record for record in listed.records if record in wanted]
+
+    def _refuse(self, message: str) -> str:
+        self.request.response.setStatus(400)
+        self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
+        return translate(message, context=self.request) + "\n"

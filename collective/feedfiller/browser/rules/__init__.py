@@ -1,0 +1,1 @@
+"""The pages for site rules: their table, the editor, repairs and refills."""

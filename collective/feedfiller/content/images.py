@@ -1,0 +1,86 @@
+"""The copies that an item has. They are blobs in an annotation, so keeping one indexes nothing."""
+
+import re
+from hashlib import blake2b
+from html import unescape
+from typing import Any
+
+from Acquisition import aq_base, aq_inner, aq_parent
+from plone.indexer import indexer
+from ZODB.blob import Blob
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline.images import Picture
+from collective.feedfiller.settings import setting
+
+KEY = "collective.feedfiller.images"
+NAME_PREFIX = "kept-"
+REMOTE_IMAGE = re.compile(r'(<img(?: [\w-]+="[^"]*")*? src=")(https?://[^"]+)(?=")')
+
+
+def name_of(url: str) -> str:
+    return NAME_PREFIX + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def copies_of(item: Any) -> dict[str, dict | None]:
+    """By name. An image that could not be had is there as None."""
+    return IAnnotations(item).get(KEY, {})
+
+
+def keep(item: Any, url: str, picture: Picture | None) -> None:
+    copy = picture and {
+        "blob": Blob(picture.content),
+        "format": picture.format,
+        "width": picture.width,
+        "height": picture.height,
+        "size": len(picture.content),
+    }
+    _store(item, {**copies_of(item), name_of(url): copy})
+
+
+def start_over(item: Any) -> None:
+    """Forget the failures, and the copies that the article no longer shows."""
+    if before := copies_of(item):
+        shown = set(map(name_of, [item.image_url or "", *_in_the_body(item)]))
+        if (after := {n: copy for n, copy in before.items() if copy and n in shown}) != before:
+            _store(item, after)
+
+
+def lead_image_url(item: Any) -> str:
+    """Or "", if there is none to keep."""
+    wanted = IFeedItem.providedBy(item) and item.image_url and setting("keep_lead_images")
+    return item.image_url if wanted else ""
+
+
+@indexer(IFeedItem)
+def lead_image(item: Any) -> str | None:
+    return _lead_name(item)
+
+
+def missing(item: Any) -> list[str]:
+    """The addresses of the images that are still to be fetched."""
+    wanted = [lead_image_url(item)]
+    if getattr(aq_base(aq_parent(aq_inner(item))), "keep_images", False):
+        wanted += _in_the_body(item)[: LIMITS.images_per_item]
+    return [url for url in wanted if url and name_of(url) not in copies_of(item)]
+
+
+def _lead_name(item: Any) -> str | None:
+    """The name that the copy has or will have, unless it could not be had."""
+    url = lead_image_url(item)
+    has_failed = copies_of(item).get(name_of(url), {}) is None
+    return name_of(url) if url and not has_failed else None
+
+
+def _store(item: Any, copies: dict[str, Any]) -> None:
+    listed = _lead_name(item)
+    IAnnotations(item)[KEY] = copies
+    if _lead_name(item) != listed:
+        item.reindexObject(idxs=["UID"])  # For the metadata, which comes with any index.
+
+
+def _in_the_body(item: Any) -> list[str]:
+    found = REMOTE_IMAGE.findall(item.text.raw or "") if item.text else []
+    return list(dict.fromkeys(unescape(url) for _, url in found))

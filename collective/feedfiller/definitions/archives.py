@@ -1,0 +1,97 @@
+"""The files in a folder or an archive. An archive is never unpacked to disk."""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from collective.feedfiller.definitions.definitions import Collection, Definition
+from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.limits import LIMITS
+
+SUFFIXES = (".toml", ".txt")
+# A file's name, its size, and how to open it.
+Member = tuple[str, int, Callable[[], IO[Any] | None]]
+
+_PACKED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh")
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError),
+    *(RuntimeError, ValueError),  # A password, an unknown method or a wrong offset.
+)
+
+
+def files_at(path: Path) -> dict[str, bytes]:
+    """By name, the content of one file, or of those in a folder or an archive."""
+    try:
+        if path.is_dir():
+            return _read(_in_folder(path))
+        with path.open("rb") as file:
+            return files_in(file.read(LIMITS.collection_bytes + 1), path.name)
+    except OSError as error:
+        raise Refusal(f"{error.filename} cannot be read: {error.strerror}.") from None
+
+
+def files_in(content: bytes, name: str) -> dict[str, bytes]:
+    if len(content) > LIMITS.collection_bytes:
+        raise too_large(LIMITS.collection_bytes)
+    try:
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(BytesIO(content)) as zipped:
+                members = zipped.infolist()
+                return _read((m.filename, m.file_size, partial(zipped.open, m)) for m in members)
+        if content.startswith(_PACKED) or content[257:262] == b"ustar":
+            with tarfile.open(fileobj=BytesIO(content)) as tar:
+                return _read(
+                    (m.name if m.isfile() else "", m.size, partial(tar.extractfile, m)) for m in tar
+                )
+    except _DAMAGE as error:
+        cause = str(error).partition("\n")[0] or "it ends too soon"
+        raise Refusal(f"The archive cannot be read: {cause}") from None
+    return {name if name.lower().endswith(SUFFIXES) else f"{name}.toml": content}
+
+
+def collect_in(
+    content: bytes, name: str, collect: Callable[[dict[str, bytes]], Collection]
+) -> Collection:
+    return collect(files_in(content, name))
+
+
+def zipped(definitions: Iterable[Definition]) -> bytes:
+    """The same definitions always give the same bytes."""
+    with zipfile.ZipFile(content := BytesIO(), "w") as archive:
+        for name, text, _ in sorted(definitions):
+            member = zipfile.ZipInfo(f"{name}.toml")
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def _in_folder(folder: Path) -> Iterator[Member]:
+    for path in folder.rglob("*"):
+        if _is_wanted(name := path.relative_to(folder).as_posix()) and path.is_file():
+            yield name, path.stat().st_size, partial(path.open, "rb")
+
+
+def _read(members: Iterable[Member]) -> dict[str, bytes]:
+    files, total = {}, 0
+    for count, (name, size, opened) in enumerate(members, 1):
+        if count > LIMITS.collection_files:
+            raise Refusal(f"There are more than the limit of {LIMITS.collection_files:,} files.")
+        if (total := total + size) > LIMITS.collection_bytes:
+            raise too_large(LIMITS.collection_bytes)
+        if _is_wanted(name) and (file := opened()):
+            with file:
+                files[name] = file.read(size)
+    return files
+
+
+def _is_wanted(name: str) -> bool:
+    """Not what git or macOS keep beside the files."""
+    path = PurePosixPath(name)
+    hidden = any(part.startswith((".git", "._", "__MACOSX")) for part in path.parts[:-1])
+    return path.suffix.lower() in SUFFIXES and not hidden and not path.name.startswith("._")

@@ -1,0 +1,86 @@
+"""Readers for a definition's keys. Each gives the value to use, or raises a ValueError."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import normalize
+
+from collective.feedfiller.definitions.definitions import Mistake, known_keys
+from collective.feedfiller.selectors.regexes import compile_pattern
+
+
+@dataclass(frozen=True)
+class Replacement:
+    find: str = ""
+    pattern: str = ""
+    new: str = ""
+
+    def apply(self, text: str) -> str:
+        if self.pattern:
+            return compile_pattern(self.pattern).sub(self.new, text)
+        # An accent may be a character of its own, in the definition or on the page.
+        forms = dict.fromkeys([self.find, normalize("NFC", self.find), normalize("NFD", self.find)])
+        return re.sub("|".join(map(re.escape, forms)), lambda _: self.new, text)
+
+
+def table(given: Any, readers: dict[str, Callable], where: str = "") -> dict[str, Any]:
+    """Raises a Mistake that names the key and the cause."""
+    values = {}
+    for key, value in known_keys(given, readers, where).items():
+        try:
+            values[key] = readers[key](value)
+        except ValueError as error:
+            raise Mistake(f"{where}{key}: {error}") from None
+        except Mistake as inner:
+            raise Mistake(f"{where}{inner}") from None
+    return values
+
+
+def tables(key: str, readers: dict[str, Callable], value: Any) -> list[tuple[str, dict[str, Any]]]:
+    """The tables under `key`, each with how a message names it."""
+    numbered = enumerate(value if isinstance(value, list) else [value], 1)
+    return [(f"{key} {n}.", table(given, readers, f"{key} {n}.")) for n, given in numbered]
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("It must be text in quotes.")
+    return value
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(one, str) for one in values):
+        raise ValueError("It must be text in quotes, or a list of such texts.")
+    return tuple(one for one in values if one.strip())
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("It must be true or false.")
+    return value
+
+
+def pattern(value: Any) -> str:
+    expression = text(value)
+    try:
+        return compile_pattern(expression).pattern
+    except ValueError as error:
+        raise ValueError(f"“{expression[:200]}” is not a usable pattern: {error}.") from None
+
+
+def replacements(key: str, value: Any) -> tuple[Replacement, ...]:
+    found = []
+    for where, values in tables(key, {"find": text, "pattern": pattern, "with": text}, value):
+        new, expression = values.pop("with", ""), values.get("pattern", "")
+        if bool(values.get("find")) == bool(expression):
+            raise Mistake(f"{where}find: Give either find or pattern.")
+        if expression:
+            try:
+                # With an empty alternative it always matches, so its groups are looked up.
+                compile_pattern(f"|{expression}").sub(new, "", count=1)
+            except Exception as error:  # noqa: BLE001 - the library raises several kinds.
+                raise Mistake(f"{where}with: It does not fit the pattern: {error}.") from None
+        found.append(Replacement(new=new, **values))
+    return tuple(found)

@@ -1,0 +1,147 @@
+"""Following the definitions that others publish."""
+
+import asyncio
+import time
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from hashlib import sha256
+from posixpath import basename
+from urllib.parse import unquote, urlsplit
+
+from persistent.mapping import PersistentMapping
+from plone import api
+
+from collective.feedfiller.definitions.archives import collect_in
+from collective.feedfiller.definitions.definitions import Collection
+from collective.feedfiller.definitionstore.kind import Kind, kinds
+from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import URGENT, Job
+from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.sources.lines import feed_address
+from collective.feedfiller.urls import masked
+
+JOB = "subscriptions"
+REFRESH_SECONDS = 6 * 3600
+RETRY_SECONDS = 30 * 60
+
+
+@dataclass(frozen=True)
+class Subscription:
+    address: str
+    added: float
+    # 0 while a download is asked for.
+    checked: float = 0
+    problem: str = ""
+    etag: str = ""
+    count: int = 0
+    # A line for each file that was refused, or has parts that are not applied.
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def shown(self) -> str:
+        return masked(self.address)
+
+    @property
+    def id(self) -> str:
+        """Stands for the address in forms, since that may hold a password."""
+        return sha256(f"{self.added} {self.address}".encode()).hexdigest()[:16]
+
+    @property
+    def is_due(self) -> bool:
+        return time.time() > self.checked + (RETRY_SECONDS if self.problem else REFRESH_SECONDS)
+
+
+class Subscriptions:
+    def __init__(self, kind: Kind) -> None:
+        self.shelf = Shelf(kind)
+
+    def all(self) -> list[Subscription]:
+        rows = self.shelf.read("subscriptions", {}).values()
+        return sorted((Subscription(**row) for row in rows), key=lambda one: one.added)
+
+    def add(self, address: str) -> None:
+        try:
+            address = feed_address(address)
+        except ValueError as error:
+            raise Refusal(str(error)) from None
+        if self.shelf.store()["subscribed"].insert(address, PersistentMapping()):
+            self._put(Subscription(address, time.time()))
+        self.refresh()
+
+    def remove(self, id: str) -> None:
+        for subscription in self.all():
+            if subscription.id == id:
+                del self.shelf.store()["subscriptions"][subscription.address]
+                del self.shelf.store()["subscribed"][subscription.address]
+                self.shelf.changed()
+
+    def refresh(self) -> None:
+        """Have the worker download them all."""
+        for subscription in self.all():
+            self._put(replace(subscription, checked=0))
+        requests.queue(api.portal.get(), JOB, urgent=True)
+
+    def received(self, subscription: Subscription, collection: Collection | None) -> None:
+        """With no collection, the last good one stays."""
+        kept = self.shelf.store()["subscribed"].get(subscription.address)
+        if kept is None:  # It was removed during the download.
+            return
+        if collection is not None:
+            rows = {name: tuple(one) for name, one in collection.definitions.items()}
+            rows = {name: kept[name] for name in collection.refused_names() if name in kept} | rows
+            if rows != dict(kept):
+                kept.clear()
+                kept.update(rows)
+                self.shelf.changed()
+            subscription = replace(subscription, count=len(rows), remarks=collection.remarks())
+        self._put(replace(subscription, checked=time.time()))
+
+    def _put(self, subscription: Subscription) -> None:
+        self.shelf.store()["subscriptions"][subscription.address] = asdict(subscription)
+
+
+class RefreshTask(JobTask):
+    def read(self) -> None:
+        self.due = _due()
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        writes = await asyncio.gather(*(_download(pipeline, *pair) for pair in self.due))
+        return [*writes, self.finish(lambda site: None)]
+
+
+def chore() -> list[Task]:
+    return [RefreshTask(Job("/", JOB, URGENT, "", 0))] if _due() else []
+
+
+def _due() -> list[tuple[Kind, Subscription]]:
+    return [(kind, one) for kind in kinds() for one in Subscriptions(kind).all() if one.is_due]
+
+
+async def _download(pipeline: Pipeline, kind: Kind, subscription: Subscription) -> Write:
+    def store(collection: Collection | None = None, **values: str) -> None:
+        Subscriptions(kind).received(replace(subscription, **values), collection)  # type: ignore
+
+    def fail(error: Exception) -> None:
+        store(problem=str(error))
+
+    headers = {"If-None-Match": subscription.etag} if subscription.etag else {}
+    try:
+        response = await pipeline.fetcher.get(
+            subscription.address, limit=LIMITS.collection_bytes, headers=headers, robots=False
+        )
+        if response.status == 304:
+            return Write(partial(store, problem=""), fail)
+        name = unquote(basename(urlsplit(subscription.address).path)) or kind.name
+        collection = await pipeline.processes.run(
+            collect_in, response.content, name, kind.collect, seconds=LIMITS.collection_seconds
+        )
+        if collection.file_count and not collection.definitions:
+            raise Refusal(f"Nothing in it can be used. {collection.remarks()[0]}")
+    except Refusal as refusal:
+        return Write(partial(fail, refusal.detached()), fail)
+    return Write(partial(store, collection, problem="", etag=response.header("ETag")), fail)

@@ -1,1 +1,0 @@
-"""Local copies of an item's images."""

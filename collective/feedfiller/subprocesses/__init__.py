@@ -1,0 +1,1 @@
+"""Runs untrusted work in subprocesses that can be killed, with limits on time and memory."""

@@ -1,0 +1,162 @@
+"""Running work in processes that can be killed.
+
+They are started afresh: forking a threaded Zope is unsafe, and multiprocessing would import the
+main script again.
+"""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.subprocesses.child import JOB, REPLY
+from collective.feedfiller.subprocesses.confinement import (
+    LOADING_SECONDS,
+    ONE_THREAD,
+    death,
+    describe,
+    logged,
+    unpacked,
+    unstarted,
+)
+from collective.feedfiller.subprocesses.pickling import pack
+
+Result = TypeVar("Result")
+
+_START = """import sys
+sys.path[:] = sys.argv[3:]
+from collective.feedfiller.subprocesses.child import serve
+serve(int(sys.argv[1]), int(sys.argv[2]))"""
+
+
+@dataclass(eq=False)
+class _Child:
+    process: asyncio.subprocess.Process
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    idle_timer: asyncio.TimerHandle | None = None
+
+    async def ask(self, job: bytes, seconds: float) -> tuple[bytes, bool]:
+        self.writer.write(JOB.pack(len(job), seconds) + job)
+        size, last = REPLY.unpack(await self.reader.readexactly(REPLY.size))
+        return await self.reader.readexactly(size), last
+
+
+class Processes:
+    """Up to `count` processes, started when needed and ended when idle. Use with `async with`."""
+
+    def __init__(self, limits: Limits = LIMITS, count: int | None = None) -> None:
+        self.limits = limits
+        # Two at least, so that one page that hangs does not stop the rest.
+        self.count = count or max(2, min(4, (os.cpu_count() or 1) - 1))
+        self._places = asyncio.Semaphore(self.count)
+        self._children: set[_Child] = set()
+        self._idle: list[_Child] = []
+        self._ending: set[asyncio.Task] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        for child in list(self._children):
+            self._end(child)
+        await asyncio.gather(*self._ending)
+
+    async def run(
+        self, function: Callable[..., Result], *args: Any, seconds: float | None = None
+    ) -> Result:
+        """What `function(*args)` returns. However it fails, a Refusal is raised."""
+        async with self._places:
+            try:
+                job = pack(partial(function, *args))
+            except (pickle.PicklingError, TypeError) as error:
+                raise Refusal(f"A flayer cannot be sent to its process: {error}.") from None
+            reply = await self._ask(job, seconds or self.limits.flay_seconds)
+        return unpacked(reply, self.limits.flay_memory_bytes)
+
+    async def _ask(self, job: bytes, seconds: float) -> bytes:
+        child, last = await self._take(), True
+        memory_bytes = self.limits.flay_memory_bytes
+        try:
+            # The child's own alarm comes first, unless the job has turned it off.
+            async with asyncio.timeout(LOADING_SECONDS + seconds):
+                try:
+                    reply, last = await child.ask(job, seconds)
+                except (asyncio.IncompleteReadError, ConnectionError):
+                    raise death(await child.process.wait(), seconds, memory_bytes) from None
+        except TimeoutError:
+            raise death(-signal.SIGALRM, seconds, memory_bytes) from None
+        finally:
+            if last:
+                self._end(child)
+            else:
+                self._rest(child)
+        return reply
+
+    async def _take(self) -> _Child:
+        while self._idle:
+            child = self._idle[-1]
+            if child.process.returncode is not None or child.reader.at_eof():
+                self._end(child)
+            else:
+                self._wake(child)
+                return child
+        try:
+            return await self._start()
+        except OSError as error:
+            raise unstarted(error) from None
+
+    async def _start(self) -> _Child:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            reader, writer = await asyncio.open_unix_connection(sock=ours)
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *(sys.executable, "-c", _START, str(theirs.fileno())),
+                    *(str(self.limits.flay_memory_bytes), *map(str, sys.path)),
+                    pass_fds=[theirs.fileno()],
+                    stdin=asyncio.subprocess.DEVNULL,
+                    stdout=asyncio.subprocess.DEVNULL,
+                    env=os.environ | ONE_THREAD,
+                    process_group=0,  # In a session of its own, Linux would ignore its niceness.
+                )
+            except BaseException:
+                writer.close()
+                raise
+        self._children.add(child := _Child(process, reader, writer))
+        return child
+
+    def _rest(self, child: _Child) -> None:
+        loop = asyncio.get_running_loop()
+        child.idle_timer = loop.call_later(self.limits.idle_process_seconds, self._end, child)
+        self._idle.append(child)
+
+    def _wake(self, child: _Child) -> None:
+        if child.idle_timer:
+            child.idle_timer.cancel()
+            child.idle_timer = None
+            self._idle.remove(child)
+
+    def _end(self, child: _Child) -> None:
+        self._wake(child)
+        self._children.discard(child)
+        child.writer.transport.abort()
+        if child.process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(child.process.pid, signal.SIGKILL)  # With whatever a flayer started.
+        self._ending.add(waiting := asyncio.create_task(child.process.wait()))
+        waiting.add_done_callback(self._ending.discard)
+
+
+def unexpected(error: Exception) -> Refusal:
+    """Log a fault in the code, and give the refusal for the one item that it costs."""
+    return logged(*describe(error))

@@ -1,0 +1,133 @@
+"""Turning what happens to content into work for the worker."""
+
+from collections.abc import Callable
+from functools import wraps
+from posixpath import join
+from typing import Any
+
+from Acquisition import aq_chain, aq_inner, aq_parent
+from plone.base.interfaces import IPloneSiteRoot
+from zope.component.hooks import getSite
+from zope.component.hooks import site as active
+from zope.container.interfaces import IContainerModifiedEvent
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import is_fillable, link_of
+from collective.feedfiller.content.ledger import Ledger
+from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.errors import Status
+from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk, desk_of
+from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.sources.identity import link_key
+
+Subscriber = Callable[[Any, Any], None]
+
+
+def if_installed(subscriber: Subscriber) -> Subscriber:
+    @wraps(subscriber)
+    def guarded(content: Any, event: Any) -> None:
+        site = next(filter(IPloneSiteRoot.providedBy, aq_chain(aq_inner(content))), None)
+        # When a whole site is moved or deleted, its desk goes with it.
+        if site is not None and desk_of(site) and site in aq_chain(aq_inner(event.object))[1:]:
+            with active(site):
+                subscriber(content, event)
+
+    return guarded
+
+
+@if_installed
+def item_consumed(item: Any, event: Any) -> None:
+    requests.fill(item)
+
+
+@if_installed
+def item_added(item: Any, event: Any) -> None:
+    # An item that a feed has just made is queued by its consumed event.
+    if origin_of(item).link is not None or not origin_of(item).feed:
+        requests.resume(item)
+
+
+@if_installed
+def item_modified(item: Any, event: Any) -> None:
+    if link_of(item) != origin_of(item).link and not IContainerModifiedEvent.providedBy(event):
+        item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
+        if origin_of(item).link:
+            item.final_url = None
+            rawpages.discard(item)  # Or a refill would bring back the old link's article.
+        item.reindexObject(idxs=["fill_status"])
+        requests.fill(item, urgent=True)
+        _enter_in_ledger(item)
+
+
+@if_installed
+def item_moved(item: Any, event: Any) -> None:
+    """Also when it is added or removed, and when one of its parents is."""
+    before, after = _paths(item, event)
+    _move_jobs(before, after)
+    if before and after and not current_desk().queue.on(after):
+        requests.resume(item)  # A content rule has moved it before it could be queued.
+    if event.object == item:
+        if IFeedItem.providedBy(item) and IFeedsContainer.providedBy(event.oldParent):
+            Ledger(event.oldParent).leave(item, event.oldName)
+        if after:
+            _enter_in_ledger(item)
+
+
+@if_installed
+def folder_saved(folder: Any, event: Any) -> None:
+    if not IContainerModifiedEvent.providedBy(event):
+        # Its filters may have changed.
+        requests.update(folder, afresh=True)
+
+
+@if_installed
+def folder_modified(folder: Any, event: Any) -> None:
+    names = (name for change in event.descriptions for name in getattr(change, "attributes", ()))
+    if any(name.rpartition(".")[2] in ("tags", "keep_images") for name in names):
+        requests.queue(folder, Kind.APPLY_SETTINGS, urgent=True)
+
+
+@if_installed
+def folder_moved(folder: Any, event: Any) -> None:
+    before, after = _paths(folder, event)
+    if before:
+        current_desk().subscriptions.move(before, after)
+        _move_jobs(before, after)
+
+
+def type_modified(fti: Any, event: Any) -> None:
+    """A type that gains the behavior may have content already."""
+    site = getSite()
+    changes = (getattr(change, "attribute", "") for change in event.descriptions)
+    if "behaviors" in changes and site is not None and desk_of(site) and is_fillable(fti):
+        requests.queue(site, Kind.ADOPT, urgent=True)
+
+
+def _move_jobs(before: str | None, after: str | None) -> None:
+    queue = current_desk().queue
+    for job in queue.on(before) if before else ():
+        queue.remove(job)
+        if after:
+            queue.add(job._replace(path=after))
+
+
+def _paths(content: Any, event: Any) -> tuple[str | None, str | None]:
+    below = content.getPhysicalPath()[len(event.object.getPhysicalPath()) :]
+
+    def path(parent: Any, name: str) -> str | None:
+        return None if parent is None else join(path_of(parent), name, *below)
+
+    return path(event.oldParent, event.oldName), path(event.newParent, event.newName)
+
+
+def _enter_in_ledger(item: Any) -> None:
+    """So that a feed does not add a story that came by hand, by import or from another folder."""
+    folder = aq_parent(aq_inner(item))
+    if IFeedItem.providedBy(item) and IFeedsContainer.providedBy(folder):
+        origin = origin_of(item)
+        if not origin.feed and (link := link_of(item)):
+            remember(item, keys=(link_key(link),))
+        Ledger(folder).enter(item, origin_of(item).keys)

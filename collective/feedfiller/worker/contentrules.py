@@ -1,0 +1,54 @@
+"""The trigger "Item filled" for Plone's content rules."""
+
+import logging
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+from urllib.parse import urlsplit
+
+import transaction
+from plone import api
+from plone.app.contentrules import handlers
+from plone.contentrules.engine.interfaces import IRuleStorage
+from transaction.interfaces import TransientError
+from zope.component import queryUtility
+from zope.globalrequest import getRequest
+
+from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
+from collective.feedfiller.settings import PREFIX, setting
+from collective.feedfiller.worker.addresses import Root
+
+logger = logging.getLogger(__name__)
+
+
+def item_filled(event: Any) -> None:
+    """A rule that fails is undone, and the item keeps its article."""
+    rules = queryUtility(IRuleStorage) or {}
+    if not any(rule.event is IItemFilledEvent for rule in rules.values()):
+        return
+    before = transaction.savepoint(optimistic=True)
+    try:
+        with _real_addresses():
+            handlers.execute_rules(event)
+    except TransientError:
+        raise
+    except Exception:
+        logger.exception("A content rule failed on %s", event.object.getId())
+        before.rollback()
+        handlers.close(event)  # Or Plone would run no further rule in this batch.
+
+
+def rule_added(rule: Any, event: Any) -> None:
+    """Learn the site's address from the manager who makes the rule."""
+    is_ours = rule.event is IItemFilledEvent and IFeedfillerLayer.providedBy(getRequest())
+    if is_ours and not setting("site_url") and _is_from_the_web():
+        api.portal.set_registry_record(f"{PREFIX}.site_url", api.portal.get().absolute_url())
+
+
+def _real_addresses() -> AbstractContextManager:
+    if _is_from_the_web() or not (url := setting("site_url")):
+        return nullcontext()
+    return Root(url.rstrip("/"), api.portal.get().getPhysicalPath()).used_by(getRequest())
+
+
+def _is_from_the_web() -> bool:
+    return urlsplit(api.portal.get().absolute_url()).hostname not in ("nohost", None)

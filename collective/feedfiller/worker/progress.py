@@ -1,0 +1,90 @@
+"""The work that waits in each folder, and calling it off."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from posixpath import dirname
+from typing import Any
+
+from plone import api
+from zope.component import getUtilitiesFor
+
+from collective.feedfiller.content.paths import content_at, path_of
+from collective.feedfiller.errors import Refusal, Status
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk, desk_of
+from collective.feedfiller.queueing.interfaces import IJobKind
+from collective.feedfiller.queueing.queue import Job
+from collective.feedfiller.worker.storing import store_refusal
+from collective.feedfiller.worker.tasks.folders import EachItemTask
+
+CANCEL = "cancel"
+CANCELLED = "Filling was cancelled before this item's turn."
+
+
+@dataclass
+class Progress:
+    folder: Any
+    jobs: list[Job]
+
+    @property
+    def total(self) -> int:
+        return self.folder.objectCount()
+
+    @property
+    def left(self) -> int:
+        """Items that are next in line. While the folder is being gone through, that is all."""
+        if not _folder_kinds().isdisjoint(job.kind for job in self.jobs):
+            return self.total
+        return len({job.path for job in self.jobs if not job.waiting})
+
+    @property
+    def retrying(self) -> int:
+        return len({job.path for job in self.jobs if job.waiting})
+
+    @property
+    def cancelling(self) -> bool:
+        return any(job.kind == CANCEL for job in self.jobs)
+
+
+def progress_by_folder() -> list[Progress]:
+    folders = ((content_at(path), jobs) for path, jobs in _jobs_by_folder().items())
+    return [Progress(folder, jobs) for folder, jobs in folders if folder is not None]
+
+
+def progress_of(folder: Any) -> Progress:
+    return Progress(folder, _jobs_by_folder().get(path_of(folder), []))
+
+
+def cancel(folder: Any) -> None:
+    """The work stops at once. The worker then tells each item that was waiting."""
+    for job in progress_of(folder).jobs:
+        current_desk().queue.remove(job)
+    requests.queue(folder, CANCEL, urgent=True)
+
+
+class CancelTask(EachItemTask):
+    def visit(self, item: Any) -> None:
+        if current_desk().queue.on(path_of(item)):
+            return
+        if item.fill_status == Status.PENDING:
+            store_refusal(item, Refusal(CANCELLED), None)
+        elif item.next_try:
+            item.next_try = None
+
+
+def _jobs_by_folder() -> dict[str, list[Job]]:
+    """Without the site's own jobs, such as fetching shared rules."""
+    desk, folder_kinds, jobs = desk_of(api.portal.get()), _folder_kinds(), defaultdict(list)
+    for job in desk.queue if desk else ():
+        if job.path != "/":
+            jobs[job.path if job.kind in folder_kinds else dirname(job.path)].append(job)
+    return jobs
+
+
+def _folder_kinds() -> set[str]:
+    """The kinds of job whose path is a folder's own."""
+    return {
+        kind
+        for kind, task in getUtilitiesFor(IJobKind)
+        if isinstance(task, type) and issubclass(task, EachItemTask)
+    }

@@ -1,0 +1,159 @@
+"""Choosing what to start next, so that no folder and no host holds up the others."""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from itertools import islice
+
+from zope.component import getAllUtilitiesRegisteredFor
+
+from collective.feedfiller.errors import Postponed
+from collective.feedfiller.queueing.desk import Desk
+from collective.feedfiller.queueing.interfaces import IChore
+from collective.feedfiller.queueing.jobs import JobTask, task_for
+from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, is_spare
+from collective.feedfiller.queueing.tasks import Task
+from collective.feedfiller.worker.tasks.polls import PollTask
+
+# How many tasks may wait for the network at once, and how many with those that wait for the
+# writer. This bounds memory, and how long new work waits for its turn.
+POLLS_RUNNING, POLLS_IN_HAND = 30, 50
+JOBS_RUNNING, JOBS_IN_HAND = 100, 130
+# Urgent jobs have room of their own, and so has the first job of each folder.
+URGENT_IN_HAND = 30
+FIRST_JOBS = 20
+# Images get this much room during a backlog, and all that is left once little else is in hand.
+SPARE_IN_HAND, CALM_IN_HAND = 2, 10
+# A folder with no more in hand than this does not wait behind another's backlog.
+QUIET_LANE = 5
+# More than a host may be sent at once, so that its next request is always at hand.
+RUNNING_ON_A_HOST = 4
+# With so many running, a lane starts only one job on each host. Slow hosts would fill the room.
+CROWD = JOBS_RUNNING // 2
+CHORE_SECONDS = 60
+
+
+class Scheduler:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.next_chores = 0.0
+        # Hosts, and the keys of single tasks, with the time at which they may go on.
+        self.resting: dict[Hashable, float] = {}
+        self._taken: set[Hashable] = set()
+        self._hosts: Counter[Hashable] = Counter()
+        # The lane and host of each task that is running or has been chosen.
+        self._lines: Counter[tuple[str, str]] = Counter()
+        # For each lane, the host whose turn it was last.
+        self._last_hosts: dict[str, str] = {}
+
+    def postpone(self, task: Task, fault: Postponed) -> None:
+        """Where a link only passes through its host, that host's other links go on."""
+        whole_host = task.host and fault.host in ("", task.host)
+        self.resting[task.host if whole_host else task.key] = time.time() + fault.wait
+
+    def choose(
+        self,
+        queued_before: float,
+        running: Collection[Task],
+        unwritten: Collection[Task],
+        uncommitted: Collection[Task],
+    ) -> list[Task]:
+        in_hand = [*running, *unwritten]
+        self.resting = {name: end for name, end in self.resting.items() if end > time.time()}
+        self._taken = {task.key for task in [*in_hand, *uncommitted]} | self.resting.keys()
+        self._hosts = Counter(task.host for task in running if task.host)
+        self._hosts.update(dict.fromkeys(self.resting, JOBS_IN_HAND))
+        self._lines = Counter((task.lane, task.host) for task in running)
+
+        def room(kind: type, most_running: int, most_in_hand: int) -> int:
+            busy, held = (sum(isinstance(t, kind) for t in tasks) for tasks in (running, in_hand))
+            return max(min(most_running - busy, most_in_hand - held), 0)
+
+        lanes = Counter(task.lane for task in in_hand)
+        polls = list(
+            islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND))
+        )
+        urgent = self._ready(URGENT, queued_before)
+        jobs = list(islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0)))
+
+        usual = room(JobTask, JOBS_RUNNING, JOBS_IN_HAND)
+        most = usual + max(FIRST_JOBS - sum(task.awaited for task in in_hand), 0)
+        fills = islice(self._jobs(queued_before, lanes, spare=False), most)
+        jobs += _then_only_firsts(fills, usual, set(lanes))
+
+        spare = sum(is_spare(task.lane) for task in in_hand)
+        is_calm = len(in_hand) - spare + len(jobs) <= CALM_IN_HAND
+        left = usual - len(jobs) if is_calm and all(is_spare(t.lane) for t in unwritten) else 0
+        images = self._jobs(queued_before, lanes, spare=True)
+        jobs += islice(images, max(left, SPARE_IN_HAND - spare, 0))
+
+        self._last_hosts |= {job.lane: job.host for job in jobs}
+        tasks = [*polls, *map(task_for, jobs), *self._chores()]
+        lanes.update(task.lane for task in tasks)
+        has_backlog = len(in_hand) > JOBS_IN_HAND / 2
+        for task in tasks:
+            is_quiet = not is_spare(task.lane) and lanes[task.lane] <= QUIET_LANE
+            task.awaited = task.lane == URGENT or (has_backlog and is_quiet)
+        return tasks
+
+    def _polls(self, now: float) -> Iterator[Task]:
+        due = [feed for feed in self.desk.subscriptions if feed.next_poll <= now]
+        for task in map(PollTask, sorted(due, key=lambda feed: feed.next_poll)):
+            if task.key not in self._taken and self._hosts[task.host] < RUNNING_ON_A_HOST:
+                self._hosts[task.host] += 1
+                yield task
+
+    def _jobs(self, queued_before: float, in_hand: Counter[str], spare: bool) -> Iterator[Job]:
+        """Folders take turns. The one with the least in hand goes first."""
+        lanes = [n for n in self.desk.queue.lanes() if n != URGENT and is_spare(n) == spare]
+        lanes.sort(key=lambda lane: (in_hand[lane.removeprefix(SPARE_TIME)], in_hand[lane]))
+        yield from _in_turns(self._ready(lane, queued_before) for lane in lanes)
+
+    def _ready(self, lane: str, queued_before: float) -> Iterator[Job]:
+        """A lane's hosts take turns too."""
+        hosts = self.desk.queue.hosts(lane, last=self._last_hosts.get(lane))
+        return _in_turns(self._line(lane, host, queued_before) for host in hosts)
+
+    def _line(self, lane: str, host: str, queued_before: float) -> Iterator[Job]:
+        for job in self.desk.queue.line(lane, host):
+            if job.due > queued_before or not self._has_room(lane, host):
+                return
+            if job.key not in self._taken:
+                self._hosts[host] += bool(host)
+                self._lines[lane, host] += 1
+                yield job
+
+    def _has_room(self, lane: str, host: str) -> bool:
+        if not host:  # Work that needs no network has no host to spare.
+            return True
+        if lane == URGENT:
+            return self._hosts[host] <= RUNNING_ON_A_HOST
+        is_crowding = self._lines[lane, host] and self._lines.total() >= CROWD
+        return self._hosts[host] < RUNNING_ON_A_HOST and not is_crowding
+
+    def _chores(self) -> list[Task]:
+        if time.time() < self.next_chores:
+            return []
+        self.next_chores = time.time() + CHORE_SECONDS
+        chores = getAllUtilitiesRegisteredFor(IChore)
+        return [task for due in chores for task in due() if task.key not in self._taken]
+
+
+def _in_turns(lines: Iterable[Iterator[Job]]) -> Iterator[Job]:
+    """One job of each line, then a second of each. A line is not opened before its turn."""
+    while True:
+        going_on = []
+        for line in lines:
+            if job := next(line, None):
+                going_on.append(line)
+                yield job
+        if not (lines := going_on):
+            return
+
+
+def _then_only_firsts(jobs: Iterator[Job], usual: int, busy_lanes: set[str]) -> Iterator[Job]:
+    for number, job in enumerate(jobs):
+        if number >= usual and job.lane in busy_lanes:
+            return
+        busy_lanes.add(job.lane)
+        yield job

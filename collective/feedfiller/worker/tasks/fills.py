@@ -1,0 +1,70 @@
+"""Filling one item, from the network or from its stored page."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from collective.feedfiller.connecting import handover
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable, link_of
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
+from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.siterules.flayers import site_flayers
+from collective.feedfiller.worker.storing import store_article, store_refusal, why_worse
+
+
+class FillTask(JobTask):
+    def read(self) -> None:
+        item = content_at(self.job.path)
+        self.link = link_of(item)
+        self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
+        self.fetched = handover.page_for(item, self.job)
+        self.flayers = site_flayers()
+        self.teaser = Teaser(origin_of(item).headline, item.description or "")
+        self.feed_body = item.feed_text.raw if IFeedItem.providedBy(item) and item.feed_text else ""
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        given: dict = {"flayers": self.flayers, "teaser": self.teaser, "feed_body": self.feed_body}
+        if self.stored:
+            outcome = await pipeline.refill(self.stored, **given)
+        elif self.link:
+            outcome = await pipeline.fill(self.link, fetched=self.fetched, **given)
+        else:
+            outcome = Outcome(refusal=Skipped("The item has no link."))
+        if isinstance(outcome.refusal, Postponed):
+            raise outcome.refusal
+        pages = () if self.stored else tuple(map(rawpages.zipped, outcome.pages))
+        self.stored, self.fetched = [], None
+        store = partial(self.store, replace(outcome, pages=pages), outcome.final_url)
+        return [self.finish(store)]
+
+    def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
+        handover.discard(item)
+        article, refusal = outcome.article, outcome.refusal
+        if reason := why_worse(outcome, item):
+            article, refusal = None, Refusal(reason)
+        if outcome.pages and (article or item.fill_status != Status.FILLED):
+            rawpages.keep(item, outcome.pages)
+        if refusal:
+            self.refuse(refusal, item)
+        elif item.wl_isLocked():
+            # The open form holds the old text, and saving it would put that back.
+            later = self.job._replace(kind=Kind.REFILL, host="", due=time.time(), waiting=True)
+            current_desk().queue.add(later)
+        elif article:
+            store_article(item, article, final_url)
+
+    def refuse(self, refusal: Refusal, item: Any) -> None:
+        # Its type may have lost the behavior.
+        if IFillable.providedBy(item):
+            store_refusal(item, refusal, self.retry(refusal))

@@ -1,0 +1,74 @@
+"""Jobs that do something to each item of a folder, which would take a request too long."""
+
+from functools import partial
+from posixpath import join
+from typing import Any
+
+from plone import api
+
+from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.fillable import IFillable, is_fillable
+from collective.feedfiller.content.indexers import INDEXES
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.paths import content_at, path_of_brain
+from collective.feedfiller.errors import Status
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.tagging.tags import tag
+
+
+class EachItemTask(JobTask):
+    def read(self) -> None:
+        self.names = list(content_at(self.job.path).objectIds())
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        writes = [Write(partial(self._step, name), lambda error: None) for name in self.names]
+        return [*writes, self.finish(lambda folder: None)]
+
+    def visit(self, item: Any) -> None:
+        raise NotImplementedError
+
+    def _step(self, name: str) -> None:
+        if self.job in current_desk().queue:  # It may have been cancelled.
+            item = content_at(join(self.job.path, name))
+            if IFillable.providedBy(item):
+                self.visit(item)
+
+
+class FillAllTask(EachItemTask):
+    def visit(self, item: Any) -> None:
+        requests.fill(item)
+
+
+class RefillAllTask(EachItemTask):
+    def visit(self, item: Any) -> None:
+        if rawpages.has_pages(item):
+            requests.refill(item)
+
+
+class AdoptTask(EachItemTask):
+    """Takes in the site's content that was there before its type had the behavior."""
+
+    def read(self) -> None:
+        types = filter(is_fillable, api.portal.get_tool("portal_types").objectValues())
+        names = [fti.getId() for fti in types if fti.getId() != ITEM_TYPE]
+        brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type=names)
+        self.names = list(map(path_of_brain, brains)) if names else []
+
+    def visit(self, item: Any) -> None:
+        if origin_of(item).link is None:
+            item.reindexObject(idxs=["object_provides", *INDEXES])
+            requests.resume(item)
+
+
+class ApplySettingsTask(EachItemTask):
+    """Applies a folder's changed settings to the items that it has already."""
+
+    def visit(self, item: Any) -> None:
+        if item.fill_status == Status.FILLED:
+            tag(item)
+            requests.fetch_images(item)

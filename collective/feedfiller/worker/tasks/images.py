@@ -1,0 +1,48 @@
+"""Fetching images, with the room that fills leave."""
+
+from functools import partial
+from typing import Any
+
+from collective.feedfiller.content import images
+from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.images import Picture, shrunk
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tasks import Write
+
+
+def item_filled(item: Any, event: Any) -> None:
+    images.start_over(item)
+    requests.fetch_images(item)
+
+
+class ImageTask(JobTask):
+    """Keeps one image, and queues the next."""
+
+    url = ""
+
+    def read(self) -> None:
+        self.url = next(iter(images.missing(content_at(self.job.path))), "")
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        if not self.url:
+            return [self.finish(requests.fetch_images)]
+        try:
+            download = await pipeline.fetcher.get(self.url, limit=LIMITS.image_bytes)
+            picture = await pipeline.processes.run(shrunk, download.content)
+        except Postponed:
+            raise
+        except Refusal as refusal:
+            return [self.finish(partial(self.refuse, refusal))]
+        return [self.finish(partial(self.store, picture))]
+
+    def store(self, picture: Picture | None, item: Any) -> None:
+        images.keep(item, self.url, picture)
+        requests.fetch_images(item)
+
+    def refuse(self, refusal: Refusal, item: Any) -> None:
+        if not self.retry(refusal) and self.url:
+            self.store(None, item)

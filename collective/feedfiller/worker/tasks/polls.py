@@ -1,0 +1,137 @@
+"""Polling one line of a folder: a feed, a sitemap, a search or a connector."""
+
+import asyncio
+import logging
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import transaction
+from zope.container.contained import notifyContainerModified
+
+from collective.feedfiller.connecting.following import Following
+from collective.feedfiller.connecting.handover import hand_over
+from collective.feedfiller.connecting.ownfields import store_fields
+from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.errors import PassingFault, Postponed
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.detailpages import DetailPages
+from collective.feedfiller.pipeline.polling import poll
+from collective.feedfiller.pipeline.results import Poll, Validators
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import host_of
+from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.sources.entry import Entry, Feed
+from collective.feedfiller.sources.filters import Filter, wanted
+from collective.feedfiller.worker.consuming import BeingEdited, Consumer, digests
+
+logger = logging.getLogger(__name__)
+
+
+class PollTask(Task):
+    def __init__(self, subscription: Subscription) -> None:
+        self.key = self.subscription = subscription
+        self.lane = subscription.path
+        self.asked_at = subscription.next_poll
+        self.address = subscription.moved_to or subscription.address
+        self.following = Following(subscription)
+        self.host = host_of(self.address) or self.following.label
+        self.validators = subscription.last_seen()
+        self.source = self.following.source
+        self.new_entries: set[str] = set()
+        self.passed_over: set[str] = set()
+        self.some_are_left = False
+        self.problem = ""
+        self.prefix = subscription.prefix
+        self.detail_pages = DetailPages()
+
+    def read(self) -> None:
+        folder = content_at(self.subscription.path)
+        self.keep, self.skip = list(folder.keep or ()), list(folder.skip or ())
+        self.order = self.following.order(folder)
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        result = await poll(pipeline, self.address, self.validators, self.order, self.detail_pages)
+        if isinstance(result.refusal, Postponed):
+            raise result.refusal
+        writes = await asyncio.to_thread(self._writes_for, result.feed) if result.feed else []
+        # Last, so that a poll that is cut short is repeated in full.
+        return [*writes, Write(partial(self._record, result), self.give_up)]
+
+    def give_up(self, error: Exception) -> None:
+        refusal = PassingFault(f"The feed could not be taken in: {error!r}.")
+        self._record(Poll(refusal=refusal))
+
+    def _writes_for(self, feed: Feed) -> list[Write]:
+        consumer = Consumer(self.source, self.prefix, feed.title, self._listed)
+        keep, skip = Filter(self.keep), Filter(self.skip)
+        writes = []
+        for entry, digest in zip(feed.entries, digests(feed.entries), strict=True):
+            if wanted(entry, keep, skip):
+                consume = partial(self._consume, consumer, entry, digest)
+                writes.append(Write(consume, partial(self._leave, entry)))
+            else:
+                self.passed_over.update(entry.keys)
+        for pattern in (*keep.runaways, *skip.runaways):
+            self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
+        return writes
+
+    def _listed(self) -> set[str]:
+        feeds = current_desk().subscriptions.of(self.subscription.path)
+        return {Following(feed).source for feed in feeds}
+
+    def _consume(self, consumer: Consumer, entry: Entry, digest: str) -> None:
+        if (folder := self._folder()) is None:
+            return
+        try:
+            if consumer.consume(folder, entry, digest):
+                self.new_entries.add(entry.id)
+            store_fields(folder, entry, self.source)
+            hand_over(folder, entry, self.detail_pages)
+        except BeingEdited as error:
+            self._leave(entry, error)
+
+    def _leave(self, entry: Entry, error: Exception) -> None:
+        self.new_entries.discard(entry.id)
+        self.some_are_left = True
+        self.problem = f"The entry “{entry.title}” is left for the next poll: {error}"
+
+    def _record(self, result: Poll) -> None:
+        if (folder := self._folder()) is None:
+            return
+        if not self.some_are_left:
+            self.following.learn(folder, result.learned, self.passed_over)
+        result = self.following.watch(result)
+        if self.some_are_left:
+            result = replace(result, validators=Validators())
+        subscription = self.subscription
+        asked_again = subscription.next_poll != self.asked_at
+        request = subscription.next_poll, subscription.validators
+        subscription.record(result, len(self.new_entries), 60 * folder.interval)
+        # A poll that missed some pages or entries is no failure, so the next is not put off.
+        subscription.problem = subscription.problem or self.problem or result.report.trouble
+        if asked_again:
+            subscription.next_poll, subscription.validators = request
+        if self.new_entries:
+            _announce_new_items(folder)
+        if result.refusal:
+            logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)
+
+    def _folder(self) -> Any:
+        """None if the feed or its folder has been removed."""
+        path = self.subscription.path
+        followed = self.subscription in current_desk().subscriptions.of(path)
+        return content_at(path) if followed else None
+
+
+def _announce_new_items(folder: Any) -> None:
+    """Once in a transaction, since Plone then reindexes the whole folder."""
+    current = transaction.get()
+    try:
+        announced = current.data(_announce_new_items)
+    except KeyError:
+        current.set_data(_announce_new_items, announced := set())
+    if (path := folder.getPhysicalPath()) not in announced:
+        announced.add(path)
+        notifyContainerModified(folder)

@@ -1,0 +1,126 @@
+"""Applying the writes of finished tasks, many to a transaction."""
+
+import gc
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import transaction
+from Products.CMFCore.indexing import processQueue
+from transaction.interfaces import TransientError
+from ZODB.POSException import StorageError
+
+from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.worker import traffic
+
+logger = logging.getLogger(__name__)
+
+# A commit rewrites much of the text index whatever its size, so long batches are the cheap ones.
+# But the longer a batch, the likelier it conflicts with an editor, and the more is redone.
+FIRST_BATCH_SECONDS = 1.0
+LONGEST_BATCH_SECONDS = 15.0
+SHORTEST_BATCH_SECONDS = 0.02
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """What a batch makes is in use until its commit, so looking for garbage would be in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+class Writer:
+    """Keeps each write until it has been committed, so that no conflict costs a download."""
+
+    def __init__(self) -> None:
+        self.pending: dict[Task, deque[Write]] = {}
+        self.uncommitted: list[tuple[Task, Write]] = []
+        self.batch_seconds = FIRST_BATCH_SECONDS
+        # How many writes are to be tried on their own, because one of them spoiled a batch.
+        self._suspects = 0
+
+    def add(self, task: Task, writes: list[Write]) -> None:
+        if not writes:
+            return
+        if task.awaited:
+            self.pending = {task: deque(writes)} | self.pending
+        else:
+            self.pending[task] = deque(writes)
+
+    @_collecting_seldom()
+    def write_batch(self, go_on: Callable[[], bool]) -> None:
+        """Commit some writes. `go_on` is asked after each, and may add more.
+
+        What this raises is the database's trouble, not a write's.
+        """
+        try:
+            self._apply(go_on)
+            transaction.commit()
+            self.uncommitted = []
+            self._suspects = max(self._suspects - 1, 0)
+        except TransientError:
+            self.batch_seconds = max(self.batch_seconds / 4, SHORTEST_BATCH_SECONDS)
+            raise
+        except StorageError:
+            raise
+        except Exception as error:
+            logger.exception("A batch of %d writes failed", len(self.uncommitted))
+            transaction.abort()
+            self._blame(error)
+        finally:
+            self._put_back()
+
+    def _apply(self, go_on: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + self.batch_seconds
+        while self.pending:
+            self._take().apply()
+            processQueue()  # Index now, or the commit would be one long spell with no giving way.
+            traffic.give_way()
+            if time.monotonic() > deadline:
+                self.batch_seconds = min(self.batch_seconds * 2, LONGEST_BATCH_SECONDS)
+                return
+            if self._suspects or not go_on() or self._is_awaited():
+                return
+
+    def _is_awaited(self) -> bool:
+        """An awaited task has just been finished, and the next in line is not another."""
+        last, following = self.uncommitted[-1][0], next(iter(self.pending), None)
+        return last.awaited and last not in self.pending and not (following and following.awaited)
+
+    def _take(self) -> Write:
+        """One write of each task in turn, so that a long feed holds up nothing else."""
+        task = next(iter(self.pending))
+        writes = self.pending.pop(task)
+        self.uncommitted.append((task, write := writes.popleft()))
+        if writes:
+            self.pending[task] = writes
+        return write
+
+    def _put_back(self) -> None:
+        first = {task: self.pending.get(task) or deque() for task, _ in self.uncommitted}
+        for task, write in reversed(self.uncommitted):
+            first[task].appendleft(write)
+        self.pending, self.uncommitted = first | self.pending, []
+
+    def _blame(self, error: Exception) -> None:
+        """Find the write at fault by repeating the batch one at a time, then give that one up."""
+        if len(self.uncommitted) > 1:
+            self._suspects = len(self.uncommitted)
+            return
+        [(task, write)] = self.uncommitted
+        try:
+            write.give_up(error)
+            transaction.commit()
+            self.uncommitted, self._suspects = [], 0
+        except Exception:
+            # It may be the database that cannot write. If not, the others must get their turn.
+            self._put_back()
+            self.pending[task] = self.pending.pop(task)
+            self._suspects = 1
+            raise

@@ -1,0 +1,157 @@
+"""Who may use each view and service, and what becomes of markup in them."""
+
+from html import escape
+
+import lxml.html
+from plone import api
+from publisher import rss, story
+from zope.component import getGlobalSiteManager
+from zope.publisher.interfaces.browser import IBrowserRequest
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.connecting.shelf import CONNECTORS
+from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.siterules.rules import RULES
+
+ROLES = ["Anonymous", "Member", "Editor", "Site Administrator", "Manager"]
+ALL, MEMBERS, EDITORS, MANAGERS = (ROLES[least:] for least in range(4))
+# A service starts with its method. "hidden" is a private item.
+ACCESS = {
+    "folder": {
+        "feed-folder.html": ALL,
+        "atom.xml": ALL,
+        "@@feedfiller-assets": ALL,
+        "@@feedfiller-state/is_folder": ALL,
+        "@@feedfiller-export": MEMBERS,
+        "@@feedfiller-export?format=jsonl": MEMBERS,
+        "@@feedfiller-export?format=csv": MEMBERS,
+        "@@feedfiller-export?format=warc": MANAGERS,
+        "@@feed-status": EDITORS,
+        "@@export-opml": EDITORS,
+        "@@import-opml": EDITORS,
+        "@@feedfiller-progress": EDITORS,
+        "@@feedfiller-cancel": MANAGERS,
+        "update_feed_items": MANAGERS,
+        "refill_feed_items": MANAGERS,
+        "++add++FeedFeederItem": MANAGERS,
+        "GET ": ALL,
+        "GET @feedfiller-status": EDITORS,
+        "POST @feedfiller-update": MANAGERS,
+        "POST @feedfiller-refill": MANAGERS,
+        "POST @feedfiller-cancel": MANAGERS,
+    },
+    "item": {
+        "feed-item.html": ALL,
+        "@@display-file/kept-0": ALL,
+        "@@feedfiller-progress": ALL,
+        "@@raw-page": MANAGERS,
+        "@@feedfiller-teach": MANAGERS,
+        "refill_feed_items": MANAGERS,
+        "GET ": ALL,
+        "GET @feedfiller-status": EDITORS,
+        "POST @feedfiller-refill": MANAGERS,
+    },
+    "hidden": {
+        "feed-item.html": EDITORS,
+        "@@display-file/kept-0": EDITORS,
+        "@@feedfiller-progress": EDITORS,
+        "GET ": EDITORS,
+    },
+    "collection": {"atom.xml": ALL, "@@feedfiller-export?format=csv": MEMBERS},
+    "site": {
+        "@@feedfiller-health": ALL,
+        "@@feedfiller-controlpanel": MANAGERS,
+        "@@feedfiller-progress": MANAGERS,
+        "@@feedfiller-retry": MANAGERS,
+        "@@feedfiller-rules": MANAGERS,
+        "@@feedfiller-published-rules": ALL,
+        "@@feedfiller-repair?name=post.example": MANAGERS,
+        "@@feedfiller-refill?name=post.example": MANAGERS,
+        "@@feedfiller-connectors": MANAGERS,
+        "@@feedfiller-published-connectors": ALL,
+        "@@feedfiller-connector-builder": MANAGERS,
+        "++add++FeedfeederFolder": MANAGERS,
+        "feed-mega-update": MANAGERS,
+        "feed-mega-cleanup?days=9000": MANAGERS,
+        "GET @feedfiller-status": MANAGERS,
+        "POST @feedfiller-retry": MANAGERS,
+        **{
+            f"{method} @feedfiller-{shelf}": MANAGERS
+            for shelf in ("rules", "connectors")
+            for method in ("GET", "POST")
+        },
+        "GET @feedfiller-own-rules": MANAGERS,
+        "PATCH @feedfiller-own-rules": MANAGERS,
+        "POST @feedfiller-connector-previews": MANAGERS,
+        "GET @controlpanels/feedfiller": MANAGERS,
+        "PATCH @controlpanels/feedfiller": MANAGERS,
+    },
+}
+MARKUP = "<img src=x onerror=go()>\"'"
+
+
+def is_let_in(response):
+    """Perhaps only to hear that the request lacks something, such as a form's token."""
+    assert response.status_code < 500
+    is_turned_away = "require_login" in response.headers.get("Location", "")
+    return response.status_code not in (401, 404) and not is_turned_away
+
+
+def test_who_may_use_each_view_and_service(portal, room, collect, visit):
+    places = {"site": portal, "folder": room.folder, "item": room.piers, "hidden": room.tides}
+    places["collection"] = collect(("fill_status", "selection.any", ["filled"]))
+    Shelf(RULES).save(RULES.read('url = "post.example"\nbody = "css:main"\n'))
+    Shelf(RULES).published = Shelf(CONNECTORS).published = True
+
+    def who(place, request):
+        method, is_service, view = request.rpartition(" ")
+        how = {"method": method, "rest": True, "json": {}} if is_service else {}
+        return [role for role in ROLES if is_let_in(visit(places[place], view, role=role, **how))]
+
+    found = {place: {view: who(place, view) for view in ACCESS[place]} for place in ACCESS}
+    assert found == ACCESS
+
+
+def test_the_table_has_every_view_and_service(portal):
+    ours = {
+        adapter.name.rpartition("application_json_")[2]
+        for adapter in getGlobalSiteManager().registeredAdapters()
+        if len(adapter.required) == 2 and hasattr(adapter.factory, "__ac_permissions__")
+        if adapter.required[1].isOrExtends(IBrowserRequest) or "application_json" in adapter.name
+        if "feedfiller" in str(adapter.info).partition(",")[0]
+    }
+    listed = " ".join(view for views in ACCESS.values() for view in views)
+    assert len(ours) > 20
+    assert [name for name in sorted(ours) if name not in listed] == []
+
+
+def test_markup_stays_text_everywhere(portal, add_folder, publisher, collect, work, visit):
+    text = escape(MARKUP)
+    head = f'<link rel="canonical" href="/a?{text}"><meta name="tdm-reservation" content="1">'
+    page = story(head=head).replace("Harbour Desk", text).replace("Post Ltd", text)
+    told = {"title": text, "category": text, "author": text, "description": text}
+    entries = [{**told, "link": publisher.serve(f"/{name}", page)} for name in ("piers", "copy")]
+    feed = publisher.serve("/feed", rss(*entries, {**told, "link": "/gone"}, title=text))
+    folder = add_folder(feed, title=MARKUP, tags=[f"{MARKUP}: ferry"])
+    work()
+    for item in folder.objectValues():
+        item.author = item.license = item.fill_reason = item.mining_reservation = MARKUP
+        item.reindexObject()
+    publisher.serve("/feed", status=404)
+    filler.update(folder)
+    visit(folder, "refill_feed_items")
+
+    asked = "&".join(f"{name}={MARKUP}" for name in ("q", "source", "author", "language", "tag"))
+    pages = [
+        *((item, "") for item in folder.objectValues()),
+        *((folder, view) for view in ("", f"?{asked}", f"@@feedfiller-export?{asked}")),
+        (folder, "@@feed-status"),
+        (collect(("article_author", "string.is", MARKUP)), ""),
+        (portal, "@@feedfiller-controlpanel"),
+        (portal, "@@feedfiller-progress?again=1"),
+    ]
+    for content, view in pages:
+        tree = lxml.html.fromstring(visit(content, view).text)
+        assert MARKUP in tree.text_content(), view
+        assert not tree.cssselect("[onerror]"), view
+    assert len(api.content.find(Subject=MARKUP)) == 3

@@ -1,0 +1,53 @@
+"""A folder that sends readers to the source shows them no article, however they ask."""
+
+import pytest
+from plone import api
+from plone.namedfile.file import NamedBlobFile
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.images import name_of
+
+ARTICLE = "piers number 6"
+VIEWS = [
+    *("", "view", "feed-item.html", "@@view", "@@content-core", "manage_DAVget"),
+    *("_data/manage_DAVget", "report/@@download"),
+]
+
+
+@pytest.fixture
+def piers(room):
+    room.piers.feed_text = edits.safe_html(f"<p>A feed with all of {ARTICLE}</p>")
+    api.content.create(room.piers, "File", "report", file=NamedBlobFile(b"toot", filename="a.mp3"))
+    room.folder.redirect = True
+    return room.piers
+
+
+def test_every_address_of_an_item_leads_a_reader_to_the_source(piers, visit):
+    found = {view: visit(piers, view, role="Anonymous").headers.get("Location") for view in VIEWS}
+    assert found == dict.fromkeys(VIEWS, piers.link)
+    assert visit(piers, "@@content-core", role="Member", rest=True).status_code == 302
+    assert ARTICLE in visit(piers, role="Editor").text
+
+
+def test_services_and_collections_show_the_article_only_to_editors(piers, collect, visit):
+    collection = collect(("article_license", "selection.any", ["CC BY 4.0"]))
+    inherited = "@inherit?expand.inherit.behaviors=collective.feedfiller.fillable"
+    for content, view, rest in [
+        (piers, "", True),
+        (piers, inherited, True),
+        (piers.aq_parent, "@search?fullobjects=1", True),
+        (collection, "full_view", False),
+    ]:
+        for role, may_read in {"Anonymous": False, "Editor": True}.items():
+            text = visit(content, view, role=role, rest=rest).text
+            assert ("Piers" in text, ARTICLE in text) == (True, may_read), (view, role)
+
+
+def test_a_card_keeps_its_picture(piers, work, visit, picture):
+    work()
+    view = f"@@display-file/{name_of(piers.image_url)}"
+    assert visit(piers, view, role="Anonymous").content == picture()
+
+
+def test_a_private_item_does_not_give_away_its_link(room, piers, visit):
+    assert "require_login" in visit(room.tides, role="Anonymous").headers["Location"]

@@ -1,0 +1,172 @@
+"""plone.exportimport takes a site away, and brings it back."""
+
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+import transaction
+from plone import api
+from plone.app.textfield.value import RichTextValue
+from plone.exportimport.exporters import get_exporter
+from plone.exportimport.importers import get_importer
+from publisher import rss, story
+from zope.annotation.interfaces import IAnnotations
+from zope.lifecycleevent import modified
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.connecting.ownfields import fields_of
+from collective.feedfiller.connecting.shelf import CONNECTORS
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.display import lead_image_of
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.statistics import last_days
+from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.exporting.moving import LEFT_BEHIND
+from collective.feedfiller.exporting.records import record_of
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.settings import PREFIX, setting
+from collective.feedfiller.siterules.rules import RULES
+
+SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
+
+
+@pytest.fixture
+def move(portal, tmp_path):
+    def away_and_back(meanwhile=lambda path: None):
+        transaction.commit()
+        get_exporter(portal).export_site(tmp_path)
+        api.content.delete(objects=portal.contentValues())
+        annotations = IAnnotations(portal)
+        for key in [key for key in annotations if "feedfiller" in key and key not in LEFT_BEHIND]:
+            del annotations[key]
+        meanwhile(tmp_path)
+        importer = get_importer(portal)
+        importer.import_site(tmp_path)
+        assert not importer.incomplete
+
+    return away_and_back
+
+
+def all_about(item):
+    return {
+        **record_of(item),
+        "page": filler.raw_page(item),
+        "image": lead_image_of(item),
+        "origin": origin_of(item),
+        "feed_text": item.feed_text and item.feed_text.output,
+        "dates": (item.entry_date, item.published, item.modified().ISO8601()),
+        "state": api.content.get_state(item),
+        "edited": edits.edited(item, *IAnnotations(item)[edits.KEY]),
+    }
+
+
+def test_items_come_back_whole_and_nothing_is_fetched_again(portal, room, publisher, work, move):
+    code = "<pre>if a &lt;b&gt; &amp;amp; c</pre><p>So <math><mi>x</mi></math> it is.</p>"
+    publisher.serve("/tides", story("tides").replace("<p>On day 3", f"{code}<p>On day 3"))
+    filler.fill(room.tides)
+    work()
+    room.seals.text = RichTextValue("<p>Mine &lt;i&gt;</p>", "text/html", "text/x-html-safe")
+    room.folder.tags = ["Ships: barge"]
+    api.content.delete(room.copy)
+    before = {item.id: all_about(item) for item in room.folder.objectValues()}
+    publisher.requests.clear()
+
+    move()
+    work()
+    folder = portal["news"]
+    assert {item.id: all_about(item) for item in folder.objectValues()} == before
+    assert {path for path, _ in publisher.requests} <= {"/feed.xml", "/robots.txt"}
+    assert folder.tags == ["Ships: barge"]
+    assert len(api.content.find(fill_status="filled", article_language="en")) == 2
+    filler.refill(seals := folder[room.seals.id])
+    assert seals.text.raw == "<p>Mine &lt;i&gt;</p>"
+
+
+def test_a_waiting_item_is_filled_in_the_new_site(portal, add_folder, post, move, work):
+    filler.update(add_folder(post("piers")))
+    move()
+    work()
+    assert [item.fill_status for item in portal["news"].objectValues()] == ["filled"]
+
+
+def test_the_control_panel_keeps_its_settings_and_its_chart(item, move):
+    api.portal.set_registry_record(f"{PREFIX}.automatic_flayer", False)
+    move(lambda path: api.portal.set_registry_record(f"{PREFIX}.automatic_flayer", True))
+    assert setting("automatic_flayer") is False
+    assert sum(day.filled for day in last_days(2)) == 1
+
+
+def test_feeds_keep_their_secrets(portal, add_folder, move, visit):
+    add_folder(SECRET_FEED)
+    with ZipFile(BytesIO(visit(portal, "@export", method="POST", rest=True).content)) as archive:
+        assert any(SECRET_FEED.encode() in archive.read(name) for name in archive.namelist())
+    move()
+    assert [feed.address for feed in current_desk().subscriptions] == [SECRET_FEED]
+
+
+def test_a_changed_export_brings_in_no_script(portal, item, move, visit):
+    def tamper(path):
+        file = path / "content" / item.UID() / "data.json"
+        data = json.loads(file.read_text())
+        ours, script = data["collective.feedfiller"], "<p>Text<img src=x onerror=go()></p>"
+        ours["text"]["data"] = script
+        ours["reported"]["feed_text"] = {**ours["text"], "sanitized": False}
+        ours["reported"] |= {"final_url": "javascript:go()", "title": "Not reported"}
+        ours["reported"]["enclosures"] = {"tuple": ["javascript:go()"]}
+        file.write_text(json.dumps(data))
+
+    move(tamper)
+    moved = portal["news"][item.id]
+    for rest in (False, True):
+        shown = visit(moved, rest=rest).text
+        assert ("All about piers" in shown, "go()" in shown) == (True, False)
+
+
+def test_rules_come_along_and_join_those_of_the_new_site(portal, move, visit):
+    def add_rule(host):
+        Shelf(RULES).save(RULES.read(f'url = "{host}"\nbody = "css:main"\n'))
+
+    add_rule("post.example")
+    move(lambda path: add_rule("coast.example"))
+    assert sorted(Shelf(RULES).in_use()) == ["coast.example", "post.example"]
+    assert len(Shelf(RULES).versions("post.example")) == 1
+    assert visit(portal, "@@feedfiller-rules").status_code == 200
+
+
+def test_a_connector_goes_on_where_it_left_off(portal, add_folder, publisher, work, move):
+    def publish(*subjects):
+        links = {name: publisher.serve(f"/{name}", story(name)) for name in subjects}
+        rows = (f'<li><a href="{url}">{name}</a><i>No. 7</i></li>' for name, url in links.items())
+        return publisher.serve("/list", f"<html><body><ul>{''.join(rows)}</ul></body></html>")
+
+    text = f"""name = "board"
+        url = "{publish("piers")}"
+        items = "css:li"
+        fields = {{ link = "css:a", title = "css:a", file = "css:i" }}"""
+    Shelf(CONNECTORS).save(CONNECTORS.read(text))
+    add_folder("connector:board")
+    work()
+    publish("seals", "piers")
+    move()
+    work()
+    items = {item.title: fields_of(item) for item in portal["news"].objectValues()}
+    assert items == {"piers": {"file": "No. 7"}, "seals": {"file": "No. 7"}}
+    assert publisher.hits("/piers") == 1
+
+
+def test_enclosures_and_other_types_come_along(portal, add_folder, publisher, work, move):
+    link = publisher.serve("/piers", story())
+    sound = publisher.serve("/horn.mp3", b"ID3", content_type="audio/mpeg")
+    add_folder(publisher.serve("/feed", rss(f'<link>{link}</link><enclosure url="{sound}"/>')))
+    fti = portal.portal_types["Document"]
+    fti._updateProperty("behaviors", (*fti.behaviors, "collective.feedfiller.fillable"))
+    modified(fti)
+    api.content.create(portal, "Document", "note", title="Note", link=link)
+    work()
+    move()
+    work()
+    [item] = portal["news"].objectValues()
+    assert [file.file.data for file in item.objectValues()] == [b"ID3"]
+    assert filler.raw_page(portal["note"]).content == story().encode()
+    assert (publisher.hits("/piers"), publisher.hits("/horn.mp3")) == (2, 1)

@@ -1,0 +1,51 @@
+"""What an item costs the catalog."""
+
+from collections import Counter
+
+import transaction
+from plone import api
+from Products.ZCatalog.Catalog import Catalog
+from zope.container.interfaces import IContainerModifiedEvent
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content import indexers
+from collective.feedfiller.search.indexing import IndexableItem
+
+
+def test_an_item_is_indexed_on_arrival_and_then_only_where_a_fill_matters(
+    add_folder, post, work, monkeypatch
+):
+    passes, index = [], Catalog.catalogObject
+
+    def noted(catalog, content, uid, threshold=None, idxs=None, **options):
+        if content.portal_type == "FeedFeederItem":
+            passes.append(set(idxs or ()))
+        return index(catalog, content, uid, threshold, idxs, **options)
+
+    monkeypatch.setattr(Catalog, "catalogObject", noted)
+    add_folder(post("piers"), default_transition="publish")
+    work()
+    assert passes == [set(), {"SearchableText", "modified", *indexers.INDEXES}]
+
+
+def test_an_index_and_its_column_share_one_value(item, monkeypatch):
+    asked, value = Counter(), IndexableItem._value
+    monkeypatch.setattr(
+        IndexableItem, "_value", lambda self, name: asked.update([name]) or value(self, name)
+    )
+    item.author = "A. Nother"
+    item.reindexObject()
+    [brain] = api.content.find(article_author="A. Nother")
+    assert brain.article_author == ("A. Nother",)
+    assert (asked["article_author"], asked["start"], max(asked.values())) == (1, 1, 1)
+
+
+def test_a_folder_hears_of_new_items_once_in_a_transaction(add_folder, post, heard):
+    folder = add_folder(post("piers", path="/one"), post("seals", path="/two"))
+    events = heard(IContainerModifiedEvent)
+    filler.update(folder)
+    assert [event.object for event in events] == [folder]
+    transaction.commit()
+    post("tides", path="/two")
+    filler.update(folder)
+    assert [event.object for event in events] == [folder, folder]

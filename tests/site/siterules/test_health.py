@@ -1,0 +1,102 @@
+import re
+from dataclasses import replace
+from html import unescape
+
+import pytest
+from layouts import PLEA, RULE, new, old, paragraphs
+
+from collective.feedfiller.definitionstore.watch import Watch
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.siterules.health import broken_rules
+from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.worker import network
+
+RUNAWAY = RULE + "author = 'regex:(\\w+\\s?|.)*(\\w+)*\\1\\2\\d{9}!'"
+
+
+@pytest.mark.parametrize(
+    ("leftover", "problem"),
+    [
+        ("", "It found no article."),
+        ("Share this story", "It gave far less text than it used to."),
+        (f"<p>{PLEA}</p>" * 5, "It gave the same text as for another item."),
+    ],
+    ids=["gone", "shrunk", "repeated"],
+)
+def test_a_publisher_changes_its_layout(
+    save, publish, publisher, visit, portal, act, work, leftover, problem
+):
+    save()
+    earlier = publish(piers=old("piers"), seals=old("seals"))
+    assert not broken_rules()
+
+    subjects = ["buoys", "nets", "tides"]
+    later = publish(**{subject: new(subject, leftover) for subject in subjects})
+    for subject, item in zip(subjects, later, strict=True):
+        assert item.flayer == "automatic"
+        assert paragraphs(subject) in item.text.raw
+    [broken] = broken_rules()
+    assert (broken.name, broken.problem, broken.hits, broken.misses) == ("post", problem, 2, 3)
+    assert broken.url in visit(portal, "@@feedfiller-controlpanel").text
+
+    rule_page = visit(portal, "@@feedfiller-rules?name=post").text
+    assert all(f"{item.Title()}</a>: {problem}" in rule_page for item in later)
+
+    requests, untouched = len(publisher.requests), [item._p_serial for item in earlier]
+    repair = visit(portal, broken.url.rpartition("/")[2]).text
+    assert paragraphs("tides") in repair
+    text = unescape(re.search(r'name="text" type="hidden" value="([^"]*)"', repair)[1])
+    act("accept", "@@feedfiller-repair", name="post", text=text)
+    work()
+    assert [(i.flayer, i.text.raw) for i in later] == [
+        ("rule:post", paragraphs(s)) for s in subjects
+    ]
+    assert [item._p_serial for item in earlier] == untouched
+    assert len(publisher.requests) == requests
+    assert not broken_rules()
+
+
+def test_a_short_story_a_reprint_and_an_odd_page_break_no_rule(save, publish):
+    rule = save()
+    publish(piers=old("piers"), seals=old("seals"))
+    items = publish(brief=old("brief", count=1), reprint=old("piers"), video=new("video"))
+    assert [item.flayer for item in items] == ["rule:post", "rule:post", "automatic"]
+    health = Watch(RULES).of(rule)
+    assert (health.hits, health.misses, health.problem) == (4, 1, "")
+
+
+def test_a_refill_leaves_other_sections_alone_and_fetches_nothing(
+    save, publish, publisher, act, work
+):
+    piers, seals = publish(piers=old("piers"), seals=old("seals"))
+    save(RULE.replace("127.0.0.1", "127.0.0.1/piers"))
+    requests, untouched = len(publisher.requests), seals._p_serial
+    assert act("start", "@@feedfiller-refill", name="post").json() == {"left": 2}
+    assert act("cancel", "@@feedfiller-refill", name="post").json() == {"left": 0}
+    act("start", "@@feedfiller-refill", name="post")
+    work()
+    assert (piers.flayer, seals.flayer, seals._p_serial) == ("rule:post", "automatic", untouched)
+    assert len(publisher.requests) == requests
+
+
+def test_refilling_one_section_does_not_call_off_anothers_refill(save, publish, act, work):
+    items = publish(piers=old("piers"), seals=old("seals"))
+    for name in ("piers", "seals"):
+        save(RULE.replace("127.0.0.1", f"127.0.0.1/{name}").replace('"post"', f'"{name}"'))
+        act("start", "@@feedfiller-refill", name=name)
+    work()
+    assert [item.flayer for item in items] == ["rule:piers", "rule:seals"]
+
+
+def test_a_runaway_pattern_meets_the_time_limit(save, publish, act, monkeypatch):
+    limits = replace(LIMITS, flay_seconds=1)
+    monkeypatch.setattr(network, "Pipeline", lambda *_, **__: Pipeline(limits))
+    monkeypatch.setattr(workshop._workshop()[1], "limits", limits)
+    rule = save(RUNAWAY)
+    [item] = publish(piers=old("piers"))
+    assert "longer than the limit of 1 seconds" in item.fill_reason
+    assert Watch(RULES).of(rule).misses == 1
+    answer = act("preview", "@@feedfiller-teach", on=item, text=RUNAWAY).json()
+    assert "longer than the limit" in answer["mistake"]

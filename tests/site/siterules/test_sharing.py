@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+from layouts import RULE
+
+from collective.feedfiller.definitions.archives import files_in, zipped
+from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitionstore import subscriptions
+from collective.feedfiller.definitionstore.subscriptions import Subscriptions
+from collective.feedfiller.siterules.rules import RULES
+
+URL = "http://127.0.0.1/piers"
+THEIRS = Definition("theirs", RULE.replace('"post"', '"theirs"'))
+MAIL = Definition("mail", 'url = "mail.example"\nbody = "css:main"')
+
+
+@pytest.fixture
+def subscription(act, publisher, work):
+    address = publisher.serve("/rules?key=s3cret", zipped([THEIRS]), headers={"ETag": '"1"'})
+    act("subscribe", address=address)
+    work()
+    return lambda: Subscriptions(RULES).all()[0]
+
+
+def test_rules_are_private_until_published(save, act, visit, portal):
+    def download(**headers):
+        return visit(portal, "@@feedfiller-published-rules", role="Anonymous", headers=headers)
+
+    save()
+    assert download().status_code == 404
+    act("publish", published="1")
+    assert files_in((response := download()).content, "") == {"post.toml": RULE.encode()}
+    assert download(**{"If-None-Match": response.headers["ETag"]}).status_code == 304
+    act("publish")
+    assert download().status_code == 404
+
+
+def test_a_local_rule_wins_over_a_subscribed_one(subscription, flayers, save, shelf, act):
+    assert flayers.lookup(URL).name == "rule:theirs"
+    save()
+    assert flayers.lookup(URL).name == "rule:post"
+    shelf.delete("post")
+    act("unsubscribe", subscription=subscription().id)
+    assert flayers.lookup(URL).name == "automatic"
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "problem"),
+    [
+        ("", 500, "500"),
+        ("<html>Please log in</html>", 200, "Nothing in it can be used"),
+        (zipped([MAIL])[:-9], 200, "archive cannot be read"),
+        ("", 304, ""),
+        (zipped([MAIL, THEIRS._replace(text="url = ")]), 200, ""),
+    ],
+    ids=["error", "login page", "cut", "unchanged", "one bad rule"],
+)
+def test_a_failed_download_keeps_the_last_good_set(
+    subscription, publisher, act, work, flayers, visit, portal, body, status, problem
+):
+    publisher.serve("/rules?key=s3cret", body, status=status)
+    act("refresh")
+    work()
+    assert publisher.requests[-1][1]["If-None-Match"] == '"1"'
+    assert problem in subscription().problem
+    assert bool(problem) == bool(subscription().problem)
+    assert flayers.lookup(URL).name == "rule:theirs"
+    assert "s3cret" not in visit(portal, "@@feedfiller-rules").text
+
+
+def test_the_worker_looks_again_after_some_hours(subscription, publisher, work, shelf):
+    assert not subscriptions.chore()
+    publisher.serve("/rules?key=s3cret", zipped([MAIL]))
+    Subscriptions(RULES)._put(replace(subscription(), checked=1))
+    work(lambda: list(shelf.in_use()) == ["mail"])

@@ -1,0 +1,179 @@
+import pytest
+import transaction
+from layouts import RULE, old
+from plone.app.testing import applyProfile
+from Products.GenericSetup.context import DirectoryExportContext, DirectoryImportContext
+from zope.configuration import xmlconfig
+from zope.configuration.exceptions import ConfigurationError
+
+import collective.feedfiller
+from collective.feedfiller import Flayer
+from collective.feedfiller.flaying.registry import Rank, registry
+from collective.feedfiller.siterules.flayers import site_flayers
+from collective.feedfiller.siterules.rules import RULES
+
+URL = "http://127.0.0.1/piers"
+OTHER = 'name = "mail"\nurl = "mail.example"\nbody = "css:main"\n'
+
+
+def test_a_saved_rule_is_used_at_once_and_a_deleted_one_no_more(act, publish, flayers):
+    assert flayers.lookup(URL).name == "automatic"
+    assert act("save", new="1", text=RULE).status_code == 302
+    [item] = publish(piers=old("piers"))
+    assert item.flayer == "rule:post"
+    act("delete", name="post")
+    assert flayers.lookup(URL).name == "automatic"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (OTHER + 'author = "css:<b>"', "author: “css:&lt;b&gt;” is not a usable selector"),
+        (OTHER.replace("mail.example", "127.0.0.1"), "url: “post” already serves 127.0.0.1."),
+        (OTHER.replace('"mail"', '"post"'), "name: “post” is taken."),
+    ],
+)
+def test_a_bad_rule_is_refused_and_stays_in_the_form(act, save, shelf, text, message):
+    rule = save()
+    response = act("save", new="1", text=text)
+    assert response.status_code == 400
+    assert message in response.text
+    assert "css:main" in response.text
+    assert shelf.local() == [rule]
+
+
+def test_an_earlier_version_is_restored_even_after_a_deletion(act, save, shelf, visit, portal):
+    first = save()
+    save(RULE.replace(".related", ".more"))
+    act("delete", name="post")
+    assert "css:.more" in visit(portal, "@@feedfiller-rules?name=post").text
+    act("restore", name="post", version="1")
+    assert shelf.local() == [first]
+    assert len(shelf.versions("post")) == 4
+
+
+def test_the_rules_are_read_anew_only_when_they_have_changed(save):
+    save()
+    transaction.commit()
+    before = site_flayers().registry
+    assert site_flayers().registry is before
+    save(OTHER)
+    assert site_flayers().lookup("http://mail.example/").name == "rule:mail"
+    transaction.abort()
+    save(OTHER.replace("mail", "news"))
+    assert site_flayers().lookup("http://mail.example/").name == "automatic"
+
+
+def test_the_table_is_paged_and_searched(save, visit, portal):
+    for number in range(60):
+        save(OTHER.replace("mail", f"mail{number:02}"))
+    assert "mail55" not in visit(portal, "@@feedfiller-rules").text
+    assert "mail55" in visit(portal, "@@feedfiller-rules?b_start:int=50").text
+    found = visit(portal, "@@feedfiller-rules?search=MAIL55.ex").text
+    assert "name=mail55" in found
+    assert "mail54" not in found
+
+
+def test_an_export_is_imported_without_overwriting_unasked(act, save, shelf, visit, portal):
+    rules = sorted([save(), save(OTHER)])
+    files = {"file": ("rules.zip", visit(portal, "@@feedfiller-rules?export=1").content)}
+    shelf.delete("mail")
+    changed = save(RULE.replace(".related", ".more"))
+    assert "has its own “post”, which was kept" in act("import", files=files).text
+    assert shelf.local() == [rules[0], changed]
+    act("import", files=files, replace="on")
+    assert shelf.local() == rules
+
+
+def test_the_import_of_a_site_config_lists_what_it_left_out(act, flayers):
+    files = {"file": ("127.0.0.1.txt", "body: //main\nhttp_header(cookie): a=b")}
+    assert "127.0.0.1.txt: left out: http_header(cookie)" in act("import", files=files).text
+    assert flayers.lookup(URL).name == "rule:127.0.0.1"
+
+
+def test_generic_setup(save, shelf, portal, tmp_path):
+    rule, tool = save(), portal.portal_setup
+    tool.getExportStep("collective.feedfiller")(DirectoryExportContext(tool, str(tmp_path)))
+    assert (tmp_path / "feedfiller/rules/post.toml").read_text() == RULE
+    shelf.delete("post")
+    tool.getImportStep("collective.feedfiller")(DirectoryImportContext(tool, str(tmp_path)))
+    assert shelf.local() == [rule]
+
+
+def test_rules_outlast_an_uninstall(save, shelf, portal):
+    rule = save()
+    applyProfile(portal, "collective.feedfiller:uninstall")
+    applyProfile(portal, "collective.feedfiller:default")
+    assert shelf.local() == [rule]
+
+
+class TestZcml:
+    @pytest.fixture
+    def load(self, tmp_path, portal):
+        def load(text):
+            (tmp_path / "post.toml").write_text(text)
+            directive = '<rules xmlns="http://namespaces.plone.org/feedfiller" directory="{}"/>'
+            context = xmlconfig.file("meta.zcml", collective.feedfiller)
+            xmlconfig.string(directive.format(tmp_path), context)
+
+        yield load
+        registry.unregister("127.0.0.1", Rank.PACKAGED_RULE)
+        RULES.packaged.clear()
+
+    def test_a_local_rule_beats_a_class_which_beats_a_packaged_rule(self, load, save, flayers):
+        load(RULE.replace('"post"', '"packaged"'))
+        assert flayers.lookup(URL).name == "rule:packaged"
+        flayers.register("127.0.0.1", Flayer)
+        assert flayers.lookup(URL).name == "Flayer"
+        save()
+        assert flayers.lookup(URL).name == "rule:post"
+
+    def test_a_bad_rule_stops_the_start(self, load):
+        with pytest.raises(ConfigurationError, match=r"post\.toml: strip: "):
+            load(RULE.replace("css:.related", "related"))
+
+
+def test_rest(visit, portal, shelf):
+    def call(method, name="", **options):
+        return visit(portal, f"@feedfiller-rules/{name}", method=method, rest=True, **options)
+
+    created = call("POST", json={"text": RULE})
+    assert created.status_code == 201
+    assert [one["@id"] for one in call("GET").json()["items"]] == [created.headers["Location"]]
+    refused = call("PATCH", "post", json={"text": RULE + "date = 1"})
+    assert (refused.status_code, refused.json()["message"][:6]) == (400, "date: ")
+    call("PATCH", "post", json={"text": RULE + "# Changed"})
+    rule = call("GET", "post").json()
+    assert (rule["serves"], rule["versions"][0]["text"]) == (["127.0.0.1"], RULE)
+    assert rule["text"].endswith("# Changed\n")
+    assert call("POST", data='{"text": "as a form of another site would"}').status_code == 400
+    assert call("DELETE", "post").status_code == 204
+    assert call("GET", "post").status_code == 404
+
+
+def test_only_managers_get_in(save, publish, visit, portal):
+    save()
+    [item] = publish(piers=old("piers"))
+    places = [(portal, f"@@feedfiller-{view}?name=post") for view in ("rules", "repair", "refill")]
+    places += [(item, "@@feedfiller-teach"), (portal, "@feedfiller-rules")]
+    for role in ("Anonymous", "Member", "Editor", "Site Administrator", "Manager"):
+        for content, view in places:
+            status = visit(content, view, role=role, rest="@@" not in view).status_code
+            assert (status == 200) == (role in ("Site Administrator", "Manager")), (role, view)
+    for method in ("POST", "PATCH", "DELETE"):
+        response = visit(portal, "@feedfiller-rules/post", role="Editor", method=method, rest=True)
+        assert response.status_code == 401
+
+
+def test_nothing_is_changed_without_the_form_token(save, shelf, publish, visit, portal):
+    rule = save()
+    [item] = publish(piers=old("piers"))
+    for content, view, action in [
+        (portal, "rules", "delete"),
+        (portal, "repair", "accept"),
+        (portal, "refill", "start"),
+        (item, "teach", "save"),
+    ]:
+        data = {"action": action, "name": "post", "text": RULE + "# Changed"}
+        assert visit(content, f"@@feedfiller-{view}", method="POST", data=data).status_code == 403
+    assert shelf.local() == [rule]
