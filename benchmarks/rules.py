@@ -73,7 +73,7 @@ class Benchmark:
             if not self.models:
                 yield case
                 continue
-            loader = "collective.feedfiller.flaying.automatic.finding.shipped_model"
+            loader = "collective.feedfiller.flaying.automatic.extraction.shipped_model"
             with patch(loader, return_value=self.models[case.fold]):
                 yield case
 

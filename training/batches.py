@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from collective.feedfiller.flaying.automatic.model import relatives
+from collective.feedfiller.flaying.automatic.model import neighbours
 from collective.feedfiller.flaying.automatic.tokens import Bag
 from training.examples import Example
 
@@ -24,18 +24,18 @@ class Prepared:
 
     def __init__(self, example: Example, rows: dict[str, np.ndarray], scales: "Scales") -> None:
         self.example = example
-        self.evidence = evidence = example.evidence
-        self.count = count = len(evidence.lengths)
-        self.relatives = relatives(evidence)
-        nodes = scales.nodes(evidence.node_measures)
-        self.blocks = np.concatenate([scales.blocks(evidence.block_measures), nodes[:count]], 1)
+        self.features = features = example.features
+        self.count = count = len(features.lengths)
+        self.neighbours = neighbours(features)
+        nodes = scales.nodes(features.node_features)
+        self.blocks = np.concatenate([scales.blocks(features.block_features), nodes[:count]], 1)
         self.boxes = nodes[count:]
-        self.wording = _matrix(evidence.wording, rows["wording"], count)
-        self.framing = _matrix(evidence.framing, rows["wording"], count)
-        naming = _matrix(evidence.naming, rows["naming"], len(nodes))
-        self.block_naming, self.box_naming = naming[:count], naming[count:]
+        self.text_terms = _matrix(features.text_terms, rows["text_terms"], count)
+        self.edge_terms = _matrix(features.edge_terms, rows["text_terms"], count)
+        markup_terms = _matrix(features.markup_terms, rows["markup_terms"], len(nodes))
+        self.block_markup, self.box_markup = markup_terms[:count], markup_terms[count:]
         blocks = np.arange(count)
-        holds = (evidence.firsts[:, None] <= blocks) & (blocks < evidence.stops[:, None])
+        holds = (features.firsts[:, None] <= blocks) & (blocks < features.stops[:, None])
         self.holding = sparse.csr_array(holds, dtype="f4")
 
 
@@ -52,8 +52,8 @@ class Scale:
 
 class Scales:
     def __init__(self, examples: list[Example]) -> None:
-        self.blocks = Scale([example.evidence.block_measures for example in examples])
-        self.nodes = Scale([example.evidence.node_measures for example in examples])
+        self.blocks = Scale([example.features.block_features for example in examples])
+        self.nodes = Scale([example.features.node_features for example in examples])
 
 
 class Batch:
@@ -68,42 +68,44 @@ class Batch:
         counts = [page.count for page in pages]
         starts = np.cumsum([0, *counts])
         box_starts = np.cumsum([0, *(len(page.boxes) for page in pages)])
-        style_starts = np.cumsum([0, *(page.evidence.styles.max() + 1 for page in pages)])
-        self._relatives = {
-            name: _numbered([page.relatives[name] for page in pages], starts)
-            for name in pages[0].relatives
+        style_starts = np.cumsum([0, *(page.features.styles.max() + 1 for page in pages)])
+        self._neighbours = {
+            name: _numbered([page.neighbours[name] for page in pages], starts)
+            for name in pages[0].neighbours
         }
-        self._relatives["parent"] = _numbered([page.evidence.parents for page in pages], box_starts)
-        self._styles = _numbered([page.evidence.styles for page in pages], style_starts)
+        self._neighbours["parent"] = _numbered(
+            [page.features.parents for page in pages], box_starts
+        )
+        self._styles = _numbered([page.features.styles for page in pages], style_starts)
         self._page_numbers = torch.from_numpy(np.repeat(np.arange(len(pages)), counts))
         self._page_starts = torch.from_numpy(np.repeat(starts[:-1], counts))
         self._by_style, self._by_page = _grouping(self._styles), _grouping(self._page_numbers)
         self._holding = _stacked([page.holding for page in pages], starts, starts[-1])
-        self.lengths = self.joined(lambda page: page.evidence.lengths)[:, None]
+        self.lengths = self.joined(lambda page: page.features.lengths)[:, None]
         worded, named = self._kept((2, len(pages)), BAG_DROPOUT) > 0
         self.blocks = torch.cat(
             [
                 self.joined(lambda page: self._masked(page.blocks)),
-                self._embedded([page.block_naming for page in pages], "naming", named),
-                self._embedded([page.wording for page in pages], "wording", worded),
-                self._embedded([page.framing for page in pages], "wording", worded),
+                self._embedded([page.block_markup for page in pages], "markup_terms", named),
+                self._embedded([page.text_terms for page in pages], "text_terms", worded),
+                self._embedded([page.edge_terms for page in pages], "text_terms", worded),
             ],
             1,
         )
-        box_naming = self._embedded([page.box_naming for page in pages], "naming", named)
-        self.boxes = torch.cat([self.joined(lambda page: self._masked(page.boxes)), box_naming], 1)
+        box_markup = self._embedded([page.box_markup for page in pages], "markup_terms", named)
+        self.boxes = torch.cat([self.joined(lambda page: self._masked(page.boxes)), box_markup], 1)
 
     def joined(self, part: Callable[[Prepared], np.ndarray]) -> Tensor:
         return torch.from_numpy(np.concatenate([part(page) for page in self._pages], dtype="f4"))
 
     def dense(self, name: str, *inputs: Tensor, relu: bool = False) -> Tensor:
         outputs = self._layers[name](torch.cat(inputs, 1) if len(inputs) > 1 else inputs[0])
-        if name.startswith("hear"):
+        if name.startswith("hidden"):
             outputs = outputs * torch.from_numpy(self._kept(outputs.shape, DROPOUT))
         return outputs.relu() if relu else outputs
 
-    def at(self, relative: str, values: Tensor) -> Tensor:
-        return values.index_select(0, self._relatives[relative])
+    def at(self, neighbour: str, values: Tensor) -> Tensor:
+        return values.index_select(0, self._neighbours[neighbour])
 
     def box_sums(self, values: Tensor) -> Tensor:
         return _Product.apply(self._holding, values)

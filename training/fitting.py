@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from collective.feedfiller.flaying.automatic.model import vocabulary_rows
-from collective.feedfiller.flaying.automatic.network import ROUNDS, opinions
+from collective.feedfiller.flaying.automatic.network import ROUNDS, logits
 from training.batches import Batch, Prepared, Scales
 from training.examples import Example
 
@@ -19,7 +19,7 @@ LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.15
 BLOCK_WIDTH, BOX_WIDTH, MESSAGE_WIDTH, TERM_WIDTH = 48, 24, 12, 12
 # A term is learned only if this many hosts use it, so that no single site is learned by heart.
-LEAST_HOSTS = {"wording": 12, "naming": 6}
+LEAST_HOSTS = {"text_terms": 12, "markup_terms": 6}
 F1_WEIGHT = 2.0
 
 
@@ -27,14 +27,14 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
     """The arrays of a `Model`."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     terms = {bag: common_terms(examples, bag) for bag in LEAST_HOSTS}
     rows = {bag: vocabulary_rows(terms[bag]) for bag in terms}
     scales = Scales(examples)
     pages = [Prepared(example, rows, scales) for example in examples]
     layers = new_layers(terms)
-    opinions(Batch(pages[:1], layers, None))  # Each layer learns how many inputs it has.
-    batches = list(_batches(pages, epochs, chance))
+    logits(Batch(pages[:1], layers, None))  # Each layer learns how many inputs it has.
+    batches = list(_batches(pages, epochs, rng))
     optimizer = torch.optim.AdamW(
         layers.parameters(), betas=(0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True
     )
@@ -48,7 +48,7 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
     )
     for batch in batches:
         optimizer.zero_grad()
-        _loss(Batch(batch, layers, chance)).backward()
+        _loss(Batch(batch, layers, rng)).backward()
         nn.utils.clip_grad_norm_(layers.parameters(), 3, foreach=True)
         optimizer.step()
         schedule.step()
@@ -58,17 +58,17 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
 def common_terms(examples: list[Example], bag: str) -> np.ndarray:
     by_host = defaultdict(list)
     for example in examples:
-        by_host[example.case.host_hash].append(getattr(example.evidence, bag).terms)
+        by_host[example.case.host_hash].append(getattr(example.features, bag).terms)
     used = np.concatenate([np.unique(np.concatenate(terms)) for terms in by_host.values()])
     return np.flatnonzero(np.bincount(used) >= LEAST_HOSTS[bag]).astype(np.uint32)
 
 
 def new_layers(terms: dict[str, np.ndarray]) -> nn.ModuleDict:
-    widths = {"box": BOX_WIDTH, "block": BLOCK_WIDTH, "say0": 1 + MESSAGE_WIDTH}
+    widths = {"box": BOX_WIDTH, "block": BLOCK_WIDTH, "out0": 1 + MESSAGE_WIDTH}
     for number in range(1, ROUNDS + 1):
         widths[f"box{number}"] = BOX_WIDTH
-        widths[f"hear{number}"] = widths[f"learn{number}"] = BLOCK_WIDTH
-        widths[f"say{number}"] = 1 + MESSAGE_WIDTH * (number < ROUNDS)
+        widths[f"hidden{number}"] = widths[f"residual{number}"] = BLOCK_WIDTH
+        widths[f"out{number}"] = 1 + MESSAGE_WIDTH * (number < ROUNDS)
     layers = nn.ModuleDict({name: nn.LazyLinear(width) for name, width in widths.items()})
     for bag in terms:
         vectors = 0.02 * torch.randn(len(terms[bag]) + 1, TERM_WIDTH)
@@ -78,13 +78,13 @@ def new_layers(terms: dict[str, np.ndarray]) -> nn.ModuleDict:
 
 
 def _batches(
-    pages: list[Prepared], epochs: int, chance: np.random.Generator
+    pages: list[Prepared], epochs: int, rng: np.random.Generator
 ) -> Iterator[list[Prepared]]:
     # A huge page takes long and teaches little more than a usual one, so it is drawn less often.
     wanted = np.array([page.example.frequency * min(1, 200 / page.count) ** 0.7 for page in pages])
     for _ in range(epochs):
-        times = (wanted + chance.random(len(pages))).astype(int)
-        order = chance.permutation(np.repeat(np.arange(len(pages)), times))
+        times = (wanted + rng.random(len(pages))).astype(int)
+        order = rng.permutation(np.repeat(np.arange(len(pages)), times))
         for start in range(0, len(order), PAGES_AT_ONCE):
             yield [pages[number] for number in order[start : start + PAGES_AT_ONCE]]
 
@@ -94,7 +94,7 @@ def _loss(batch: Batch) -> Tensor:
     labels = batch.joined(lambda page: page.example.labels)
     weights = batch.joined(lambda page: page.example.weights)
     counts = batch.joined(lambda page: page.example.counts)
-    found = opinions(batch)
+    found = logits(batch)
     *early, last = (
         binary_cross_entropy_with_logits(odds, labels, weights, reduction="sum") for odds in found
     )

@@ -64,15 +64,15 @@ def _claim_short_lines(
     labels: np.ndarray, blocks: list[list[str]], lines: list[list[str]], sources: np.ndarray
 ) -> None:
     """A line too short for a run goes to the nearest block that says just the same."""
-    saying = defaultdict(list)
+    by_words = defaultdict(list)
     for number, block in enumerate(blocks):
-        saying[tuple(block)].append(number)
+        by_words[tuple(block)].append(number)
     start = near = 0
     for line in filter(None, lines):
         claimed = sources[start : start + len(line)]
         start += len(line)
         if claimed.max() >= 0:
             near = claimed.max()
-        elif free := [number for number in saying[tuple(line)] if labels[number] < 0.5]:
+        elif free := [number for number in by_words[tuple(line)] if labels[number] < 0.5]:
             near = free[np.abs(np.array(free) - near).argmin()]
             labels[near] = 1

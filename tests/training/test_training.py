@@ -4,7 +4,7 @@ from publisher import story
 
 from benchmarks.corpus import Case
 from collective.feedfiller.flaying.automatic.model import Model, vocabulary_rows
-from collective.feedfiller.flaying.automatic.network import opinions
+from collective.feedfiller.flaying.automatic.network import logits
 from collective.feedfiller.markup import parse
 from training.examples import examples
 from training.labels import labels_from_text
@@ -34,8 +34,8 @@ def test_training_is_seeded_and_learns(pages):
     first, second = fit(pages, epochs=8), fit(pages, epochs=8)
     assert all(np.array_equal(first[name], second[name]) for name in first)
     page = next(page for page in pages if not page.labels.all() and len(page.labels) > 9)
-    beliefs, judged = Model(first).beliefs(page.evidence), ~page.evidence.apart
-    assert np.array_equal(beliefs[judged] > 0.5, page.labels[judged] > 0.5)
+    probabilities, judged = Model(first).probabilities(page.features), ~page.features.unscored
+    assert np.array_equal(probabilities[judged] > 0.5, page.labels[judged] > 0.5)
 
 
 def test_numpy_runs_the_network_that_pytorch_trains(pages):
@@ -43,11 +43,11 @@ def test_numpy_runs_the_network_that_pytorch_trains(pages):
     from training.batches import Batch, Prepared, Scales
     from training.fitting import as_arrays, common_terms, new_layers
 
-    terms = {bag: common_terms(pages, bag) for bag in ("wording", "naming")}
+    terms = {bag: common_terms(pages, bag) for bag in ("text_terms", "markup_terms")}
     rows, scales = {bag: vocabulary_rows(terms[bag]) for bag in terms}, Scales(pages)
     layers = new_layers(terms)
     batch = Batch([Prepared(page, rows, scales) for page in pages], layers, None)
-    expected = opinions(batch)[-1].sigmoid().detach().numpy()
+    expected = logits(batch)[-1].sigmoid().detach().numpy()
     model = Model(as_arrays(layers, terms, scales))
-    found = np.concatenate([model.beliefs(page.evidence) for page in pages])
+    found = np.concatenate([model.probabilities(page.features) for page in pages])
     np.testing.assert_allclose(found, expected, atol=1e-4)

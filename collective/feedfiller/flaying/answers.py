@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.dates import aware, read_date
 from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, unique
-from collective.feedfiller.flaying.metadata.reading import words
+from collective.feedfiller.flaying.metadata.visibletext import words
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.markup import parse
 

@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
 from collective.feedfiller.flaying.metadata import Metadata
+from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.markup import parse
 from collective.feedfiller.urls import absolute
 
@@ -40,6 +41,10 @@ class Page:
         return html_to_unicode(self.content_type, self.content)[1]
 
     @cached_property
+    def utf8(self) -> bytes:
+        return self.source.encode("utf-8", "replace")
+
+    @cached_property
     def tree(self) -> HtmlElement:
         return parse(self.source)
 
@@ -58,4 +63,6 @@ class Page:
 
     @cached_property
     def metadata(self) -> Metadata:
-        return Metadata(self)
+        return Metadata(
+            Sources(self.tree, self.utf8, self.url, self.base_url, self.headers, self.teaser.title)
+        )

@@ -8,7 +8,7 @@ from publisher import story
 
 from collective.feedfiller import flay
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.automatic.finding import survey
+from collective.feedfiller.flaying.automatic.extraction import segment
 from collective.feedfiller.flaying.automatic.model import MODEL_PATH
 from collective.feedfiller.flaying.automatic.pruning import prune
 from collective.feedfiller.flaying.page import Page, Teaser
@@ -56,12 +56,12 @@ def test_a_page_without_an_article_is_left_to_the_whole_body_flayer():
 
 def test_blocks_are_what_reads_as_a_paragraph():
     html = "<div>a <b>b</b><br>c<br> <br>d<p>e</p>f<pre>g<br><br><div>h</div></pre></div>"
-    outline, _ = survey(Page(html.encode(), URL))
+    outline, _ = segment(Page(html.encode(), URL))
     assert blocks_of(outline) == ["a b c", "d", "e", "f", "g h"]
 
 
 def test_the_feed_tells_what_the_page_does_not():
-    _, hints = survey(Page(b"<p>Text", URL, teaser=Teaser("Piers", "They will be mended.")))
+    _, hints = segment(Page(b"<p>Text", URL, teaser=Teaser("Piers", "They will be mended.")))
     assert (hints.title, hints.summary) == ("Piers", "They will be mended.")
 
 
@@ -89,12 +89,12 @@ def test_no_markup_makes_a_flayer_fail(html):
 
 
 @given(soups, st.randoms())
-def test_pruning_keeps_the_chosen_blocks_and_no_others(html, chance):
+def test_pruning_keeps_the_chosen_blocks_and_no_others(html, rng):
     for tag in ("figcaption", "video", "embed", "picture", "noscript"):  # These stay whole.
         html = html.replace(tag, "div")
-    outline, _ = survey(Page(f"<p>first</p>{html}".encode(), URL))
-    chosen = np.array([chance.random() < 0.5 for _ in range(outline.count)])
-    chosen[chance.randrange(outline.count)] = True
+    outline, _ = segment(Page(f"<p>first</p>{html}".encode(), URL))
+    chosen = np.array([rng.random() < 0.5 for _ in range(outline.count)])
+    chosen[rng.randrange(outline.count)] = True
     wanted = " ".join(np.array(blocks_of(outline))[chosen])
     assert "".join(prune(outline, chosen).text_content().split()) == "".join(wanted.split())
 

@@ -20,6 +20,6 @@ class AutomaticFlayer(Flayer):
 
     def body(self, page: Page) -> HtmlElement | None:
         # NumPy is slow to import, and many processes never flay a page.
-        from collective.feedfiller.flaying.automatic.finding import find_article
+        from collective.feedfiller.flaying.automatic.extraction import find_article
 
         return find_article(page, self._model)

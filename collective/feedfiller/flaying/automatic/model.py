@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic.evidence import Evidence
-from collective.feedfiller.flaying.automatic.network import opinions
+from collective.feedfiller.flaying.automatic.features import Features
+from collective.feedfiller.flaying.automatic.network import logits
 from collective.feedfiller.flaying.automatic.tokens import TERM_BITS, Bag
 
 MODEL_PATH = Path(__file__).with_name("model.npy")
@@ -20,16 +20,18 @@ _ROWS_AT_ONCE = 16
 class Model:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.weights = {name: arrays[name].astype(np.float32) for name in arrays}
-        self._rows = {bag: vocabulary_rows(arrays[f"{bag}.terms"]) for bag in ("wording", "naming")}
+        self._rows = {
+            bag: vocabulary_rows(arrays[f"{bag}.terms"]) for bag in ("text_terms", "markup_terms")
+        }
 
     @classmethod
     def load(cls, path: Path) -> "Model":
         record = np.load(path, allow_pickle=False)
         return cls({name: record[name] for name in record.dtype.names})
 
-    def beliefs(self, evidence: Evidence) -> np.ndarray:
+    def probabilities(self, features: Features) -> np.ndarray:
         """For each block, the probability that it is part of the article."""
-        return 0.5 + 0.5 * np.tanh(0.5 * opinions(_PageGraph(self, evidence))[-1])
+        return 0.5 + 0.5 * np.tanh(0.5 * logits(_PageGraph(self, features))[-1])
 
     def embedded(self, vocabulary: str, bag: Bag, count: int) -> np.ndarray:
         """For each of `count` rows, the weighted sum of its terms' vectors."""
@@ -61,36 +63,38 @@ def vocabulary_rows(terms: np.ndarray) -> np.ndarray:
     return rows
 
 
-def relatives(evidence: Evidence) -> dict[str, np.ndarray]:
+def neighbours(features: Features) -> dict[str, np.ndarray]:
     """For each block, the number of each other block that it hears from."""
-    blocks = np.arange(len(evidence.lengths))
+    blocks = np.arange(len(features.lengths))
     return {
         "previous": np.maximum(blocks - 1, 0),
         "next": np.minimum(blocks + 1, blocks[-1]),
         "behind": np.maximum(blocks - _WINDOW, 0),
         "ahead": np.minimum(blocks + _WINDOW + 1, blocks[-1]),
-        "heading": evidence.headings,
-        "headline": np.full(len(blocks), evidence.headline),
+        "heading": features.headings,
+        "headline": np.full(len(blocks), features.headline),
     }
 
 
 class _PageGraph:
     xp: Any = np
 
-    def __init__(self, model: Model, evidence: Evidence) -> None:
-        self._weights, self._evidence = model.weights, evidence
-        self._relatives = relatives(evidence) | {"parent": evidence.parents}
-        count, nodes = len(evidence.lengths), evidence.node_measures
-        wording = model.embedded("wording", evidence.wording, count)
-        framing = model.embedded("wording", evidence.framing, count)
-        naming = model.embedded("naming", evidence.naming, len(nodes))
-        nodes = np.concatenate([nodes, naming], 1)
-        self.blocks = np.concatenate([evidence.block_measures, nodes[:count], wording, framing], 1)
+    def __init__(self, model: Model, features: Features) -> None:
+        self._weights, self._features = model.weights, features
+        self._neighbours = neighbours(features) | {"parent": features.parents}
+        count, nodes = len(features.lengths), features.node_features
+        text_terms = model.embedded("text_terms", features.text_terms, count)
+        edge_terms = model.embedded("text_terms", features.edge_terms, count)
+        markup_terms = model.embedded("markup_terms", features.markup_terms, len(nodes))
+        nodes = np.concatenate([nodes, markup_terms], 1)
+        self.blocks = np.concatenate(
+            [features.block_features, nodes[:count], text_terms, edge_terms], 1
+        )
         self.boxes = nodes[count:]
-        self.lengths = evidence.lengths[:, None]
-        self._style_order = evidence.styles.argsort()
-        self._style_starts = _run_starts(evidence.styles[self._style_order])
-        edges = np.concatenate([evidence.firsts, evidence.stops])
+        self.lengths = features.lengths[:, None]
+        self._style_order = features.styles.argsort()
+        self._style_starts = _run_starts(features.styles[self._style_order])
+        edges = np.concatenate([features.firsts, features.stops])
         self._edge_order = edges.argsort()
         self._edges_passed = edges[self._edge_order].searchsorted(np.arange(count), "right")
 
@@ -104,12 +108,12 @@ class _PageGraph:
         outputs += self._weights[f"{name}.bias"]
         return np.maximum(outputs, 0, out=outputs) if relu else outputs
 
-    def at(self, relative: str, values: np.ndarray) -> np.ndarray:
-        return values.take(self._relatives[relative], 0)
+    def at(self, neighbour: str, values: np.ndarray) -> np.ndarray:
+        return values.take(self._neighbours[neighbour], 0)
 
     def box_sums(self, values: np.ndarray) -> np.ndarray:
         running = _running(values)
-        return running.take(self._evidence.stops, 0) - running.take(self._evidence.firsts, 0)
+        return running.take(self._features.stops, 0) - running.take(self._features.firsts, 0)
 
     def inherited(self, values: np.ndarray) -> np.ndarray:
         steps = np.concatenate([values, -values]).take(self._edge_order, 0)
@@ -117,7 +121,7 @@ class _PageGraph:
 
     def style_sums(self, values: np.ndarray) -> np.ndarray:
         sums = np.add.reduceat(values.take(self._style_order, 0), self._style_starts)
-        return sums.take(self._evidence.styles, 0)
+        return sums.take(self._features.styles, 0)
 
     def page_sums(self, values: np.ndarray) -> np.ndarray:
         return values.sum(0, keepdims=True).repeat(len(values), 0)

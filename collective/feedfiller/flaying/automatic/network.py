@@ -20,7 +20,7 @@ class Graph(Protocol):
     def dense(self, name: str, *inputs: Array, relu: bool = False) -> Array:
         """The layer of this name, applied to the inputs side by side."""
 
-    def at(self, relative: str, values: Array) -> Array:
+    def at(self, neighbour: str, values: Array) -> Array:
         """For each block, the row of its "parent", or the "previous" or "next" block, and so on."""
 
     def box_sums(self, values: Array) -> Array:
@@ -39,22 +39,22 @@ class Graph(Protocol):
         """For each block, the sum over the blocks before it."""
 
 
-def opinions(graph: Graph) -> list[Array]:
+def logits(graph: Graph) -> list[Array]:
     """The log-odds that each block is part of the article: at first sight, and after each round."""
     boxes = graph.dense("box", graph.boxes, relu=True)
     blocks = graph.dense("block", graph.blocks, *_from_above(graph, boxes), relu=True)
-    said = graph.dense("say0", blocks)
-    found = [said[:, 0]]
+    output = graph.dense("out0", blocks)
+    found = [output[:, 0]]
     for number in range(1, ROUNDS + 1):
-        belief = 0.5 + 0.5 * graph.xp.tanh(0.5 * said[:, :1])
-        for_boxes, for_blocks = _messages(graph, belief, said[:, 1:])
+        probability = 0.5 + 0.5 * graph.xp.tanh(0.5 * output[:, :1])
+        for_boxes, for_blocks = _messages(graph, probability, output[:, 1:])
         boxes = graph.dense(f"box{number}", boxes, *for_boxes, relu=True)
-        heard = graph.dense(
-            f"hear{number}", blocks, *_from_above(graph, boxes), *for_blocks, relu=True
+        hidden = graph.dense(
+            f"hidden{number}", blocks, *_from_above(graph, boxes), *for_blocks, relu=True
         )
-        blocks = blocks + graph.dense(f"learn{number}", heard)
-        said = graph.dense(f"say{number}", blocks)
-        found.append(said[:, 0])
+        blocks = blocks + graph.dense(f"residual{number}", hidden)
+        output = graph.dense(f"out{number}", blocks)
+        found.append(output[:, 0])
     return found
 
 
@@ -62,18 +62,18 @@ def _from_above(graph: Graph, boxes: Array) -> list[Array]:
     return [graph.at("parent", boxes), 0.2 * graph.inherited(boxes)]
 
 
-def _messages(graph: Graph, belief: Array, word: Array) -> tuple[list[Array], list[Array]]:
-    """What boxes and blocks hear of the blocks' beliefs, and of the `word` that each passes on.
+def _messages(graph: Graph, probability: Array, message: Array) -> tuple[list[Array], list[Array]]:
+    """The inputs that boxes and blocks get from each block's `probability` and `message`.
 
-    A block's *mass* is as much of its length as is believed to be the article.
+    A block's *mass* is its length times its probability.
     """
     xp, lengths = graph.xp, graph.lengths
-    mass = belief * lengths
-    page = graph.page_sums(xp.concatenate([mass, mass * word], 1))
+    mass = probability * lengths
+    page = graph.page_sums(xp.concatenate([mass, mass * message], 1))
     page_mass = page[:, :1] + 1
     share = mass / page_mass
-    said = xp.concatenate([belief, word], 1)
-    weighted = xp.concatenate([lengths, share, lengths * said], 1)
+    output = xp.concatenate([probability, message], 1)
+    weighted = xp.concatenate([lengths, share, lengths * output], 1)
 
     box = graph.box_sums(weighted)
     box_share = box[:, 1:2]
@@ -84,7 +84,7 @@ def _messages(graph: Graph, belief: Array, word: Array) -> tuple[list[Array], li
     behind, ahead = running - graph.at("behind", running), graph.at("ahead", running) - running
     before = running[:, 1:2]
     for_blocks = [
-        *(graph.at("previous", said), graph.at("next", said), graph.at("heading", said)),
+        *(graph.at("previous", output), graph.at("next", output), graph.at("heading", output)),
         *(style[:, 2:] / style[:, :1], style[:, 1:2]),
         *(page[:, 1:] / page_mass, xp.log(page_mass) - 8),
         *(behind[:, 2:] / (behind[:, :1] + 1), ahead[:, 2:] / (ahead[:, :1] + 1)),

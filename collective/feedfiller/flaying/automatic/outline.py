@@ -21,15 +21,15 @@ _NOT_TEXT = (
 
 
 @cache
-def among(*tags: str) -> np.ndarray:
+def tag_mask(*tags: str) -> np.ndarray:
     """A table that tells, for each code, whether it stands for one of `tags`."""
     return np.array([tag in tags for tag in CODES])
 
 
-_IS_BLOCK = among(*BLOCKS)
+_IS_BLOCK = tag_mask(*BLOCKS)
 
 
-def empty_the_frame(body: HtmlElement) -> None:
+def strip_non_content(body: HtmlElement) -> None:
     """Empty what is never the article. On most pages, that saves a third of the work."""
     for element in list(body.iter("nav", "footer")):
         # One that was left open holds the rest of the page, and a quote's names its source.
@@ -164,7 +164,7 @@ class Outline:
 
     def ranges(self, *tags: str) -> list[slice]:
         """The blocks in each element that has one of these tags, and any blocks."""
-        chosen = (among(*tags)[self.tags] & self.covers).nonzero()[0]
+        chosen = (tag_mask(*tags)[self.tags] & self.covers).nonzero()[0]
         return list(map(slice, self.firsts[chosen].tolist(), self.stops[chosen].tolist()))
 
     def text(self, block: int) -> str:

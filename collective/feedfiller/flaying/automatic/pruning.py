@@ -3,12 +3,12 @@
 import numpy as np
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.automatic.illustrations import MEDIA_TAGS, reduce_to_media
-from collective.feedfiller.flaying.automatic.outline import Outline, among
+from collective.feedfiller.flaying.automatic.media import MEDIA_TAGS, reduce_to_media
+from collective.feedfiller.flaying.automatic.outline import Outline, tag_mask
 from collective.feedfiller.markup import WRAPPERS, vacate
 
 # These hold an article. A table, a list or a paragraph can only be a part of one.
-_MAY_BE_ROOT = among(*WRAPPERS, "td", "li", "dd")
+_MAY_BE_ROOT = tag_mask(*WRAPPERS, "td", "li", "dd")
 _NEVER_CLUTTER = ("br", "hr", "tr", "td", "th", "tbody", "colgroup")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic.outline import Outline, among
+from collective.feedfiller.flaying.automatic.outline import Outline, tag_mask
 from collective.feedfiller.markup import HEADINGS
 
 _REGIONS = (
@@ -12,12 +12,16 @@ _REGIONS = (
 )
 LINK, HEADING, H1, CAPTION = range(4)
 QUOTE, ITEM, CELL, CODE = range(_REGIONS.index(["blockquote"]), _REGIONS.index(["pre"]) + 1)
-_REGION_BITS = np.sum([among(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype("<u4")
+_REGION_BITS = np.sum([tag_mask(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype(
+    "<u4"
+)
 
-_THINGS = (["img"], ["input", "select", "textarea", "button"], ["a"], ["br"], ["hr"])
+_COUNTED_TAGS = (["img"], ["input", "select", "textarea", "button"], ["a"], ["br"], ["hr"])
 IMAGE, FIELD = 1, 2
 # For each tag code, its number among the things, or 0 for any other tag.
-_THING_NUMBERS = np.sum([among(*tags) * number for number, tags in enumerate(_THINGS, 1)], 0)
+_COUNTED_NUMBERS = np.sum(
+    [tag_mask(*tags) * number for number, tags in enumerate(_COUNTED_TAGS, 1)], 0
+)
 
 
 def region_shares(outline: Outline, piece_shares: np.ndarray) -> np.ndarray:
@@ -27,9 +31,9 @@ def region_shares(outline: Outline, piece_shares: np.ndarray) -> np.ndarray:
     return np.add.reduceat(flags * piece_shares[:, None], outline.first_pieces)
 
 
-def thing_counts(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def tag_counts(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """How many of each thing start in the gap before each block, in it, and in the gap after."""
-    width = len(_THINGS) + 1
-    cells = outline.zones * width + _THING_NUMBERS[outline.tags]
+    width = len(_COUNTED_TAGS) + 1
+    cells = outline.zones * width + _COUNTED_NUMBERS[outline.tags]
     counts = np.bincount(cells, minlength=(2 * outline.count + 1) * width).reshape(-1, width)
     return counts[:-1:2], counts[1::2], counts[2::2]

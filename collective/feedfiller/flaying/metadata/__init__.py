@@ -3,21 +3,17 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from collective.feedfiller.flaying.metadata.authors import find_authors
-from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.copyright import find_copyright
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.linkeddata import Thing
 from collective.feedfiller.flaying.metadata.permissions import find_license, find_mining_reservation
 from collective.feedfiller.flaying.metadata.published import find_published
+from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.flaying.metadata.title import Headline, find_headline
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
-
-if TYPE_CHECKING:
-    from collective.feedfiller.flaying.page import Page
 
 _LANGUAGE_TAG = r"(?i)\s*(?!und|utf)([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?\b"
 
@@ -25,16 +21,16 @@ _LANGUAGE_TAG = r"(?i)\s*(?!und|utf)([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]
 class Metadata:
     """Each field is found when it is first asked for, and none changes the page's tree."""
 
-    def __init__(self, page: "Page") -> None:
-        self.page = page
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
 
     @property
     def linked_data(self) -> list[Thing]:
-        return self._clues.linked_data
+        return self._sources.linked_data
 
     @cached_property
     def headline(self) -> Headline:
-        return find_headline(self._clues)
+        return find_headline(self._sources)
 
     @property
     def title(self) -> str:
@@ -42,33 +38,33 @@ class Metadata:
 
     @cached_property
     def authors(self) -> tuple[str, ...]:
-        return find_authors(self._clues, self._layout)
+        return find_authors(self._sources, self._layout)
 
     @cached_property
     def published(self) -> datetime | None:
-        return find_published(self._clues, self._layout, self.language)
+        return find_published(self._sources, self._layout, self.language)
 
     @cached_property
     def copyright(self) -> str:
-        return find_copyright(self._clues, self._layout)
+        return find_copyright(self._sources, self._layout)
 
     @cached_property
     def license(self) -> str:
-        return find_license(self._clues, self._layout)
+        return find_license(self._sources, self._layout)
 
     @cached_property
     def mining_reservation(self) -> str:
-        return find_mining_reservation(self._clues, self._layout)
+        return find_mining_reservation(self._sources, self._layout)
 
     @cached_property
     def language(self) -> str:
         """A tag such as "de" or "pt-BR"."""
         stated = [
-            self.page.tree.get("lang", ""),
-            self.page.tree.get("xml:lang", ""),
-            *self._clues.works.raw("inLanguage", "alternateName"),
-            *self._clues.meta("content-language og:locale dc.language language"),
-            self.page.headers.get("content-language", ""),
+            self._sources.tree.get("lang", ""),
+            self._sources.tree.get("xml:lang", ""),
+            *self._sources.works.raw("inLanguage", "alternateName"),
+            *self._sources.meta("content-language og:locale dc.language language"),
+            self._sources.headers.get("content-language", ""),
         ]
         for tag in filter(None, map(pattern(_LANGUAGE_TAG).match, stated)):
             language, script, region = tag.groups("")
@@ -81,25 +77,23 @@ class Metadata:
 
     @cached_property
     def canonical_url(self) -> str:
-        return self._first_address(self._clues.links("canonical") + self._clues.raw_meta("og:url"))
+        return self._first_address(
+            self._sources.links("canonical") + self._sources.raw_meta("og:url")
+        )
 
     def _images(self) -> Iterator[str]:
-        clues = self._clues
-        yield from clues.raw_meta("og:image og:image:secure_url og:image:url")
-        yield from clues.works.raw("image", "url", "contentUrl")
-        yield from clues.raw_meta("twitter:image twitter:image:src")
-        yield from clues.links("image_src")
-        for item in clues.items("image")[:1]:
+        sources = self._sources
+        yield from sources.raw_meta("og:image og:image:secure_url og:image:url")
+        yield from sources.works.raw("image", "url", "contentUrl")
+        yield from sources.raw_meta("twitter:image twitter:image:src")
+        yield from sources.links("image_src")
+        for item in sources.items("image")[:1]:
             if not self._layout.within(item, "author|logo|^aside"):
                 yield item.get("content") or item.get("src", "")
 
     def _first_address(self, links: Iterable[str]) -> str:
-        addresses = (absolute(link, self.page.base_url) for link in links if link.strip())
+        addresses = (absolute(link, self._sources.base_url) for link in links if link.strip())
         return next(filter(None, addresses), "")
-
-    @cached_property
-    def _clues(self) -> Clues:
-        return Clues(self.page)
 
     @cached_property
     def _layout(self) -> Layout:

@@ -6,34 +6,34 @@ from itertools import chain, islice
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.metadata.bylines import Bylines, Names, names_in
-from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, unique
-from collective.feedfiller.flaying.metadata.reading import plain, value_of, words
+from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.metadata.visibletext import plain, value_of, words
 from collective.feedfiller.flaying.regexes import pattern
 
 _META = """citation_author author article:author dc.creator parsely-author sailthru.author byl
 og:article:author og:author cxenseparse:author dc.author authors"""
 
 
-def find_authors(clues: Clues, layout: Layout) -> tuple[str, ...]:
-    bylines = Bylines(clues, layout)
-    names = _likeliest(clues, layout, bylines)
+def find_authors(sources: Sources, layout: Layout) -> tuple[str, ...]:
+    bylines = Bylines(sources, layout)
+    names = _likeliest(sources, layout, bylines)
     if len(names) == 1:
         # Many systems declare only the first of several authors.
         for shown in chain(bylines.spelled_out(lines=4), [bylines.linked_with(names[0])]):
-            has_more = len(unique(shown)) > 1 and not clues.resembles_site(shown[-1])
+            has_more = len(unique(shown)) > 1 and not sources.resembles_site(shown[-1])
             if has_more and set(words(names[0])) < set(words(" ".join(shown))):
                 return unique(shown)
     return unique(names)
 
 
-def _likeliest(clues: Clues, layout: Layout, bylines: Bylines) -> Names:
+def _likeliest(sources: Sources, layout: Layout, bylines: Bylines) -> Names:
     def is_vague(names: Names) -> bool:
         """The site's name or a login: good enough only if the page names nobody else."""
-        return all((name.isascii() and " " not in name) or clues.is_site(name) for name in names)
+        return all((name.isascii() and " " not in name) or sources.is_site(name) for name in names)
 
-    stated = chain(_in_linked_data(clues), bylines.spelled_out(), _in_tags(clues, layout))
+    stated = chain(_in_linked_data(sources), bylines.spelled_out(), _in_tags(sources, layout))
     vague: list[Names] = []
     for names in filter(None, stated):
         if not is_vague(names):
@@ -44,24 +44,24 @@ def _likeliest(clues: Clues, layout: Layout, bylines: Bylines) -> Names:
     for names in islice(bylines.marked(), 2):
         if not is_vague(names):
             return names
-    return min(vague, key=lambda names: clues.is_site(names[0]))
+    return min(vague, key=lambda names: sources.is_site(names[0]))
 
 
-def _in_linked_data(clues: Clues) -> Iterator[Names]:
+def _in_linked_data(sources: Sources) -> Iterator[Names]:
     for key in ("author", "creator"):
-        for values in clues.works.each(key, "name", "givenName familyName"):
+        for values in sources.works.each(key, "name", "givenName familyName"):
             yield _names(map(plain, values))
 
 
-def _in_tags(clues: Clues, layout: Layout) -> Iterator[Names]:
+def _in_tags(sources: Sources, layout: Layout) -> Iterator[Names]:
     for name in _META.split():
-        if values := clues.meta(name):
+        if values := sources.meta(name):
             yield _names(values)
     for number in "12":
-        if any(map(pattern(LEAD_IN).fullmatch, clues.meta(f"twitter:label{number}"))):
-            yield _names(clues.meta(f"twitter:data{number}"))
+        if any(map(pattern(LEAD_IN).fullmatch, sources.meta(f"twitter:label{number}"))):
+            yield _names(sources.meta(f"twitter:data{number}"))
     # Further scopes are replies and other stories.
-    items = [item for item in clues.items("author") if not layout.is_aside(item)]
+    items = [item for item in sources.items("author") if not layout.is_aside(item)]
     yield [name for item in items if _scope(item) is _scope(items[0]) for name in _of_item(item)]
 
 

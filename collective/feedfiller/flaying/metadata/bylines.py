@@ -6,7 +6,6 @@ from itertools import chain, dropwhile, islice, pairwise, starmap
 from lxml.html import HtmlElement
 
 from collective.feedfiller.dates import read_date
-from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.names import (
     LEAD_IN,
@@ -14,7 +13,13 @@ from collective.feedfiller.flaying.metadata.names import (
     looks_like_a_name,
     read_names,
 )
-from collective.feedfiller.flaying.metadata.reading import Line, lines_in, outward, tidy
+from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.metadata.visibletext import (
+    Line,
+    lines_in,
+    normalize_space,
+    self_and_ancestors,
+)
 from collective.feedfiller.flaying.regexes import pattern
 
 Names = list[str]
@@ -41,19 +46,19 @@ _MOST_BOXES = 12
 class Bylines:
     """Each method yields the names of one byline after another, the likeliest first."""
 
-    def __init__(self, clues: Clues, layout: Layout) -> None:
-        self.clues, self.layout = clues, layout
+    def __init__(self, sources: Sources, layout: Layout) -> None:
+        self.sources, self.layout = sources, layout
 
     def spelled_out(self, lines: int | None = None) -> Iterator[Names]:
         """The first line near the headline that reads like "4 March | By Ada Example"."""
-        pairs = pairwise(chain(islice(self.layout.opening(), lines), [None]))
+        pairs = pairwise(chain(islice(self.layout.header_lines(), lines), [None]))
         return islice(filter(None, starmap(self._after_lead_in, pairs)), 1)
 
     def marked(self) -> Iterator[Names]:
         """Text near the headline that a link, a class, a portrait or a job shows to be a name."""
-        for line in self.layout.opening():
+        for line in self.layout.header_lines():
             for place, holder in enumerate(line.holders[:12]):
-                text = tidy(line.pieces[place])
+                text = normalize_space(line.pieces[place])
                 if 1 < len(text) < _LONGEST_CREDIT and self._is_marked(text, holder, line):
                     rest = line._replace(pieces=line.pieces[place:])
                     if (names := _visible_names(rest.parts)) and not self.layout.is_aside(holder):
@@ -61,9 +66,9 @@ class Bylines:
 
     def linked_with(self, name: str) -> Names:
         """The row of links to authors' pages that starts with `name`."""
-        lines = islice(self.layout.opening(), 8)
+        lines = islice(self.layout.header_lines(), 8)
         pieces = (
-            (tidy(piece), holder)
+            (normalize_space(piece), holder)
             for line in lines
             for piece, holder in zip(line.pieces, line.holders, strict=True)
         )
@@ -77,15 +82,15 @@ class Bylines:
 
     def anywhere(self) -> Iterator[Names]:
         """Signatures and authors' boxes, which mostly stand below the article."""
-        clues, layout = self.clues, self.layout
-        for hit in clues.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
-            lines = iter(()) if layout.in_other_story(hit.holder) else hit.lines()
+        sources, layout = self.sources, self.layout
+        for node in sources.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
+            lines = iter(()) if layout.in_other_story(node.holder) else node.lines()
             line, following = next(lines, None), next(lines, None)
             if line and (names := self._after_lead_in(line, following)):
                 yield names
-        if clues.is_article:
-            boxes = _having(clues.tree.iter(), "class", _CLASS_HINT, _CLASS)
-            links = _having(clues.tree.iter("a"), "href", _AUTHOR_PAGE)
+        if sources.is_article:
+            boxes = _having(sources.tree.iter(), "class", _CLASS_HINT, _CLASS)
+            links = _having(sources.tree.iter("a"), "href", _AUTHOR_PAGE)
             for element in chain(islice(boxes, _MOST_BOXES), islice(links, _MOST_BOXES)):
                 is_own = layout.is_box(element) and not layout.in_other_story(element)
                 if is_own and (names := names_in(element)):
@@ -104,7 +109,7 @@ class Bylines:
     def _is_marked(self, text: str, holder: HtmlElement, line: Line) -> bool:
         if _links_to_author(holder):
             return True
-        full_name = pattern(_FULL_NAME).match(text) if self.clues.is_article else None
+        full_name = pattern(_FULL_NAME).match(text) if self.sources.is_article else None
         if self.layout.within(holder, _CLASS, 5 if full_name else 2) or (
             full_name and (_has_portrait(full_name[0], holder) or _names_a_job(line))
         ):
@@ -147,7 +152,7 @@ def _visible_names(text: str) -> Names:
 
 
 def _links_to_author(holder: HtmlElement) -> bool:
-    for link in islice(outward(holder), 3):
+    for link in islice(self_and_ancestors(holder), 3):
         if link.tag == "a":
             is_profile = pattern(_PROFILE).search(link.get("href", ""))
             return bool(is_profile) or "author" in link.get("rel", "")
@@ -159,5 +164,5 @@ def _names_a_job(line: Line) -> bool:
 
 
 def _has_portrait(name: str, holder: HtmlElement) -> bool:
-    *_, box = islice(outward(holder), 4)
+    *_, box = islice(self_and_ancestors(holder), 4)
     return len(box) < 10 and any(image.get("alt") == name for image in islice(box.iter("img"), 3))

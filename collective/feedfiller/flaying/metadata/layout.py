@@ -6,12 +6,12 @@ from itertools import islice, tee
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.metadata.reading import (
+from collective.feedfiller.flaying.metadata.visibletext import (
     Line,
-    label,
     lines_after,
     lines_before,
-    outward,
+    markup_label,
+    self_and_ancestors,
 )
 from collective.feedfiller.flaying.regexes import pattern
 
@@ -27,15 +27,15 @@ _PARAGRAPH = 200
 class Layout:
     def __init__(self, heading: HtmlElement | None) -> None:
         # Their classes tell of the whole page: "has-sidebar", "comments-open".
-        self._around = set() if heading is None else set(outward(heading))
+        self._around = set() if heading is None else set(self_and_ancestors(heading))
         self._in_article = any(outer.tag == "article" for outer in self._around)
         self._other_story = f"{_OTHER_STORY}|^{'article' if self._in_article else 'footer'}"
         # Each copy of a tee starts at the first line, and no line is read twice.
-        (self._opening,) = tee(() if heading is None else _opening(heading), 1)
+        (self._header_lines,) = tee(() if heading is None else _header_lines(heading), 1)
 
-    def opening(self) -> Iterator[Line]:
+    def header_lines(self) -> Iterator[Line]:
         """The short lines around the headline, where byline and date stand; the nearest first."""
-        return copy(self._opening)
+        return copy(self._header_lines)
 
     def within(self, element: HtmlElement, kinds: str, levels: int = 10) -> bool:
         """Whether `element` is in a box of one of these `kinds` that the headline is not in."""
@@ -43,7 +43,7 @@ class Layout:
         for _ in range(levels):
             if not self.is_box(element):
                 break
-            if search(label(element)):
+            if search(markup_label(element)):
                 return True
             element = element.getparent()
         return False
@@ -68,7 +68,7 @@ class Layout:
         return next(articles[0].iter("h2", "h3", "h4"), None) is not None
 
 
-def _opening(heading: HtmlElement) -> Iterator[Line]:
+def _header_lines(heading: HtmlElement) -> Iterator[Line]:
     after = _short(islice(lines_after(heading), 20))
     yield from islice(after, 6)
     yield from lines_before(heading)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.metadata.reading import plain, tidy
+from collective.feedfiller.flaying.metadata.visibletext import normalize_space, plain
 from collective.feedfiller.flaying.regexes import pattern
 
 Thing = dict[str, Any]
@@ -72,7 +72,7 @@ class Works:
         for field in (*fields, "@value"):
             # A field such as "givenName familyName" joins the values of its keys.
             values = (_joined(own.get(key) or named.get(key)) for key in field.split())
-            if text := tidy(" ".join(values)):
+            if text := normalize_space(" ".join(values)):
                 return text
         return ""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from collective.feedfiller.flaying.metadata.reading import LONGEST, tidy
+from collective.feedfiller.flaying.metadata.visibletext import LONGEST, normalize_space
 from collective.feedfiller.flaying.regexes import pattern
 
 _WRITTEN = (
@@ -64,7 +64,7 @@ def unique(names: Iterable[str]) -> tuple[str, ...]:
 
 def read_names(byline: str) -> list[str]:
     """The names in text such as "By Ada Example and Bo Sample, Staff Writers | 4 March"."""
-    text = tidy(byline)[:LONGEST]
+    text = normalize_space(byline)[:LONGEST]
     if named := pattern(_MAIL_AND_NAME).fullmatch(text):
         text = named[1]
     if lead_in := pattern(LEAD_IN).match(text):

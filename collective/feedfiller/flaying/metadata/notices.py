@@ -1,6 +1,6 @@
 """From a footer's line to the copyright notice in it, without the links and credits beside it."""
 
-from collective.feedfiller.flaying.metadata.reading import tidy, words
+from collective.feedfiller.flaying.metadata.visibletext import normalize_space, words
 from collective.feedfiller.flaying.regexes import pattern
 
 YEAR = r"\b(?:19|20)\d\d"
@@ -69,7 +69,7 @@ def _joined(pieces: list[str]) -> str:
         if is_whole and not goes_on:
             break
         text += piece[:1000]
-    return tidy(text)
+    return normalize_space(text)
 
 
 def _cut(text: str) -> str:

@@ -5,9 +5,9 @@ from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import FOOTER, PICTURE, Layout
-from collective.feedfiller.flaying.metadata.reading import text_of, tidy
+from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.metadata.visibletext import normalize_space, text_of
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
@@ -36,37 +36,37 @@ _MINING_IS_RESERVED = (
 )
 
 
-def find_license(clues: Clues, layout: Layout) -> str:
+def find_license(sources: Sources, layout: Layout) -> str:
     """A short name such as "CC BY-SA 4.0", or else the licence's address or stated name."""
     declared = [
-        *clues.works.raw("license", "url", "@id", "name"),
-        *clues.links("license"),
-        *clues.raw_meta("dc.license dc.rights.license license"),
+        *sources.works.raw("license", "url", "@id", "name"),
+        *sources.links("license"),
+        *sources.raw_meta("dc.license dc.rights.license license"),
     ]
-    for text in (*declared, *clues.meta("dc.rights copyright")):
+    for text in (*declared, *sources.meta("dc.rights copyright")):
         if name := _creative_commons(text):
             return name
-    others = (_other(text, clues) for text in declared)
-    return next(filter(None, chain(_shown(clues, layout), others)), "")
+    others = (_other(text, sources) for text in declared)
+    return next(filter(None, chain(_shown(sources, layout), others)), "")
 
 
-def _shown(clues: Clues, layout: Layout) -> Iterator[str]:
-    marked = _last_links(clues, "rel", "license")
-    for link in chain(marked, _last_links(clues, "href", "creativecommons.org")):
+def _shown(sources: Sources, layout: Layout) -> Iterator[str]:
+    marked = _last_links(sources, "rel", "license")
+    for link in chain(marked, _last_links(sources, "href", "creativecommons.org")):
         if (name := _creative_commons(link.get("href", ""))) and _is_for_the_page(link, layout):
             yield name
     names = f"{_SHORT_NAME}|{_LONG_NAME}"
-    for hit in clues.texts.search("CC BY", "CC-BY", "Commons", regex=names, backwards=True):
-        if _is_for_the_page(hit.holder, layout):
-            yield _creative_commons(hit.text)
+    for node in sources.texts.search("CC BY", "CC-BY", "Commons", regex=names, backwards=True):
+        if _is_for_the_page(node.holder, layout):
+            yield _creative_commons(node.text)
     yield from (
-        _other(link.get("href", ""), clues) for link in marked if _is_for_the_page(link, layout)
+        _other(link.get("href", ""), sources) for link in marked if _is_for_the_page(link, layout)
     )
 
 
-def _last_links(clues: Clues, name: str, hint: str) -> list[HtmlElement]:
+def _last_links(sources: Sources, name: str, hint: str) -> list[HtmlElement]:
     """The last few whose attribute `name` holds `hint`, from the end of the page."""
-    links = clues.tree.iter("a") if clues.mentions(hint) else ()
+    links = sources.tree.iter("a") if sources.mentions(hint) else ()
     return [link for link in links if hint in link.get(name, "")][-12:][::-1]
 
 
@@ -94,32 +94,36 @@ def _creative_commons(text: str) -> str:
     return " ".join(filter(None, parts)).upper()
 
 
-def _other(text: str, clues: Clues) -> str:
+def _other(text: str, sources: Sources) -> str:
     """Any other licence. Many sites mark their imprint or their terms as one, though."""
     if "/" not in text:
-        return tidy(text)
-    return absolute(text, clues.page.base_url) if pattern(_LICENSE_PAGE).search(text) else ""
+        return normalize_space(text)
+    return absolute(text, sources.base_url) if pattern(_LICENSE_PAGE).search(text) else ""
 
 
-def find_mining_reservation(clues: Clues, layout: Layout) -> str:
+def find_mining_reservation(sources: Sources, layout: Layout) -> str:
     """The signals that reserve text and data mining, such as "tdm-reservation: 1; robots: noai"."""
-    statements = clues.texts.search(*_MINING, regex=_MINING_IS_RESERVED, backwards=True)
-    in_words = (tidy(hit.text) for hit in statements if layout.within(hit.holder, _SMALL_PRINT, 20))
-    return "; ".join(chain(_signals(clues), islice(in_words, 1)))
+    statements = sources.texts.search(*_MINING, regex=_MINING_IS_RESERVED, backwards=True)
+    in_words = (
+        normalize_space(node.text)
+        for node in statements
+        if layout.within(node.holder, _SMALL_PRINT, 20)
+    )
+    return "; ".join(chain(_signals(sources), islice(in_words, 1)))
 
 
-def _signals(clues: Clues) -> Iterator[str]:
-    headers = clues.page.headers
+def _signals(sources: Sources) -> Iterator[str]:
+    headers = sources.headers
 
     def tdmrep(name: str) -> str:
         """The page's own tag overrides the header."""
-        return [*clues.raw_meta(name), headers.get(name, "")][0].strip()
+        return [*sources.raw_meta(name), headers.get(name, "")][0].strip()
 
     if tdmrep("tdm-reservation") == "1":
         yield "tdm-reservation: 1"
-        if (link := tdmrep("tdm-policy")) and (policy := absolute(link, clues.page.base_url)):
+        if (link := tdmrep("tdm-policy")) and (policy := absolute(link, sources.base_url)):
             yield f"tdm-policy: {policy}"
-    robots = " ".join([*clues.meta("robots"), headers.get("x-robots-tag", "")]).lower()
+    robots = " ".join([*sources.meta("robots"), headers.get("x-robots-tag", "")]).lower()
     if values := dict.fromkeys(pattern(_NO_MINING).findall(robots)):
         yield f"robots: {', '.join(values)}"
     for name, refusal in _USAGE_HEADERS.items():

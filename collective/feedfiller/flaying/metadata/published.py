@@ -5,9 +5,9 @@ from datetime import datetime, time, timedelta, timezone
 from itertools import chain, islice
 
 from collective.feedfiller.dates import read_date, writes_day_first
-from collective.feedfiller.flaying.metadata.clues import Clues
 from collective.feedfiller.flaying.metadata.layout import Layout
-from collective.feedfiller.flaying.metadata.reading import Line, tidy, value_of
+from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.metadata.visibletext import Line, normalize_space, value_of
 from collective.feedfiller.flaying.regexes import pattern
 
 _PUBLISHED = """article:published_time og:article:published_time og:published_time
@@ -25,7 +25,7 @@ _SENTENCE = (
 )
 _OTHER_EVENT = r"(?i)\D{0,20}(?:joined|registered|registriert|since|founded|\bseit\b|foto|photo)"
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)"
-_IN_SCRIPT = r'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
+_IN_SCRIPT = rb'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
 # A longer text is a sentence, and its date is one that the story tells of.
 _DATELINE = 70
 _YEAR_LAST = r"\d(?:[.,/] ?|[a-z]{2},? |\S{0,2} (?:de )?[^\s\d]{3,12} (?:de )?)\d{4}"
@@ -33,19 +33,19 @@ _YEAR_FIRST = r"\d{4}[-/.年]\d\d?[-/.月]\d"
 _IN_TEXT = rf"^\s*+(?=.{{6,{_DATELINE}}}+\s*+$).*?(?:{_YEAR_LAST}|{_YEAR_FIRST})"
 
 
-def find_published(clues: Clues, layout: Layout, language: str) -> datetime | None:
+def find_published(sources: Sources, layout: Layout, language: str) -> datetime | None:
     def read(texts: Iterable[str]) -> Iterator[datetime]:
         day_first = writes_day_first(language)
         moments = (read_date(text, day_first=day_first) for text in texts)
         # 1970 is the timestamp 0, which stands for "no date".
         return (moment for moment in moments if moment and moment.year != 1970)
 
-    declared = list(dict.fromkeys(clues.works.all("datePublished") + clues.meta(_PUBLISHED)))
+    declared = list(dict.fromkeys(sources.works.all("datePublished") + sources.meta(_PUBLISHED)))
     # A template that declares its date in words often gives the day of the site's last build.
     exact = filter(pattern(_MACHINE_READABLE).match, declared)
-    moments = read(chain(exact, _in_microdata(clues, layout), _in_opening(layout, updates=False)))
+    moments = read(chain(exact, _in_microdata(sources, layout), _in_header(layout, updates=False)))
     if (first := next(moments, None)) is None:
-        return next(read(chain(declared, _fallbacks(clues, layout))), None)
+        return next(read(chain(declared, _fallbacks(sources, layout))), None)
     if first.utcoffset():
         return first
     return next(filter(None, (_refined(first, other) for other in islice(moments, 3))), first)
@@ -66,14 +66,14 @@ def _refined(first: datetime, other: datetime) -> datetime | None:
     return None
 
 
-def _in_microdata(clues: Clues, layout: Layout) -> Iterator[str]:
-    for item in clues.items("datePublished"):
+def _in_microdata(sources: Sources, layout: Layout) -> Iterator[str]:
+    for item in sources.items("datePublished"):
         if not layout.in_other_story(item):
             yield value_of(item)
 
 
-def _in_opening(layout: Layout, *, updates: bool) -> Iterator[str]:
-    for line in layout.opening():
+def _in_header(layout: Layout, *, updates: bool) -> Iterator[str]:
+    for line in layout.header_lines():
         part = _published_part(line)
         if (
             (texts := [part] if part else _datelines(line))
@@ -95,29 +95,31 @@ def _datelines(line: Line) -> list[str]:
     stamped.sort(key=lambda holder: holder.get("class", "").startswith(("updated", "modified")))
     texts = [holder.get("datetime") for holder in stamped]
     if pattern(r"\d\d").search(line.text):
-        is_sentence = max(map(len, map(tidy, line.pieces))) >= _DATELINE and "|" not in line.text
+        is_sentence = (
+            max(map(len, map(normalize_space, line.pieces))) >= _DATELINE and "|" not in line.text
+        )
         is_sentence = is_sentence or bool(pattern(_SENTENCE).match(line.text))
         texts += [] if is_sentence else [" ".join(line.pieces)]
     return texts
 
 
-def _fallbacks(clues: Clues, layout: Layout) -> Iterator[str]:
+def _fallbacks(sources: Sources, layout: Layout) -> Iterator[str]:
     """What may be the day of publication, and at last what is only the day of the last change."""
-    yield from clues.works.all("dateCreated")
-    yield from clues.meta(_DATED)
-    yield from map(value_of, clues.items("dateCreated") + clues.items("datePublished")[:1])
-    if match := pattern(_IN_ADDRESS).search(clues.page.url):
+    yield from sources.works.all("dateCreated")
+    yield from sources.meta(_DATED)
+    yield from map(value_of, sources.items("dateCreated") + sources.items("datePublished")[:1])
+    if match := pattern(_IN_ADDRESS).search(sources.url):
         yield "-".join(match.groups())
-    yield from _in_opening(layout, updates=True)
-    times = clues.elements("time")[:10]
+    yield from _in_header(layout, updates=True)
+    times = sources.elements("time")[:10]
     yield from (value_of(element) for element in times if not layout.in_other_story(element))
-    if clues.mentions("ublished") and (match := pattern(_IN_SCRIPT).search(clues.page.source)):
-        yield match[1]
-    for hit in clues.texts.search("20", "19", regex=_IN_TEXT):
-        text = tidy(hit.text)
+    if sources.mentions("ublished") and (match := pattern(_IN_SCRIPT).search(sources.utf8)):
+        yield match[1].decode(errors="replace")
+    for node in sources.texts.search("20", "19", regex=_IN_TEXT):
+        text = normalize_space(node.text)
         is_other_date = pattern(_OTHER_EVENT).match(text) or pattern(_SENTENCE).match(text)
-        if not is_other_date and not layout.in_other_story(hit.holder):
-            yield hit.text
-    yield from clues.works.all("dateModified")
-    yield from clues.meta(_MODIFIED)
+        if not is_other_date and not layout.in_other_story(node.holder):
+            yield node.text
+    yield from sources.works.all("dateModified")
+    yield from sources.meta(_MODIFIED)
     yield from (value_of(element) for element in times[:1] if not layout.is_aside(element))

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.metadata.clues import Clues
-from collective.feedfiller.flaying.metadata.reading import (
+from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.metadata.visibletext import (
     LONGEST,
-    label,
     lines_in,
-    outward,
+    markup_label,
+    normalize_space,
     plain,
+    self_and_ancestors,
     text_of,
-    tidy,
     words,
 )
 from collective.feedfiller.flaying.regexes import pattern
@@ -35,31 +35,31 @@ class Headline(NamedTuple):
     element: HtmlElement | None = None
 
 
-def find_headline(clues: Clues) -> Headline:
-    declared = _declared(clues)
-    shown, heading = _best_heading(clues, declared)
+def find_headline(sources: Sources) -> Headline:
+    declared = _declared(sources)
+    shown, heading = _best_heading(sources, declared)
     if heading is None:
-        return Headline(declared[0] if declared else _window_title(clues))
-    shown = _without_site(_without_kicker(shown, heading, declared), clues)
-    if declared and not _is_better(shown, declared, clues):
+        return Headline(declared[0] if declared else _window_title(sources))
+    shown = _without_site(_without_kicker(shown, heading, declared), sources)
+    if declared and not _is_better(shown, declared, sources):
         return Headline(declared[0], heading)
     return Headline(shown, heading)
 
 
-def _is_better(shown: str, declared: list[str], clues: Clues) -> bool:
+def _is_better(shown: str, declared: list[str], sources: Sources) -> bool:
     """Whether the visible heading is a better title than the first that is declared."""
-    if _agreement(shown, [tidy(clues.page.teaser.title)]) == 1:
+    if _agreement(shown, [normalize_space(sources.feed_title)]) == 1:
         return True
-    is_for_sharing = bool(clues.meta("og:title"))
-    if is_for_sharing and clues.works.has_type("news") and _differ_by_kicker(shown, declared[0]):
+    is_for_sharing = bool(sources.meta("og:title"))
+    if is_for_sharing and sources.works.has_type("news") and _differ_by_kicker(shown, declared[0]):
         return False
     if _agreement(shown, pattern(_SEPARATOR).split(declared[0])) >= _SAME:
         return True
     own, first = _word_set(shown), _word_set(declared[0])
-    if clues.works.has_type("article|posting") and len(own) > 3:
+    if sources.works.has_type("article|posting") and len(own) > 3:
         return True
     agreement = _agreement(shown, declared)
-    if shown.endswith(".") or len(clues.elements("h1")) > 1:
+    if shown.endswith(".") or len(sources.elements("h1")) > 1:
         return agreement >= 0.5  # It may be a slogan, or one section's heading.
     if not is_for_sharing:
         # A <title> that has nothing in common with the only heading is the site's.
@@ -73,9 +73,11 @@ def _differ_by_kicker(one: str, other: str) -> bool:
     return _agreement(short, pattern(": | – ").split(long, 1)[1:]) >= _SAME
 
 
-def _best_heading(clues: Clues, declared: list[str]) -> Headline:
+def _best_heading(sources: Sources, declared: list[str]) -> Headline:
     best, best_score = Headline(""), 0.0
-    for heading in clues.elements("h1")[:15] + clues.elements("h2")[:15] + clues.elements("h3")[:5]:
+    for heading in (
+        sources.elements("h1")[:15] + sources.elements("h2")[:15] + sources.elements("h3")[:5]
+    ):
         if best_score >= (1 + _H1_BONUS if heading.tag == "h1" else _SAME):
             break
         text = text_of(heading).rstrip("¶# ")
@@ -86,7 +88,7 @@ def _best_heading(clues: Clues, declared: list[str]) -> Headline:
             score += -0.6 if _is_furniture(heading) else _H1_BONUS
         elif score < _SAME:
             score = 0 if declared else 0.1
-        if score > best_score and not clues.is_site(text):
+        if score > best_score and not sources.is_site(text):
             best, best_score = Headline(text, heading), score
     return best
 
@@ -104,58 +106,60 @@ def _agreement(text: str, titles: list[str]) -> float:
 
 
 def _is_furniture(heading: HtmlElement) -> bool:
-    boxes = (box for box in islice(outward(heading), 3) if box.tag not in ("body", "html"))
-    return any(pattern(_FURNITURE).search(label(box)) for box in boxes)
+    boxes = (
+        box for box in islice(self_and_ancestors(heading), 3) if box.tag not in ("body", "html")
+    )
+    return any(pattern(_FURNITURE).search(markup_label(box)) for box in boxes)
 
 
 def _without_kicker(text: str, heading: HtmlElement, declared: list[str]) -> str:
     """Publishers put a topic, a date or a subtitle in the heading, in an element of its own."""
     if len(heading):
         for line in lines_in(heading):
-            for piece in map(tidy, line.pieces):
+            for piece in map(normalize_space, line.pieces):
                 if len(piece) > len(text) / 3 and _agreement(piece, declared) == 1:
                     return piece
         first = heading[0]
-        if not has_text(heading.text) and pattern(_KICKER).search(label(first)):
+        if not has_text(heading.text) and pattern(_KICKER).search(markup_label(first)):
             return text.removeprefix(text_of(first)).lstrip(" :|-–") or text
     return text
 
 
-def _declared(clues: Clues) -> list[str]:
+def _declared(sources: Sources) -> list[str]:
     titles = [
-        *clues.meta("citation_title og:title")[:2],
-        *clues.works.all("headline")[:1],
-        tidy(clues.page.teaser.title),
-        *clues.meta("twitter:title dc.title")[:2],
-        _window_title(clues),
+        *sources.meta("citation_title og:title")[:2],
+        *sources.works.all("headline")[:1],
+        normalize_space(sources.feed_title),
+        *sources.meta("twitter:title dc.title")[:2],
+        _window_title(sources),
     ]
-    bare = dict.fromkeys(_without_site(title[:LONGEST], clues) for title in dict.fromkeys(titles))
+    bare = dict.fromkeys(_without_site(title[:LONGEST], sources) for title in dict.fromkeys(titles))
     return [
         title
         for title in bare
-        if title and title.lower() not in _PLACEHOLDERS and not clues.is_site(title)
+        if title and title.lower() not in _PLACEHOLDERS and not sources.is_site(title)
     ]
 
 
-def _window_title(clues: Clues) -> str:
-    titles = (title for title in clues.elements("title") if title.getparent().tag != "svg")
+def _window_title(sources: Sources) -> str:
+    titles = (title for title in sources.elements("title") if title.getparent().tag != "svg")
     return next((plain(title.text or "")[:LONGEST] for title in titles), "")
 
 
-def _without_site(title: str, clues: Clues) -> str:
+def _without_site(title: str, sources: Sources) -> str:
     parts = pattern(_SEPARATOR).split(title)
-    if len(parts) > 1 and clues.is_site(parts[0]):
+    if len(parts) > 1 and sources.is_site(parts[0]):
         del parts[:2]
     for place in range(2, len(parts), 2):
         start, rest = "".join(parts[: place - 1]), "".join(parts[place:])
         if (
-            clues.is_site(parts[place])
+            sources.is_site(parts[place])
             or ("|" in parts[place - 1] and len(start) > min(15, len(rest)))
-            or (place == len(parts) - 1 and _may_be_site(rest, clues))
+            or (place == len(parts) - 1 and _may_be_site(rest, sources))
         ):
             return start
     return "".join(parts)
 
 
-def _may_be_site(text: str, clues: Clues) -> bool:
-    return sum(map(str.islower, text.split())) < 2 and clues.resembles_site(text)
+def _may_be_site(text: str, sources: Sources) -> bool:
+    return sum(map(str.islower, text.split())) < 2 and sources.resembles_site(text)

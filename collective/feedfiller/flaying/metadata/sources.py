@@ -1,21 +1,18 @@
 """The places where a page speaks of itself. Each is read once, for all the fields."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 from stringzilla import contains
 
-from collective.feedfiller.flaying.metadata.index import Index
 from collective.feedfiller.flaying.metadata.linkeddata import Thing, Works, read_linked_data
-from collective.feedfiller.flaying.metadata.reading import plain, text_of, words
+from collective.feedfiller.flaying.metadata.textsearch import TextIndex
+from collective.feedfiller.flaying.metadata.visibletext import plain, text_of, words
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
-
-if TYPE_CHECKING:
-    from collective.feedfiller.flaying.page import Page
 
 # One walk through the tree collects these.
 _TAGS = ("article", "h1", "h2", "h3", "link", "meta", "script", "time", "title")
@@ -24,11 +21,21 @@ _MOST = 200
 _HOME = r"(?:https?://[^/]+)?/?(?:index\.\w+)?"
 
 
-class Clues:
-    def __init__(self, page: "Page") -> None:
-        self.page = page
-        self.tree = page.tree
-        self.texts = Index(self.tree.find("body"))
+@dataclass
+class Sources:
+    """A page's meta tags, links, JSON-LD, microdata and text, each read on first use."""
+
+    tree: HtmlElement
+    utf8: bytes  # The page's source.
+    url: str
+    base_url: str
+    headers: dict[str, str]
+    feed_title: str
+
+    @cached_property
+    def texts(self) -> TextIndex:
+        """The text nodes of the body, to search in."""
+        return TextIndex(self.tree.find("body"))
 
     @cached_property
     def linked_data(self) -> list[Thing]:
@@ -40,7 +47,7 @@ class Clues:
 
     def mentions(self, *hints: str) -> bool:
         """Whether the source holds one of these ASCII `hints`. If not, a search can be spared."""
-        return any(contains(self._ascii, hint) for hint in hints)
+        return any(contains(self.utf8, hint) for hint in hints)
 
     def elements(self, tag: str) -> list[HtmlElement]:
         """All the elements with this tag, which is one of `_TAGS`."""
@@ -84,14 +91,8 @@ class Clues:
         return declared or bool(self.elements("article") or self.elements("time"))
 
     @cached_property
-    def _ascii(self) -> bytes:
-        """Every encoding leaves ASCII as it is, but for UTF-16, which adds zeros."""
-        content = self.page.content
-        return self.page.source.encode(errors="replace") if b"\0" in content else content
-
-    @cached_property
     def _site_names(self) -> set[str]:
-        host = urlsplit(absolute(self.page.url, "")).hostname or ""
+        host = urlsplit(absolute(self.url, "")).hostname or ""
         names = [
             host,
             *host.split(".")[:-1],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic import cues
+from collective.feedfiller.flaying.automatic import keywords
 from collective.feedfiller.flaying.automatic.outline import Outline
 from collective.feedfiller.flaying.automatic.regions import (
     CAPTION,
@@ -14,10 +14,10 @@ from collective.feedfiller.flaying.automatic.regions import (
     IMAGE,
     LINK,
     region_shares,
-    thing_counts,
+    tag_counts,
 )
+from collective.feedfiller.flaying.automatic.textfeatures import TextFeatures
 from collective.feedfiller.flaying.automatic.tokens import Bag, Tokens, terms_of
-from collective.feedfiller.flaying.automatic.wording import Wording
 
 # A block with punctuation and this many characters outside links counts as prose.
 _PROSE_LENGTH = 70
@@ -32,45 +32,45 @@ class Hints(NamedTuple):
     kind: str = ""  # What the page calls itself, such as "article NewsArticle".
 
 
-class Evidence(NamedTuple):
+class Features(NamedTuple):
     headline: int
     # A row for each block:
-    block_measures: np.ndarray
-    wording: Bag
-    framing: Bag
+    block_features: np.ndarray
+    text_terms: Bag
+    edge_terms: Bag
     regions: np.ndarray
     lengths: np.ndarray
     words: np.ndarray
-    echoes: np.ndarray  # The share of its text that is also elsewhere on the page.
+    duplicate_shares: np.ndarray  # The share of its text that is also elsewhere on the page.
     parents: np.ndarray
     headings: np.ndarray  # The last heading before it.
     styles: np.ndarray  # Blocks with the same number are marked up alike.
-    apart: np.ndarray  # Captions and the headline, which other steps decide about.
+    unscored: np.ndarray  # Captions and the headline, which other steps decide about.
     # A row for each node:
-    node_measures: np.ndarray
-    naming: Bag
+    node_features: np.ndarray
+    markup_terms: Bag
     names: np.ndarray  # Whether it has a name from each group of `cues.NAMES`.
     # For each box, its range of blocks:
     firsts: np.ndarray
     stops: np.ndarray
 
 
-def gather(outline: Outline, hints: Hints) -> Evidence:
+def extract_features(outline: Outline, hints: Hints) -> Features:
     """The evidence of a page that has at least one block."""
     count, numbers = outline.count, np.arange(outline.count)
-    text = Wording(outline)
+    text = TextFeatures(outline)
     regions = region_shares(outline, text.piece_shares)
-    before, within, after = thing_counts(outline)
-    naming, styles = _naming(outline, hints.kind)
-    names = cues.counted(cues.NAMES, naming, count + len(outline.boxes)) > 0
+    before, within, after = tag_counts(outline)
+    markup_terms, styles = _markup_terms(outline, hints.kind)
+    names = keywords.count_keywords(keywords.NAMES, markup_terms, count + len(outline.boxes)) > 0
     unlinked = text.lengths * (1 - regions[:, LINK])
     prose = unlinked * ((unlinked > _PROSE_LENGTH) & (text.stops + text.commas > 0))
     likeness, *agreement = text.agreement(hints.title, hints.summary, hints.text)
-    repeats, said_before, echoes = text.repetition()
+    repeats, seen_before, duplicate_shares = text.repetition()
     fitness = likeness + 0.15 * (regions[:, HEADING] - regions[:, LINK]) + 0.25 * regions[:, H1]
     headline = int(fitness.argmax())
     columns = [
-        *(text.words, text.stops, likeness, *agreement, repeats, said_before, echoes),
+        *(text.words, text.stops, likeness, *agreement, repeats, seen_before, duplicate_shares),
         *_whole_page(regions[:, H1] > 0, headline, bool(hints.text)),
         *_places(prose, styles, headline),
         outline.depths[outline.paragraphs],
@@ -78,29 +78,29 @@ def gather(outline: Outline, hints: Hints) -> Evidence:
     ]
     tables = [
         *(np.array(columns, "f4").T, regions, *text.shape(), before, within, after[:, : IMAGE + 1]),
-        cues.counted(cues.WORDS, text.bag, count) / text.sizes[:, None] ** 0.5,
+        keywords.count_keywords(keywords.WORDS, text.bag, count) / text.sizes[:, None] ** 0.5,
     ]
     near = before + within
     amounts = [
         *(text.lengths, unlinked, prose, text.numbers, text.lengths * (repeats > 1)),
         *(regions[:, HEADING], near[:, IMAGE], near[:, FIELD], numbers == headline),
     ]
-    nodes = _node_measures(outline, np.array(amounts))
-    return Evidence(
+    nodes = _node_features(outline, np.array(amounts))
+    return Features(
         headline=headline,
-        block_measures=_squashed(np.concatenate(tables, 1, dtype="f4")),
-        wording=text.bag,
-        framing=text.framing(),
+        block_features=_log_scaled(np.concatenate(tables, 1, dtype="f4")),
+        text_terms=text.bag,
+        edge_terms=text.edge_terms(),
         regions=regions,
         lengths=text.lengths.astype("f4"),
         words=text.words,
-        echoes=echoes,
+        duplicate_shares=duplicate_shares,
         parents=outline.parents,
         headings=np.maximum.accumulate(numbers * (regions[:, HEADING] > 0.5)),
         styles=styles,
-        apart=(regions[:, CAPTION] > 0) | (likeness > 0.99),
-        node_measures=np.concatenate([_squashed(nodes), names], 1),
-        naming=naming,
+        unscored=(regions[:, CAPTION] > 0) | (likeness > 0.99),
+        node_features=np.concatenate([_log_scaled(nodes), names], 1),
+        markup_terms=markup_terms,
         names=names,
         firsts=outline.firsts[outline.boxes],
         stops=outline.stops[outline.boxes],
@@ -128,7 +128,7 @@ def _places(prose: np.ndarray, styles: np.ndarray, headline: int) -> list[np.nda
     ]
 
 
-def _naming(outline: Outline, kind: str) -> tuple[Bag, np.ndarray]:
+def _markup_terms(outline: Outline, kind: str) -> tuple[Bag, np.ndarray]:
     """The words in each node's tags, classes and other attributes, and each block's style."""
     markup = outline.markup()
     markup[0] += f" {kind[:200]}"
@@ -144,7 +144,7 @@ def _naming(outline: Outline, kind: str) -> tuple[Bag, np.ndarray]:
     return Bag(terms_of(tokens.shapes), nodes), np.unique(styles, return_inverse=True)[1]
 
 
-def _node_measures(outline: Outline, amounts: np.ndarray) -> np.ndarray:
+def _node_features(outline: Outline, amounts: np.ndarray) -> np.ndarray:
     """From rows of amounts in each block, the sizes and proportions of each node."""
     count, firsts, stops = (
         outline.count,
@@ -167,6 +167,6 @@ def _node_measures(outline: Outline, amounts: np.ndarray) -> np.ndarray:
     return np.array(columns, "f4").T
 
 
-def _squashed(measures: np.ndarray) -> np.ndarray:
+def _log_scaled(measures: np.ndarray) -> np.ndarray:
     """Large counts on a logarithmic scale, and shares nearly as they are."""
     return np.copysign(np.log(np.abs(measures) + 1), measures)

@@ -7,11 +7,11 @@ import numpy as np
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.automatic.evidence import Hints, gather
+from collective.feedfiller.flaying.automatic.features import Hints, extract_features
 from collective.feedfiller.flaying.automatic.model import Model, shipped_model
-from collective.feedfiller.flaying.automatic.outline import Outline, empty_the_frame
+from collective.feedfiller.flaying.automatic.outline import Outline, strip_non_content
+from collective.feedfiller.flaying.automatic.postprocessing import select
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
-from collective.feedfiller.flaying.automatic.selection import select
 from collective.feedfiller.flaying.cleanup.notation import show_formulas
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import pattern
@@ -33,15 +33,15 @@ _MOST_BLOCKS, _MOST_CHARACTERS = 20_000, 500_000
 
 
 def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
-    outline, hints = survey(page)
+    outline, hints = segment(page)
     found, length = None, 0.0
     if outline.count > _MOST_BLOCKS or sum(map(len, outline.pieces)) > _MOST_CHARACTERS:
         return _main_box(outline)
     if outline.count:
-        evidence = gather(outline, hints)
-        choice = select(outline, evidence, (model or shipped_model()).beliefs(evidence))
-        if length := choice.length():
-            found = prune(outline, choice.chosen)
+        features = extract_features(outline, hints)
+        selection = select(outline, features, (model or shipped_model()).probabilities(features))
+        if length := selection.length():
+            found = prune(outline, selection.chosen)
     enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
     if len(hints.text) > enough:
         declared = _as_element(hints.text)
@@ -50,7 +50,7 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
     return _picture_story(page) if found is None else found
 
 
-def survey(page: Page) -> tuple[Outline, Hints]:
+def segment(page: Page) -> tuple[Outline, Hints]:
     """The page's blocks, and what is known of its article. Changes the tree."""
     types = (str(thing.get("@type", "")) for thing in page.metadata.linked_data[:20])
     forum = "forum" if _FORUM_ADDRESS.search(page.url) else ""
@@ -62,7 +62,7 @@ def survey(page: Page) -> tuple[Outline, Hints]:
     )
     body = page.tree.find("body")
     show_formulas(body)
-    empty_the_frame(body)
+    strip_non_content(body)
     return Outline(body), hints
 
 

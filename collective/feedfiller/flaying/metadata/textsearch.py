@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 from stringzilla import find
 
-from collective.feedfiller.flaying.metadata.reading import (
+from collective.feedfiller.flaying.metadata.visibletext import (
     LONGEST,
     UNSEEN,
     Line,
@@ -20,7 +20,7 @@ from collective.feedfiller.flaying.regexes import pattern
 _MOST_HITS = 12
 
 
-class Hit(NamedTuple):
+class TextNode(NamedTuple):
     """A text node."""
 
     text: str
@@ -37,13 +37,13 @@ class Hit(NamedTuple):
         return lines_after(self.element) if self.is_tail else lines_from(self.element)
 
 
-class Index:
+class TextIndex:
     """The text nodes in an element."""
 
     def __init__(self, root: HtmlElement) -> None:
         self._root = root
 
-    def search(self, *hints: str, regex: str = "", backwards: bool = False) -> Iterator[Hit]:
+    def search(self, *hints: str, regex: str = "", backwards: bool = False) -> Iterator[TextNode]:
         """The first few different strings that hold one of `hints`, and also `regex` if given.
 
         Looking for plain hints is much quicker than running a pattern over everything.
@@ -54,10 +54,10 @@ class Index:
             text = self._values[place]
             if text not in seen and pattern(regex).search(text):
                 seen.add(text)
-                (node,) = self._root.xpath(f"descendant::text()[{place + 1}]")
-                hit = Hit(text, node.getparent(), node.is_tail)
-                if hit.holder.tag not in UNSEEN:
-                    yield hit
+                (found,) = self._root.xpath(f"descendant::text()[{place + 1}]")
+                node = TextNode(text, found.getparent(), found.is_tail)
+                if node.holder.tag not in UNSEEN:
+                    yield node
                 if len(seen) == _MOST_HITS:
                     return
 

@@ -39,21 +39,23 @@ class Line(NamedTuple):
         """The text with a bar between elements, which style sheets often set apart."""
         if len(self.pieces) == 1:
             return self.text
-        return " | ".join(filter(None, map(tidy, self.pieces)))
+        return " | ".join(filter(None, map(normalize_space, self.pieces)))
 
 
-def tidy(text: str) -> str:
+def normalize_space(text: str) -> str:
     text = " ".join(text.lstrip()[: 4 * LONGEST].split())
     return text if text.isprintable() else pattern(_INVISIBLE).sub("", text).strip()
 
 
 def plain(value: str) -> str:
     """A declared value, which publishers often escape twice or leave tags in."""
-    text = tidy(value)
+    text = normalize_space(value)
     if "&" in text:
-        text = tidy(pattern(r"&#?\w{1,30};").sub(lambda entity: unescape(entity[0]), text))
+        text = normalize_space(
+            pattern(r"&#?\w{1,30};").sub(lambda entity: unescape(entity[0]), text)
+        )
     # Without an end tag, "<em>" is more likely what the text is about.
-    return tidy(pattern(_TAG).sub("", text)) if "</" in text else text
+    return normalize_space(pattern(_TAG).sub("", text)) if "</" in text else text
 
 
 def words(text: str) -> list[str]:
@@ -62,18 +64,18 @@ def words(text: str) -> list[str]:
     return pattern(word).findall(text.casefold())
 
 
-def label(element: HtmlElement) -> str:
+def markup_label(element: HtmlElement) -> str:
     """What the markup calls an element."""
     return f"{element.tag} {element.get('id', '')} {element.get('class', '')}"[:LONGEST].lower()
 
 
-def outward(element: HtmlElement) -> Iterator[HtmlElement]:
+def self_and_ancestors(element: HtmlElement) -> Iterator[HtmlElement]:
     return chain([element], element.iterancestors())
 
 
 def text_of(element: HtmlElement) -> str:
     if not len(element):
-        return tidy(element.text or "")
+        return normalize_space(element.text or "")
     return " ".join(line.text for line in lines_in(element))
 
 
@@ -96,7 +98,7 @@ def lines_from(element: HtmlElement) -> Iterator[Line]:
 
 def lines_before(element: HtmlElement) -> Iterator[Line]:
     """The lines of the few small elements just above, the nearest element first."""
-    outers = islice(outward(element), 4)
+    outers = islice(self_and_ancestors(element), 4)
     siblings = chain.from_iterable(outer.itersiblings(preceding=True) for outer in outers)
     for sibling in islice(siblings, 3):
         if sibling.tag in ("head", "header", "nav"):
@@ -123,7 +125,7 @@ def _inside(element: HtmlElement) -> Iterator[Piece]:
 
 
 def _after(element: HtmlElement) -> Iterator[Piece]:
-    for outer in outward(element):
+    for outer in self_and_ancestors(element):
         parent = outer.getparent()
         if outer.tag not in _INLINE:
             yield None, outer
@@ -142,5 +144,5 @@ def _lines(pieces: Iterator[Piece]) -> Iterator[Line]:
             texts.append(text[: 4 * LONGEST])
             holders.append(holder)
         elif text is None and texts:
-            yield Line(tidy("".join(texts)), texts, holders)
+            yield Line(normalize_space("".join(texts)), texts, holders)
             texts, holders = [], []

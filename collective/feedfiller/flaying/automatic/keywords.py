@@ -42,7 +42,7 @@ WORDS = (
 )
 
 
-def counted(groups: tuple[str, ...], bag: Bag, count: int) -> np.ndarray:
+def count_keywords(groups: tuple[str, ...], bag: Bag, count: int) -> np.ndarray:
     """For each of `count` rows, how many of its terms are in each group."""
     width = len(groups) + 1
     cells = bag.rows * width + _group_numbers(groups).take(bag.terms)

@@ -21,7 +21,7 @@ from collective.feedfiller.flaying.automatic.tokens import (
 _ONE_HOT = np.eye(KINDS, dtype=np.float32)
 
 
-class Wording:
+class TextFeatures:
     """The tokens of a page, counted block by block."""
 
     def __init__(self, outline: Outline) -> None:
@@ -49,9 +49,11 @@ class Wording:
 
     def agreement(self, title: str, summary: str, text: str) -> list[np.ndarray]:
         """How like the title each block is, and how much it shares with each of the three."""
-        told = Tokens([title[:500], summary[:1000], text[:30_000]])
-        title_words = told.hashes[(told.texts == 0) & (told.kinds < STOP)]
-        summary_pairs, text_pairs = (pairs(told.hashes[told.texts == number]) for number in (1, 2))
+        hinted = Tokens([title[:500], summary[:1000], text[:30_000]])
+        title_words = hinted.hashes[(hinted.texts == 0) & (hinted.kinds < STOP)]
+        summary_pairs, text_pairs = (
+            pairs(hinted.hashes[hinted.texts == number]) for number in (1, 2)
+        )
         in_title = self._among(self._tokens.hashes, title_words)
         in_summary = self._among(self._pairs, summary_pairs)
         both = np.maximum(self.words + len(title_words), 1)
@@ -65,15 +67,15 @@ class Wording:
 
     def repetition(self) -> list[np.ndarray]:
         """How often a block's text occurs, whether it did before, and how much of it echoes."""
-        sayings = np.add.reduceat(self._tokens.hashes, self._firsts)
-        _, first, same, repeats = np.unique(sayings, True, True, True)
+        block_hashes = np.add.reduceat(self._tokens.hashes, self._firsts)
+        _, first, same, repeats = np.unique(block_hashes, True, True, True)
         # Runs of four tokens, in a table with so much room that few meet by chance.
         runs = combined(self._pairs, np.concatenate([self._pairs[2:], self._pairs[:2]]))
         slots = (runs >> max(32 - (8 * len(runs)).bit_length(), 10)).astype(int)
-        echoes = self._sums(np.bincount(slots)[slots] > 1) / self.sizes
-        return [repeats[same], first[same] != np.arange(len(same)), echoes]
+        duplicate_shares = self._sums(np.bincount(slots)[slots] > 1) / self.sizes
+        return [repeats[same], first[same] != np.arange(len(same)), duplicate_shares]
 
-    def framing(self) -> Bag:
+    def edge_terms(self) -> Bag:
         """Each block's first token, its first two, and its last."""
         shapes = self._tokens.shapes
         first, second = shapes[self._firsts], shapes[np.minimum(self._firsts + 1, self._lasts)]

@@ -1,0 +1,201 @@
+"""Dropping what the network believed in, but what the whole shows to be no part of the article."""
+
+from itertools import groupby
+
+import numpy as np
+
+from collective.feedfiller.dates import read_date
+from collective.feedfiller.flaying.automatic import keywords
+from collective.feedfiller.flaying.automatic.outline import tag_mask
+from collective.feedfiller.flaying.automatic.regions import (
+    CAPTION,
+    CELL,
+    CODE,
+    H1,
+    HEADING,
+    ITEM,
+    LINK,
+    QUOTE,
+)
+from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
+from collective.feedfiller.flaying.metadata.bylines import is_byline
+from collective.feedfiller.flaying.metadata.visibletext import markup_label
+from collective.feedfiller.flaying.regexes import pattern
+
+_LIKELY, _CERTAIN = 0.9, 0.97
+_OPENING_BLOCKS = 4
+_BARE_DATE_WORDS = 3
+# In characters:
+_WHOLE_ARTICLE = 1500
+_SHORTEST_STORY = 150
+_SHORTEST_COPY = 200
+_LONGEST_BYLINE = 100
+_SENTENCE_END = r"[.!?。]"
+_SIDEBAR = r"^aside |\ssidebar(?!\S)"
+_READING_TIME = (
+    r"(?i)\d+[ -]?min\w*\.? (?:read|lesezeit|de lectur[ae])"
+    r"|(?:reading time|lesezeit|lesedauer|temps de lecture) ?:? \d+ min\w*\.?"
+)
+
+
+def drop_boilerplate(selection: Selection) -> None:
+    _drop_headline_and_captions(selection)
+    if not selection.is_forum:
+        _drop_comments(selection)
+        _drop_sidebars(selection)
+        _drop_byline(selection)
+        if selection.box_names[0, keywords.ARTICLE]:
+            _drop_doubtful(selection)
+    _drop_further_articles(selection)
+    _drop_copies(selection)
+    _drop_labels_of_clutter(selection)
+    _drop_last_heading(selection)
+
+
+def _drop_headline_and_captions(selection: Selection) -> None:
+    """Pruning brings a caption back with its picture."""
+    start = (selection.chosen & ~selection.features.unscored).argmax()
+    selection.chosen[:start] = False
+    selection.chosen &= selection.features.regions[:, CAPTION] == 0
+
+
+def _drop_comments(selection: Selection) -> None:
+    """The network takes some threads of comments for a forum's, where they are the content."""
+    features = selection.features
+    threads = selection.box_names[:, keywords.COMMENTS]
+    if not (threads & (selection.in_boxes(selection.chosen) > 0)).any():
+        return
+    article_end = (features.lengths * selection.chosen).cumsum().searchsorted(_WHOLE_ARTICLE)
+    is_later = features.firsts > max(article_end, features.headline)
+    # After a short text, the box may be the article's own, named "comments-open" or the like.
+    starts = np.bincount(features.firsts[threads], minlength=selection.outline.count)
+    is_thread = selection.in_boxes(starts + features.names[: len(starts), keywords.COMMENTS]) > 2
+    _drop_boxes(selection, threads & (is_later | (is_thread & _after_the_story(selection))))
+
+
+def _drop_sidebars(selection: Selection) -> None:
+    """Beside a short article, a sidebar's prose can pass for more of it."""
+    outline = selection.outline
+    held = selection.in_boxes(selection.features.lengths * selection.chosen)
+    boxes = selection.box_names[:, keywords.SIDEBARS] & (held > 0) & (held < held[0] / 2)
+    # One that the text goes on after may be part of it, such as a recipe's ingredients.
+    boxes &= selection.features.stops > _last(selection)
+    if boxes.any():
+        boxes &= _after_the_story(selection)
+        labels = (markup_label(outline.elements[number]) for number in outline.boxes[boxes])
+        boxes[boxes] = [bool(pattern(_SIDEBAR).search(one)) for one in labels]
+        _drop_boxes(selection, boxes)
+
+
+def _after_the_story(selection: Selection) -> np.ndarray:
+    """For each box, whether it follows the innermost one with the headline and some text."""
+    features = selection.features
+    held = selection.in_boxes(features.lengths * (selection.chosen & ~features.unscored))
+    is_own = (features.firsts <= features.headline) & (features.headline < features.stops)
+    ends = features.stops[is_own & (held >= _SHORTEST_STORY)]
+    return features.firsts >= ends.min(initial=selection.outline.count)
+
+
+def _drop_byline(selection: Selection) -> None:
+    """The item shows author, date and reading time itself."""
+    features = selection.features
+    for block in selection.chosen.nonzero()[0][:-1][:_OPENING_BLOCKS]:
+        is_plain = not features.regions[block, [HEADING, QUOTE, ITEM, CELL, CODE]].any()
+        text = selection.outline.text(block)
+        # After a label such as "Deadline:", a date or a name is content.
+        if len(text) > _LONGEST_BYLINE or not is_plain or text.endswith(":"):
+            return
+        is_date = features.words[block] <= _BARE_DATE_WORDS and read_date(text)
+        if is_date or is_byline(text) or pattern(_READING_TIME).fullmatch(text):
+            selection.chosen[block] = False
+
+
+def _drop_doubtful(selection: Selection) -> None:
+    """If the text is sure, links and whatever follows its box need a strong belief."""
+    features, regions, probabilities = (
+        selection.features,
+        selection.features.regions,
+        selection.probabilities,
+    )
+    sure = selection.in_boxes(features.lengths * selection.chosen * (probabilities > _CERTAIN))
+    if sure[0] < 1.5 * PARAGRAPH:
+        return
+    extras = np.arange(len(probabilities)) >= features.stops[sure >= 0.95 * sure[0]][-1]
+    is_teaser = (regions[:, LINK] > 0.6) & (features.words > 3)
+    extras |= is_teaser & ~regions[:, [CELL, HEADING]].any(1)
+    selection.chosen &= ~extras | (probabilities > _LIKELY)
+
+
+def _drop_further_articles(selection: Selection) -> None:
+    """Pages that scroll without end carry the next articles, each with its own headline."""
+    articles, headline = selection.outline.ranges("article"), selection.features.headline
+    own = [blocks for blocks in articles if blocks.start <= headline < blocks.stop]
+    if own and selection.length(own[-1]) > PARAGRAPH:
+        for blocks in articles:
+            if blocks.start >= own[-1].stop and selection.features.regions[blocks, H1].any():
+                selection.chosen[blocks] = False
+
+
+def _drop_copies(selection: Selection) -> None:
+    """Pages repeat text in another box: for another size of screen, or as a pull quote."""
+    features = selection.features
+    suspects = selection.chosen & (features.duplicate_shares > 0.5)
+    suspects &= ~features.regions[:, [CELL, CODE]].any(1)
+    if features.lengths @ suspects < 2 * _SHORTEST_COPY:
+        return
+    first_box: dict[str, int] = {}
+
+    def is_copy(block: int) -> bool:
+        if not suspects[block]:
+            return False
+        box = features.parents[block]
+        sentences = pattern(_SENTENCE_END).split("".join(selection.outline.text(block).split()))
+        copied = [one for one in sentences if first_box.setdefault(one, box) != box]
+        return len("".join(copied)) > 0.7 * len("".join(sentences))
+
+    blocks = np.flatnonzero(selection.chosen & ~features.unscored).tolist()
+    runs = (list(run) for copied, run in groupby(blocks, is_copy) if copied)
+    copies = [
+        block for run in runs if features.lengths[run].sum() >= _SHORTEST_COPY for block in run
+    ]
+    # On a page of little else, repeating is the point.
+    if features.lengths[copies].sum() < BULK * selection.length():
+        selection.chosen[copies] = False
+
+
+def _drop_labels_of_clutter(selection: Selection) -> None:
+    """Such as the heading of a newsletter's box, when the rest of that box was left out."""
+    features, chosen = selection.features, selection.chosen
+    is_label = (features.regions[:, HEADING] > 0.5) | (features.regions[:, LINK] > 0.6)
+    boxes = selection.box_names[:, keywords.CLUTTER].any(1) & (
+        selection.in_boxes(chosen & ~is_label) == 0
+    )
+    boxes &= selection.in_boxes(~chosen & ~features.unscored) > 0
+    held = selection.in_boxes(features.lengths * chosen)
+    # In a listing, headings and links are the content.
+    if held[boxes].sum() < 0.1 * selection.length():
+        _drop_boxes(selection, boxes & (held > 0))
+
+
+def _drop_last_heading(selection: Selection) -> None:
+    """It heads something that was left out, unless a picture or a player ends the text's box."""
+    outline, last = selection.outline, _last(selection)
+    if (
+        selection.features.regions[last, HEADING] > 0.5
+        and selection.length(slice(last)) > PARAGRAPH
+    ):
+        box = outline.boxes[outline.parents[last]]
+        follows = (outline.zones == 2 * last + 2) & (outline.opens < outline.closes[box])
+        is_last = outline.stops[box] == last + 1 and selection.length(
+            slice(outline.firsts[box], last)
+        )
+        selection.chosen[last] = is_last and tag_mask("img", "iframe")[outline.tags[follows]].any()
+
+
+def _last(selection: Selection) -> int:
+    return len(selection.chosen) - 1 - int(selection.chosen[::-1].argmax())
+
+
+def _drop_boxes(selection: Selection, boxes: np.ndarray) -> None:
+    for blocks in map(slice, selection.features.firsts[boxes], selection.features.stops[boxes]):
+        selection.chosen[blocks] = False

@@ -1,0 +1,52 @@
+"""From beliefs about blocks to a choice of blocks that reads as one article."""
+
+import numpy as np
+
+from collective.feedfiller.flaying.automatic.boilerplate import drop_boilerplate
+from collective.feedfiller.flaying.automatic.completion import complete
+from collective.feedfiller.flaying.automatic.features import Features
+from collective.feedfiller.flaying.automatic.outline import Outline
+from collective.feedfiller.flaying.automatic.regions import HEADING, LINK
+from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
+
+# A block is never taken below the first belief, and always above the second.
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.35
+
+
+def select(outline: Outline, features: Features, probabilities: np.ndarray) -> Selection:
+    """The network judges each block. What only shows in the whole is put right here."""
+    threshold = np.clip(
+        _best_threshold(probabilities, features), _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD
+    )
+    selection = Selection(outline, features, probabilities, probabilities >= threshold)
+    _add_bulk(selection)
+    linked = features.lengths @ (
+        features.regions[:, LINK] * (selection.chosen & ~features.unscored)
+    )
+    if 0.8 * selection.length() <= linked < PARAGRAPH:  # A menu, on a page with nothing better.
+        selection.chosen[:] = False
+    if selection.length():
+        drop_boilerplate(selection)
+        complete(selection)
+    return selection
+
+
+def _best_threshold(probabilities: np.ndarray, features: Features) -> float:
+    """The least belief that a block needs, for the best expected F1 of words."""
+    words = (features.words + 0.01) * ~features.unscored
+    order = np.argsort(-probabilities)
+    expected = (probabilities * words)[order].cumsum()
+    scores = expected / (words[order].cumsum() + expected[-1] + 1e-9)
+    return probabilities[order[scores.argmax()]]
+
+
+def _add_bulk(selection: Selection) -> None:
+    """If paragraphs of one style are nearly all of the page, they are its article."""
+    features = selection.features
+    unlinked = features.lengths * (1 - features.regions[:, LINK])
+    amounts = np.bincount(features.styles, unlinked)
+    if amounts.max() > BULK * features.lengths.sum():
+        bulk = features.styles == amounts.argmax()
+        first, last = bulk.nonzero()[0][[0, -1]]
+        selection.chosen |= bulk & (features.regions[:, LINK] < 0.5)
+        selection.chosen[first:last] |= features.regions[first:last, HEADING] > 0.5
