@@ -1,11 +1,12 @@
 """An article as `feedfiller flay` prints it. Files come here in the process that flays them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from html import escape
 
 from collective.feedfiller.cli.inputs import is_address, name_of, type_of
-from collective.feedfiller.cli.output import article_fields
+from collective.feedfiller.cli.output import INCOMPLETE, article_fields
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.flayer import Flayer
@@ -19,10 +20,15 @@ def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], fo
     page = Response(url, 200, (("Content-Type", type_of(name)),), content, datetime.now(UTC))
     found = read(page, flayers, Teaser(), Purpose.STORED)
     found.require_text()
-    return shown(name, found.article, url, form)
+    article = found.article
+    if found.next_page.partition("#")[0] not in ("", url):
+        article = replace(article, complete=False)
+    return shown(name, article, url, form)
 
 
 def shown(source: str, article: Article, final_url: str, form: str) -> str:
+    if form != "json" and not article.complete:
+        article = replace(article, body=f"{article.body}<p>{INCOMPLETE}</p>")
     match form:
         case "html":
             return article.body

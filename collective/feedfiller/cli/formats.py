@@ -8,11 +8,11 @@ from uuid import NAMESPACE_URL, uuid5
 
 from lxml import etree
 
-from collective.feedfiller.cli.output import article_fields
+from collective.feedfiller.cli.output import INCOMPLETE, article_fields
 from collective.feedfiller.errors import Status
-from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.jsonlines import json_line
 from collective.feedfiller.markup import ILLEGAL
+from collective.feedfiller.pipeline.ownership import merge
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.entry import Entry
 
@@ -52,6 +52,9 @@ class Atom(JsonLines):
 
     def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
         told = record(entry, outcome)
+        body = told["body"]
+        if told["fill_status"] == Status.FILLED and not told["complete"]:
+            body += f"<p>{INCOMPLETE}</p>"
         files = (
             node("link", rel="enclosure", href=file.url, type=file.content_type)
             for file in entry.enclosures
@@ -68,7 +71,7 @@ class Atom(JsonLines):
             *files,
             node("rights", told["copyright"]),
             node("summary", entry.summary),
-            node("content", told["body"], type="html") if told["body"] or not entry.link else None,
+            node("content", body, type="html") if body or not entry.link else None,
         )
         return [written(element)]
 
@@ -77,16 +80,12 @@ class Atom(JsonLines):
 
 
 def record(entry: Entry, outcome: Outcome | None) -> dict[str, Any]:
-    article = (outcome and outcome.article) or Article(body=entry.body)
+    article = merge(outcome.article if outcome else None, entry)
     return {
         "id": entry.id,
         "link": entry.link,
         **article_fields(article),
-        "title": entry.title or article.title,
-        "published": entry.published or article.published,
         "updated": entry.updated,
-        "author": article.author or entry.author,
-        "authors": article.authors or [name for name in [entry.author] if name],
         "summary": entry.summary,
         "tags": entry.tags,
         "enclosures": [asdict(file) for file in entry.enclosures],

@@ -16,7 +16,10 @@ from collective.feedfiller.errors import Refusal
 if TYPE_CHECKING:
     from collective.feedfiller.flaying.article import Article
 
+# Ends an incomplete article, in the formats that have no field for `complete`.
+INCOMPLETE = "[This text is incomplete. The rest is at its source.]"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_INTERNAL = ("notes", "misses", "named", "tracebacks")
 
 
 def write(text: str, file: BinaryIO | None = None) -> None:
@@ -64,5 +67,5 @@ def complain(reason: str) -> None:
 
 
 def article_fields(article: "Article") -> dict[str, Any]:
-    names = [field.name for field in fields(article) if field.name not in ("notes", "misses")]
+    names = [field.name for field in fields(article) if field.name not in _INTERNAL]
     return {name: getattr(article, name) for name in [*names, "author", "text"]}

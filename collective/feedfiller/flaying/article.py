@@ -20,6 +20,10 @@ class Article:
     canonical_url: str = ""
     mining_reservation: str = ""
     flayer: str = ""
+    # False if the body is only the free part before a paywall, or if pages are missing.
+    complete: bool = True
+    # The fields that a rule or a custom flayer answered itself. They win over the feed's values.
+    named: tuple[str, ...] = ()
     # One sentence for each flayer that raised or found no body.
     notes: tuple[str, ...] = ()
     # For each flayer that was asked for the body in vain, its name and what went wrong.

@@ -13,6 +13,11 @@ from collective.feedfiller.flaying.flayer import Flayer, overrides
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.urls import absolute
 
+# For each method whose answer competes with the feed's, the field of the Article.
+_FIELDS = {"author": "authors"} | {
+    name: name for name in ("title", "published", "copyright", "license", "language")
+}
+
 
 class Chain:
     """The flayers for one page, most specific first."""
@@ -21,6 +26,7 @@ class Chain:
         self.page = page
         self.notes: list[str] = []
         self.misses: list[tuple[str, str]] = []
+        self.named: list[str] = []
         self.flayers = [flayer for flayer in flayers if self._ask(flayer, "serves", bool)]
 
     def article(self) -> Article:
@@ -37,8 +43,8 @@ class Chain:
             mining_reservation=self._first("mining_reservation", as_text) or "",
         )
         body, flayer = self._body(metadata.title)
-        notes, misses = tuple(self.notes), tuple(self.misses)
-        return replace(metadata, body=body, flayer=flayer, notes=notes, misses=misses)
+        notes, misses, named = tuple(self.notes), tuple(self.misses), tuple(self.named)
+        return replace(metadata, body=body, flayer=flayer, notes=notes, misses=misses, named=named)
 
     def address(self, method: str) -> str:
         def as_address(answer: Any) -> str:
@@ -52,11 +58,13 @@ class Chain:
         return "" if urldefrag(address).url == self.page.url else address
 
     def _first(self, method: str, convert: Callable[[Any], Any]) -> Any:
-        # The default goes last, so that a flayer that only inherits it hides no other's answer.
-        for flayer in [*self._having(method), Flayer()]:
+        for flayer in self._having(method):
             if value := self._ask(flayer, method, convert):
+                if method in _FIELDS:
+                    self.named.append(_FIELDS[method])
                 return value
-        return None
+        # The default goes last, so that a flayer that only inherits it hides no other's answer.
+        return self._ask(Flayer(), method, convert) or None
 
     def _body(self, title: str) -> tuple[str, str]:
         def as_body(answer: Any) -> str:
@@ -67,6 +75,8 @@ class Chain:
             body = self._ask(flayer, "body", as_body)
             miss = self._ask(flayer, "objection", as_text, body) if body else "found no article"
             if not miss:
+                if not flayer.guesses:
+                    self.named.append("body")
                 return body, flayer.name
             if body is not None:
                 self.notes.append(f"The flayer {flayer.name} {miss}.")

@@ -19,6 +19,11 @@ class Flayer:
     def name(self) -> str:
         return type(self).__name__
 
+    @property
+    def guesses(self) -> bool:
+        """Whether its body is only a guess, which gives way to a feed's clearly better text."""
+        return False
+
     def serves(self, page: Page) -> bool:
         """False passes over this flayer, for a page that its URL pattern cannot tell apart."""
         return True

@@ -38,7 +38,9 @@ def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
             block.drop_tree()
         bodies.append(lxml.html.tostring(body, encoding="unicode"))
     notes = dict.fromkeys(note for article in articles for note in article.notes)
-    return replace(first, body=sanitize("".join(bodies), urls[0]), notes=tuple(notes))
+    whole = sanitize("".join(bodies), urls[0])
+    complete = all(article.complete for article in articles)
+    return replace(first, body=whole, notes=tuple(notes), complete=complete)
 
 
 def share_of_new(text: str, known: Sequence[str]) -> float:

@@ -48,6 +48,14 @@ _FOR_SUBSCRIBERS = r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)"""
 _MARKUP = r"(?s)<(script|style|svg)\b.*?(</\1>|$)|<[^<>]*>"
 _PLAIN_WORDS = r"[\w ]{20,}"
 _BREAKS_OFF = r"(\.\.\.|…)[\])]?$"
+# In scripts that end their sentences with a stop.
+_MID_SENTENCE = r"[a-zà-ÿа-яα-ω,;–-]$"
+_READ_MORE = (
+    r"^\W*(read (more|on|the (full|rest)\b.{0,30})|continue reading|weiterlesen|lire la suite)\W*$"
+)
+_WORD_COUNT = r"""wordCount["']?\s*:\s*["']?(\d{1,6})"""
+
+PAYWALL_NOTE = "The page says that more may be behind a paywall or a login."
 
 
 class Verdict(NamedTuple):
@@ -66,9 +74,20 @@ def judge(page: Page, text: str) -> Verdict:
         return Verdict("The site keeps the rest of the article behind a paywall or a login.")
     if len(text) <= _CONSENT_CHARACTERS and suspect.is_cookie_wall():
         return Verdict("The site shows a cookie wall instead of the article.")
-    if suspect.ends_in_a_notice:
-        return Verdict(doubt="The page says that more may be behind a paywall or a login.")
-    return Verdict()
+    return Verdict(doubt=PAYWALL_NOTE if suspect.is_only_the_beginning() else "")
+
+
+def is_paywalled(page: Page, text: str) -> bool:
+    """Tell whether `text` is only the part of the article that `page` gives away."""
+    suspect = _Suspect(page, text)
+    is_stub = len(text) <= _STUB_CHARACTERS and suspect.is_paywall_stub()
+    return is_stub or suspect.is_only_the_beginning()
+
+
+def is_cut_short(text: str) -> bool:
+    """Tell whether a feed's `text` ends by saying that there is more."""
+    ending = _lines(text.splitlines()[-2:])
+    return _says(f"{_BREAKS_OFF}|{_READ_MORE}", ending) or _says(wallwords.WITHHOLDS, ending)
 
 
 def only_asks_for_scripts(text: str) -> bool:
@@ -129,6 +148,24 @@ class _Suspect:
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
         breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
         return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
+
+    def is_only_the_beginning(self) -> bool:
+        """A declared paywall alone proves nothing: many such pages hold their whole article."""
+        if self.ends_in_a_notice:
+            return True
+        if not (self._prose and _is_for_subscribers(self._page)):
+            return False
+        last = self._prose[-1]
+        # A credit or a caption has no stop either, but is short or has a colon.
+        is_paragraph = len(last) > 2 * _PROSE_BYTES and ":" not in last[:_PROSE_BYTES]
+        if pattern(_BREAKS_OFF).search(last) or (
+            is_paragraph and pattern(_MID_SENTENCE).search(last)
+        ):
+            return True
+        stated = pattern(_WORD_COUNT).search(self._page.source)
+        # Where spaces do not part the words, a word has about six bytes.
+        words = max(len(self._text.split()), len(self._text.encode()) // 6)
+        return stated is not None and int(stated[1]) > 2 * words
 
     def _may_end_in_a_notice(self) -> bool:
         """A glance at the source, which spares most articles a second parse."""

@@ -10,6 +10,7 @@ class WholeBodyFlayer(Flayer):
     """Keeps everything, so that no text is lost when no other flayer finds the article."""
 
     name = "whole-body"
+    guesses = True
 
     def body(self, page: Page) -> HtmlElement | None:
         return page.tree.find("body")

@@ -17,7 +17,7 @@ from collective.feedfiller.flaying.flayer import Flayer, overrides
 from collective.feedfiller.flaying.joining import share_of_new
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.pipeline import reading
-from collective.feedfiller.pipeline.feedtext import may_be_better
+from collective.feedfiller.pipeline.ownership import feed_may_win
 from collective.feedfiller.pipeline.reading import Purpose, Reading
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.subprocesses.processes import Processes
@@ -66,10 +66,10 @@ class Filling:
             raise Refusal("There is no stored page to fill from.")
         readings = [await self._read(pages[0], Purpose.STORED)]
         readings += [await self._read(page, Purpose.SEQUEL) for page in pages[1:]]
-        notes = []
+        missing = ""
         if _unread(pages, readings):
-            notes.append(f"The article may be incomplete: page {len(pages) + 1} was not stored.")
-        return await self._outcome(pages, readings, notes)
+            missing = f"The article may be incomplete: page {len(pages) + 1} was not stored."
+        return await self._outcome(pages, readings, (), missing)
 
     async def _chain(self, url: str) -> list[Flayer]:
         chain = self.flayers.chain(url)
@@ -133,14 +133,12 @@ class Filling:
         self, page: Response, first: Reading, visit: Visit, notes: Sequence[str] = ()
     ) -> Outcome:
         """The article that starts on `page`. Where it stops short of its end, a note says why."""
-        pages, readings, ending = [page], [first], []
+        pages, readings, missing = [page], [first], ""
         limit = self.fetcher.limits.pages_per_article
         while url := _unread(pages, readings):
             number = len(pages) + 1
             if number > limit:
-                ending = [
-                    f"The article is incomplete: it has more than the limit of {limit} pages."
-                ]
+                missing = f"The article is incomplete: it has more than the limit of {limit} pages."
                 break
             try:
                 page, later = await self._sequel(url, visit.sequel(), first)
@@ -150,11 +148,11 @@ class Filling:
                 again.http_status = fault.http_status
                 raise again from None
             except Refusal as refusal:
-                ending = [f"The article is incomplete, because page {number} failed: {refusal}"]
+                missing = f"The article is incomplete, because page {number} failed: {refusal}"
                 break
             pages.append(page)
             readings.append(later)
-        return await self._outcome(pages, readings, [*notes, *ending])
+        return await self._outcome(pages, readings, notes, missing)
 
     async def _sequel(self, url: str, visit: Visit, first: Reading) -> tuple[Response, Reading]:
         page, later = await self._arrive(url, visit, Purpose.SEQUEL)
@@ -165,7 +163,11 @@ class Filling:
         return page, later
 
     async def _outcome(
-        self, pages: Sequence[Response], readings: Sequence[Reading], notes: Sequence[str]
+        self,
+        pages: Sequence[Response],
+        readings: Sequence[Reading],
+        notes: Sequence[str],
+        missing: str,
     ) -> Outcome:
         try:
             for found in readings:
@@ -175,10 +177,10 @@ class Filling:
             if _ends_in_a_repeat(readings):
                 articles.pop()
             article = articles[0]
-            if len(articles) > 1 or notes or may_be_better(self.feed_body, article):
+            if len(articles) > 1 or notes or missing or feed_may_win(article, self.feed_body):
                 urls = [page.url for page in pages]
                 article = await self.processes.run(
-                    reading.finish, articles, urls, self.feed_body, notes
+                    reading.finish, articles, urls, self.feed_body, notes, missing
                 )
             replace(readings[0], article=article).require_text()
         except Refusal as refusal:

@@ -14,8 +14,9 @@ from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.pagination import next_page
 from collective.feedfiller.flaying.refreshes import refresh_target
+from collective.feedfiller.flaying.shells import is_shell
 from collective.feedfiller.flaying.walls import judge, only_asks_for_scripts
-from collective.feedfiller.pipeline.feedtext import is_better
+from collective.feedfiller.pipeline.ownership import choose_body
 
 
 class Purpose(Flag):
@@ -42,7 +43,7 @@ class Reading:
         if self.refusal:
             raise self.refusal
         if not self.article.body:
-            reason = "The page holds no text. It may need JavaScript to show any."
+            reason = "The page holds no text of an article. It may need JavaScript to show any."
             raise Skipped(" ".join([reason, *self.article.notes]))
 
 
@@ -70,9 +71,9 @@ def read(
     if wall:
         raise Blocked(wall)
     if doubt:
-        article = _with_text(replace(article, notes=(*article.notes, doubt)))
-    if only_asks_for_scripts(article.text):
-        article = replace(article, body="")
+        article = _with_text(replace(article, notes=(*article.notes, doubt), complete=False))
+    if only_asks_for_scripts(article.text) or is_shell(page, article):
+        article = replace(article, body="", named=tuple(n for n in article.named if n != "body"))
     return Reading(article, following)
 
 
@@ -81,13 +82,18 @@ def wall_of_error_page(response: Response) -> str:
 
 
 def finish(
-    articles: Sequence[Article], urls: Sequence[str], feed_body: str, notes: Sequence[str]
+    articles: Sequence[Article],
+    urls: Sequence[str],
+    feed_body: str,
+    notes: Sequence[str],
+    missing: str,
 ) -> Article:
     """The pages as one article, with the feed's text for its body if that is clearly better."""
-    article = join(articles, urls)
-    if is_better(feed_body, article):
-        # The notes on missing pages go with the page's text.
-        article, notes = replace(article, body=feed_body, flayer="feed"), []
+    article = choose_body(joined := join(articles, urls), feed_body)
+    if article is not joined:
+        return _with_text(article)  # The notes are about the pages' text.
+    if missing:
+        article, notes = replace(article, complete=False), [*notes, missing]
     return _with_text(replace(article, notes=(*article.notes, *notes)))
 
 

@@ -25,6 +25,7 @@ _TITLE_LENGTH = 1000
 _MADE_TITLE_LENGTH = 80
 _FIELD_LENGTH = 10_000
 _MARKUP = re.compile(r"</(?:a|b|i|p|em|strong|span|div|li|sub|sup|font|code|h\d)>|<br\s*/?>", re.I)
+_LANGUAGE = re.compile(r"(?!und)([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", re.I)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 # Publishers write &#146; for ’, as Windows numbers it. In XML that is a control character.
 _CONTROL = re.compile("[\x80-\x9f]")
@@ -32,7 +33,7 @@ _CONTROL = re.compile("[\x80-\x9f]")
 
 @dataclass
 class Draft:
-    """One entry as its source gives it. `title`, `summary` and `body` are unchecked HTML."""
+    """One entry as its source gives it. Its title, summary, body and rights are unchecked HTML."""
 
     # What relative addresses start from.
     base: str
@@ -53,6 +54,9 @@ class Draft:
     feedfeeder_id: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
     occasion: str = ""
+    rights: str = ""
+    license: str = ""
+    image: str = ""
 
 
 @dataclass
@@ -85,7 +89,8 @@ def enriched(entry: Entry, draft: Draft, secrets: Secrets) -> Entry:
     more = _entry(told, secrets) or entry
     names = ("title", "summary", "body", "author", "tags", "published", "updated")
     values = {name: value for name in names if (value := getattr(more, name))}
-    return replace(entry, fields=entry.fields | more.fields, **values)
+    untitled = entry.untitled and not draft.title
+    return replace(entry, fields=entry.fields | more.fields, untitled=untitled, **values)
 
 
 def has_markup(text: str) -> bool:
@@ -116,7 +121,8 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
         if (url := _address(file.url, draft.base, secrets))
         and not file.content_type.startswith("text/html")
     }
-    title = _title(draft.title, secrets) or _shortened(summary, _MADE_TITLE_LENGTH)
+    headline = _title(draft.title, secrets)
+    title = headline or _shortened(summary, _MADE_TITLE_LENGTH)
     if not (link or title or body or files):
         return None
     return Entry(
@@ -134,6 +140,11 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
         enclosures=tuple(files.values()),
         fields=_own(draft.fields, secrets),
         occasion=draft.occasion,
+        untitled=not headline,
+        rights=_title(draft.rights, secrets),
+        license=_address(draft.license, draft.base, secrets),
+        language=_language(draft.language),
+        image=_address(draft.image, draft.base, secrets),
     )
 
 
@@ -185,6 +196,13 @@ def _shortened(text: str, length: int) -> str:
 
 def _printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("latin-1").decode("cp1252", "ignore"), text)
+
+
+def _language(text: str) -> str:
+    """A tag such as "de" or "pt-BR", or "" if `text` is none."""
+    found = _LANGUAGE.fullmatch(text.strip())
+    language, script, region = found.groups("") if found else ("", "", "")
+    return "-".join(filter(None, [language.lower(), script.title(), region.upper()]))
 
 
 def _date(texts: Iterable[str], language: str) -> datetime | None:

@@ -38,6 +38,14 @@ class Entry:
     fields: dict[str, Any] = field(default_factory=dict, hash=False)
     # What tells apart entries that agree in all else, as the broadcasts of one programme do.
     occasion: str = ""
+    # The feed gave no title, so `title` is the start of the summary.
+    untitled: bool = False
+    # The entry's own, or else the feed's. The copyright notice, and the address of a licence.
+    rights: str = ""
+    license: str = ""
+    language: str = ""
+    # The address of a picture that stands for the entry.
+    image: str = ""
 
 
 @dataclass(frozen=True)

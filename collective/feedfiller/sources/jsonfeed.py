@@ -43,7 +43,7 @@ def _draft(item: Any, url: str, feed_authors: list[str], language: str) -> Draft
         tags=[_string(tag) for tag in _list(item, "tags")],
         published=[_text(item, "date_published")],
         updated=[_text(item, "date_modified")],
-        language=language,
+        language=_text(item, "language") or language,
         # A folder also takes this for the GUID, to tell apart notices that share a page.
         feedfeeder_id=feedfeeder_id(guid, False, "", "", url),
         enclosures=[

@@ -27,16 +27,29 @@ _OPAQUE = re.compile(
     )/. | https?://(?:www\.)?google\.[a-z.]+/url\?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TRACKING = re.compile(
-    r"""(?: (?:utm|mtm|pk|hsa)_\w+ | at_(?:medium|campaign\w*|custom\d|link\w*|format)
+_NEVER_CONTENT = r"""
+    (?: (?:utm|mtm|hsa)_\w+ | pk_(?:campaign|cpn|source|medium|content|kwd|keyword|cid|vid)
+        | at_(?:medium|campaign\w*|custom\d|link\w*|format)
         | ns_(?:campaign|mchannel|source|linkname|fee) | wt[._](?:mc\w*|z?mc|tsrc)
         | (?:fb|g|d|ms|y|tw|tt)clid | [gw]braid | mc_[ce]id | _hs(?:enc|mi) | _g[al] | mkt_tok
-        | igshid | xtor | ocid | cmpid | ncid | smid | ito | icid | ref_src | phpsessid | jsessionid
-    )(?:=|$)
-    # These names can also say which story is meant, so the value decides.
-    | (?:ref|referr?er|source|src|from|via|cmp|campaign|medium|origin|partner|emc|mod|maca|feed)=
-      (?:.*(?<![a-z])(?:rss|feed|atom|newsletter|e?mail|twitter|facebook|social|home))
-    | (?:rss|feed)(?:=(?:1|true|yes))?$""",
+        | igshid | xtor | ito | ref_src | phpsessid | jsessionid
+    )(?:=|$)"""
+# These names can also say which story is meant, so the value decides.
+_ORIGIN = (
+    "(?:ref|referr?er|source|src|from|via|cmp|campaign|medium|origin|partner|emc|mod|maca|feed)"
+)
+_CHANNEL = "(?:feed(?:s|burner|ly)?|atom|newsletter|email|twitter|facebook|social|homepage)"
+_CAMPAIGN_ID = "(?:ocid|cmpid|ncid|smid|icid)"
+_TRACKING = re.compile(
+    rf"""{_NEVER_CONTENT}
+    | {_ORIGIN}= (?: .*(?<![a-z])rss(?:feeds?)?(?![a-z]) | (?:{_CHANNEL}[-_.]?)+$ )
+    | {_CAMPAIGN_ID} (?:=(?!\d+$|ocds-)|$)
+    | rss(?:=(?:1|true|yes))?$ | feed(?:=(?:true|yes))?$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DOUBTFUL = re.compile(
+    rf"""{_TRACKING.pattern} | (?:pk_\w+|{_CAMPAIGN_ID})(?:=|$) | feed=1$
+    | {_ORIGIN}=.*(?<![a-z])(?:rss|feed|atom|newsletter|e?mail|twitter|facebook|social|home)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SAME_PAGE = re.compile(r"top|main|content|comments|respond|more(-\d+)?|\.[\w-]{11}(\.\w+)?")
@@ -57,11 +70,17 @@ def is_wrapper(link: str) -> bool:
     return bool(_OPAQUE.match(link))
 
 
-def without_tracking(link: str) -> str:
+def without_tracking(link: str, *, even_doubtful: bool = False) -> str:
+    """Return `link` without the parameters that only count clicks.
+
+    One that may also say which page is meant stays. `even_doubtful` drops those too, which gives
+    the link as a site of stored format 1 knows it.
+    """
+    is_tracking = (_DOUBTFUL if even_doubtful else _TRACKING).match
     rest, _, fragment = link.partition("#")
     page, _, query = rest.partition("?")
-    query = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    fragment = "" if _TRACKING.match(fragment) else fragment
+    query = "&".join(pair for pair in query.split("&") if pair and not is_tracking(pair))
+    fragment = "" if is_tracking(fragment) else fragment
     return page + (query and f"?{query}") + (fragment and f"#{fragment}")
 
 

@@ -48,13 +48,19 @@ def read_xml(text: str, url: str, limits: Limits) -> Listing:
     items = list(_outermost(root, ("item", "entry")))
     check_count(len(items), limits)
     head = _Fields(channel, url)
-    author = head.authors() if _name(channel) == "feed" else []
-    language = head.text("language", "dc:language") or channel.get(f"{{{XML}}}lang", "")
-    drafts = [_draft(_Fields(item, url), author, language) for item in items]
+    shared = Draft(
+        base=url,
+        authors=head.authors() if _name(channel) == "feed" else [],
+        language=head.language(),
+        rights=head.rights(),
+        license=head.license(),
+    )
+    drafts = [_draft(_Fields(item, url), shared) for item in items]
     return Listing(head.title(), absolute(head.link(), head.base), drafts)
 
 
-def _draft(item: "_Fields", feed_authors: list[str], language: str) -> Draft:
+def _draft(item: "_Fields", feed: Draft) -> Draft:
+    """`feed` has what the feed says of all its entries."""
     guid = item.first("guid", "id")
     name = item.text("guid", "id") or item.element.get(f"{{{RDF}}}about", "").strip()
     marked = "" if guid is None else attribute(guid, "ispermalink").lower()
@@ -77,14 +83,16 @@ def _draft(item: "_Fields", feed_authors: list[str], language: str) -> Draft:
         ),
         body=_html(body),
         body_base=item.base if body is None else _base(body, item.url),
-        authors=item.authors() or feed_authors,
+        authors=item.authors() or feed.authors,
         tags=[
             attribute(tag, "label") or attribute(tag, "term") or _text(tag)
             for tag in item.all("category", "dc:subject")
         ],
         published=item.texts("pubdate", "published", "issued", "dcterms:issued", "dc:date"),
         updated=item.texts("updated", "modified", "dcterms:modified"),
-        language=language,
+        language=item.language() or feed.language,
+        rights=item.rights() or feed.rights,
+        license=item.license() or feed.license,
         enclosures=[
             enclosure(
                 attribute(file, "url") or attribute(file, "href") or _text(file),
@@ -149,6 +157,16 @@ class _Fields:
                 own_base = link.get(f"{{{XML}}}base")
                 return absolute(address, _base(link, self.url)) if own_base else address
         return ""
+
+    def language(self) -> str:
+        return self.text("language", "dc:language") or self.element.get(f"{{{XML}}}lang", "")
+
+    def rights(self) -> str:
+        return _html(self.first("rights", "copyright", "dc:rights", "media:copyright"))
+
+    def license(self) -> str:
+        links = [attribute(link, "href") for link in self.links("license")]
+        return next(iter(links), "") or self.text("creativecommons:license")
 
     def authors(self) -> list[str]:
         for field in ("dc:creator", "author", "itunes:author"):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class AutomaticFlayer(Flayer):
     name = "automatic"
+    guesses = True
 
     def __init__(self, model: "Model | None" = None) -> None:
         """Without a `model`, the shipped one is loaded for the first page."""

@@ -39,6 +39,11 @@ class RuleFlayer(Flayer):
     def rule(self) -> Rule:
         return read_rule(self.definition.text, self.definition.name)
 
+    @property
+    def guesses(self) -> bool:
+        rule = self.rule
+        return not (rule.body or rule.strip or rule.strip_classes or rule.strip_text)
+
     def serves(self, page: Page) -> bool:
         pattern = self.rule.url_matches
         return not pattern or bool(compile_pattern(pattern).search(page.url))
