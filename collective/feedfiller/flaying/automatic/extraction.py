@@ -1,12 +1,16 @@
 """The automatic flayer's steps, in their order."""
 
 import re
-from html import escape, unescape
 
 import numpy as np
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
+from collective.feedfiller.flaying.automatic.embedded import (
+    declared_text,
+    embedded_article,
+    state_scripts,
+)
 from collective.feedfiller.flaying.automatic.features import Hints, extract_features
 from collective.feedfiller.flaying.automatic.model import Model, shipped_model
 from collective.feedfiller.flaying.automatic.outline import Outline, strip_non_content
@@ -14,8 +18,6 @@ from collective.feedfiller.flaying.automatic.postprocessing import select
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
 from collective.feedfiller.flaying.cleanup.notation import show_formulas
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.regexes import pattern
-from collective.feedfiller.markup import parse
 
 _DESCRIPTION = XPath(
     'string(head/meta[@property="og:description" or @name="description"]/@content)'
@@ -24,15 +26,17 @@ _OPEN_GRAPH_TYPE = XPath('string(head/meta[@property="og:type"]/@content)')
 _FORUM_ADDRESS = re.compile(
     r"[/.](?:forums?|boards?|community|discussions?|t|(?:show|view)?t(?:hreads?|opic))[/.]"
 )
-_HAS_TAGS = r"</(?:p|div|h\d|a)>|<br\b|<p>"
 # The declared text has no structure, so it only replaces a far shorter visible one.
 _DECLARED_LEAD = 3
 _SHORTEST_DECLARED = 300
+# Only a page with less visible text than this has its scripts read.
+_SHORT_TEXT = 600
 # The network has seen no page that is as long as a book, and would need much memory for one.
 _MOST_BLOCKS, _MOST_CHARACTERS = 20_000, 500_000
 
 
 def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
+    scripts = state_scripts(page)
     outline, hints = segment(page)
     found, length = None, 0.0
     if outline.count > _MOST_BLOCKS or sum(map(len, outline.pieces)) > _MOST_CHARACTERS:
@@ -43,10 +47,11 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
         if length := selection.length():
             found = prune(outline, selection.chosen)
     enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
-    if len(hints.text) > enough:
-        declared = _as_element(hints.text)
-        if len(declared.text_content()) > enough:  # Its tags may have made it seem long.
-            return declared
+    is_short = length < _SHORT_TEXT
+    if is_short or len(hints.text) > enough:
+        embedded = embedded_article(page, scripts if is_short else [])
+        if embedded is not None and len(embedded.text_content()) > enough:
+            return embedded
     return _picture_story(page) if found is None else found
 
 
@@ -57,7 +62,7 @@ def segment(page: Page) -> tuple[Outline, Hints]:
     hints = Hints(
         title=page.metadata.title,
         summary=_DESCRIPTION(page.tree) or page.teaser.summary,
-        text=_declared_text(page),
+        text=declared_text(page),
         kind=" ".join([forum, _OPEN_GRAPH_TYPE(page.tree), *types]),
     )
     body = page.tree.find("body")
@@ -80,15 +85,3 @@ def _picture_story(page: Page) -> HtmlElement | None:
     headline = page.metadata.headline.element
     story = None if headline is None else next(headline.iterancestors("article"), None)
     return story if story is not None and story.find(".//img") is not None else None
-
-
-def _declared_text(page: Page) -> str:
-    """The article as JSON-LD gives it. Some pages have it nowhere else."""
-    texts = (thing.get("articleBody") for thing in page.metadata.linked_data)
-    return next((text for text in texts if isinstance(text, str) and text), "")
-
-
-def _as_element(declared: str) -> HtmlElement:
-    if not pattern(_HAS_TAGS).search(declared):
-        declared = "".join(f"<p>{escape(line)}</p>" for line in unescape(declared).splitlines())
-    return parse(f"<body>{declared}").find("body")

@@ -8,7 +8,11 @@ from collective.feedfiller.flaying.metadata.authors import find_authors
 from collective.feedfiller.flaying.metadata.copyright import find_copyright
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.linkeddata import Thing
-from collective.feedfiller.flaying.metadata.permissions import find_license, find_mining_reservation
+from collective.feedfiller.flaying.metadata.permissions import (
+    declares_paywall,
+    find_license,
+    find_mining_reservation,
+)
 from collective.feedfiller.flaying.metadata.published import find_published
 from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.flaying.metadata.title import Headline, find_headline
@@ -22,15 +26,15 @@ class Metadata:
     """Each field is found when it is first asked for, and none changes the page's tree."""
 
     def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+        self.sources = sources
 
     @property
     def linked_data(self) -> list[Thing]:
-        return self._sources.linked_data
+        return self.sources.linked_data
 
     @cached_property
     def headline(self) -> Headline:
-        return find_headline(self._sources)
+        return find_headline(self.sources)
 
     @property
     def title(self) -> str:
@@ -38,33 +42,38 @@ class Metadata:
 
     @cached_property
     def authors(self) -> tuple[str, ...]:
-        return find_authors(self._sources, self._layout)
+        return find_authors(self.sources, self._layout)
 
     @cached_property
     def published(self) -> datetime | None:
-        return find_published(self._sources, self._layout, self.language)
+        return find_published(self.sources, self._layout, self.language)
 
     @cached_property
     def copyright(self) -> str:
-        return find_copyright(self._sources, self._layout)
+        return find_copyright(self.sources, self._layout)
 
     @cached_property
     def license(self) -> str:
-        return find_license(self._sources, self._layout)
+        return find_license(self.sources, self._layout)
 
     @cached_property
     def mining_reservation(self) -> str:
-        return find_mining_reservation(self._sources, self._layout)
+        return find_mining_reservation(self.sources, self._layout)
+
+    @cached_property
+    def is_paywalled(self) -> bool:
+        """Whether the page declares that its article, or a part of it, is not free to read."""
+        return declares_paywall(self.sources)
 
     @cached_property
     def language(self) -> str:
         """A tag such as "de" or "pt-BR"."""
         stated = [
-            self._sources.tree.get("lang", ""),
-            self._sources.tree.get("xml:lang", ""),
-            *self._sources.works.raw("inLanguage", "alternateName"),
-            *self._sources.meta("content-language og:locale dc.language language"),
-            self._sources.headers.get("content-language", ""),
+            self.sources.tree.get("lang", ""),
+            self.sources.tree.get("xml:lang", ""),
+            *self.sources.works.raw("inLanguage", "alternateName"),
+            *self.sources.meta("content-language og:locale dc.language language"),
+            self.sources.headers.get("content-language", ""),
         ]
         for tag in filter(None, map(pattern(_LANGUAGE_TAG).match, stated)):
             language, script, region = tag.groups("")
@@ -78,11 +87,11 @@ class Metadata:
     @cached_property
     def canonical_url(self) -> str:
         return self._first_address(
-            self._sources.links("canonical") + self._sources.raw_meta("og:url")
+            self.sources.links("canonical") + self.sources.raw_meta("og:url")
         )
 
     def _images(self) -> Iterator[str]:
-        sources = self._sources
+        sources = self.sources
         yield from sources.raw_meta("og:image og:image:secure_url og:image:url")
         yield from sources.works.raw("image", "url", "contentUrl")
         yield from sources.raw_meta("twitter:image twitter:image:src")
@@ -92,7 +101,7 @@ class Metadata:
                 yield item.get("content") or item.get("src", "")
 
     def _first_address(self, links: Iterable[str]) -> str:
-        addresses = (absolute(link, self._sources.base_url) for link in links if link.strip())
+        addresses = (absolute(link, self.sources.base_url) for link in links if link.strip())
         return next(filter(None, addresses), "")
 
     @cached_property

@@ -1,6 +1,7 @@
 """A page's JSON-LD."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,7 @@ _HOLDERS = ("@graph", "mainEntity", "mainEntityOfPage")
 # From the types that are the article itself to those that may stand in for it.
 _WORKS = ("article|posting|report|blog", "recipe|howto|question|episode|creativework", "page")
 _LONGEST = 2000
+_MOST_WORKS = 10
 # Templates leave line breaks in strings, and a comma after the last member.
 _DECODER = json.JSONDecoder(strict=False)
 _TRAILING_COMMA = r",(?=\s*[}\]])"
@@ -34,15 +36,28 @@ def read_linked_data(scripts: list[HtmlElement]) -> list[Thing]:
     return things
 
 
+def addresses_of(thing: Thing) -> list[str]:
+    """The address that `thing` gives for the page that it describes, in a list of one or none."""
+    values = [
+        value for key in ("url", "mainEntityOfPage", "@id") for value in _listed(thing.get(key))
+    ]
+    links = (one.get("@id") or one.get("url") if isinstance(one, dict) else one for one in values)
+    return [link for link in links if isinstance(link, str) and link.startswith(("http", "/"))][:1]
+
+
+def headline_of(thing: Thing) -> str:
+    """The headline or the name of `thing`, as plain text."""
+    return plain(_joined(thing.get("headline") or thing.get("name")))
+
+
 class Works:
     """The objects that describe the page's own content, the most telling first."""
 
-    def __init__(self, things: list[Thing]) -> None:
+    def __init__(self, things: list[Thing], is_own: Callable[[Thing], bool]) -> None:
         typed = [(_joined(thing.get("@type")).lower(), thing) for thing in things]
         self._types = {kind for kind, _ in typed}
-        self._works = [
-            thing for kinds in _WORKS for kind, thing in typed if pattern(kinds).search(kind)
-        ][:10]
+        works = [thing for kinds in _WORKS for kind, thing in typed if pattern(kinds).search(kind)]
+        self._works = list(filter(is_own, works[:_MOST_WORKS]))
         # The smallest first, so that a bare reference does not hide the object that it names.
         named = (thing for thing in sorted(things, key=len) if isinstance(thing.get("@id"), str))
         self._by_id = {thing["@id"]: thing for thing in named}

@@ -28,6 +28,7 @@ _OF_A_PICTURE = (
 )
 _SMALL_PRINT = rf"{FOOTER}|licen[sc]e|copyright"
 _LICENSE_PAGE = r"(?i)licen[sc]|lizenz|gnu\.org|opensource|dl-de|publicdomain"
+_NOT_FREE = rb"""isAccessibleForFree[\\"']*\s*:[\s\\"'[]*(?:http[\w:\\/.]*/)?(?i:false|no\b|0)"""
 _NO_MINING = r"\bno(?:ai|imageai|ml)\b"
 _USAGE_HEADERS = {"content-usage": "train-ai=n", "content-signal": "ai-train=no"}
 _MINING = ("UrhG", "mining", "Mining")
@@ -99,6 +100,19 @@ def _other(text: str, sources: Sources) -> str:
     if "/" not in text:
         return normalize_space(text)
     return absolute(text, sources.base_url) if pattern(_LICENSE_PAGE).search(text) else ""
+
+
+def declares_paywall(sources: Sources) -> bool:
+    """Whether the page says that its article, or a part of it, is not free to read."""
+    if "locked" in map(str.lower, sources.meta("article:content_tier")):
+        return True
+    name = "isAccessibleForFree"
+    if not sources.mentions(name):
+        return False
+    # In the source, so that it is found at any depth of any JSON, even broken.
+    stated = [item.get("content") or item.get("href", "") for item in sources.items(name)]
+    is_false = any(value.lower().endswith("false") for value in stated + sources.meta(name.lower()))
+    return is_false or bool(pattern(_NOT_FREE).search(sources.utf8))
 
 
 def find_mining_reservation(sources: Sources, layout: Layout) -> str:

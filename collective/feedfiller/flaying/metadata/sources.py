@@ -3,14 +3,20 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
 from stringzilla import contains
 
-from collective.feedfiller.flaying.metadata.linkeddata import Thing, Works, read_linked_data
+from collective.feedfiller.flaying.metadata.linkeddata import (
+    Thing,
+    Works,
+    addresses_of,
+    headline_of,
+    read_linked_data,
+)
 from collective.feedfiller.flaying.metadata.textsearch import TextIndex
-from collective.feedfiller.flaying.metadata.visibletext import plain, text_of, words
+from collective.feedfiller.flaying.metadata.visibletext import plain, similarity, text_of, words
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
@@ -18,6 +24,10 @@ from collective.feedfiller.urls import absolute
 _TAGS = ("article", "h1", "h2", "h3", "link", "meta", "script", "time", "title")
 # Of one name. Papers can have this many authors.
 _MOST = 200
+_PATH_ENDING = r"(?:/amp)?(?:\.[a-z]{3,5})?/?$"
+_NUMBER_IN_QUERY = r"(?i)(?<![^&])(?:p|\w*id)=\d+"
+# Headlines for search engines are often reworded, so they need not share all of their words.
+_REWORDED = 0.5
 _HOME = r"(?:https?://[^/]+)?/?(?:index\.\w+)?"
 
 
@@ -43,7 +53,27 @@ class Sources:
 
     @cached_property
     def works(self) -> Works:
-        return Works(self.linked_data)
+        """The JSON-LD that describes the page, without that of other stories."""
+        return Works(
+            self.linked_data, lambda thing: self.matches(thing, _REWORDED) != [False, False]
+        )
+
+    @cached_property
+    def own_paths(self) -> set[str]:
+        """The paths of the page's addresses, in lower case and without an extension."""
+        links = [self.url, *self.links("canonical")[:1], *self.raw_meta("og:url")[:1]]
+        return {self._path(link) for link in links if link}
+
+    def matches(self, thing: Thing, least_similarity: float) -> list[bool]:
+        """Whether `thing` has the page's address, and its headline. Only what both state counts."""
+        found = []
+        if self.own_paths and (paths := set(filter(None, map(self._path, addresses_of(thing))))):
+            if not self.own_paths.isdisjoint(paths):
+                return [True]
+            found.append(False)
+        if (headline := headline_of(thing)) and self._titles:
+            found.append(similarity(headline, self._titles) >= least_similarity)
+        return found
 
     def mentions(self, *hints: str) -> bool:
         """Whether the source holds one of these ASCII `hints`. If not, a search can be spared."""
@@ -89,6 +119,19 @@ class Sources:
         """False for most front pages, listings and shops."""
         declared = self.works.has_type("article|posting") or "article" in self.meta("og:type")
         return declared or bool(self.elements("article") or self.elements("time"))
+
+    def _path(self, link: str) -> str:
+        parts = urlsplit(absolute(link, self.base_url))
+        path = pattern(_PATH_ENDING).sub("", unquote(parts.path).lower())
+        number = pattern(_NUMBER_IN_QUERY).search(parts.query)
+        return f"{path}?{number[0]}" if number else path
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        """What the page calls its article outside JSON-LD."""
+        shown = map(text_of, self.elements("h1")[:3] + self.elements("title")[:1])
+        titles = [*self.meta("og:title twitter:title")[:2], self.feed_title, *shown]
+        return [part for title in titles if title for part in (title, *title.split(" | ")[:1])]
 
     @cached_property
     def _site_names(self) -> set[str]:

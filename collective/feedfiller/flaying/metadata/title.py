@@ -1,6 +1,5 @@
 """The headline: the visible heading that agrees best with the titles that the page declares."""
 
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ from collective.feedfiller.flaying.metadata.visibletext import (
     normalize_space,
     plain,
     self_and_ancestors,
+    similarity,
     text_of,
-    words,
+    word_set,
 )
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.markup import has_text
@@ -48,29 +48,29 @@ def find_headline(sources: Sources) -> Headline:
 
 def _is_better(shown: str, declared: list[str], sources: Sources) -> bool:
     """Whether the visible heading is a better title than the first that is declared."""
-    if _agreement(shown, [normalize_space(sources.feed_title)]) == 1:
+    if similarity(shown, [normalize_space(sources.feed_title)]) == 1:
         return True
     is_for_sharing = bool(sources.meta("og:title"))
     if is_for_sharing and sources.works.has_type("news") and _differ_by_kicker(shown, declared[0]):
         return False
-    if _agreement(shown, pattern(_SEPARATOR).split(declared[0])) >= _SAME:
+    if similarity(shown, pattern(_SEPARATOR).split(declared[0])) >= _SAME:
         return True
-    own, first = _word_set(shown), _word_set(declared[0])
+    own, first = word_set(shown), word_set(declared[0])
     if sources.works.has_type("article|posting") and len(own) > 3:
         return True
-    agreement = _agreement(shown, declared)
+    likeness = similarity(shown, declared)
     if shown.endswith(".") or len(sources.elements("h1")) > 1:
-        return agreement >= 0.5  # It may be a slogan, or one section's heading.
+        return likeness >= 0.5  # It may be a slogan, or one section's heading.
     if not is_for_sharing:
         # A <title> that has nothing in common with the only heading is the site's.
-        return agreement >= 0.3 or not agreement
-    return agreement >= (0.3 if len(own) <= 3 or own < first else 0.6)
+        return likeness >= 0.3 or not likeness
+    return likeness >= (0.3 if len(own) <= 3 or own < first else 0.6)
 
 
 def _differ_by_kicker(one: str, other: str) -> bool:
     """As in "Harbour: Piers to be rebuilt". The declared title is the one made to stand alone."""
     short, long = sorted((one, other), key=len)
-    return _agreement(short, pattern(": | – ").split(long, 1)[1:]) >= _SAME
+    return similarity(short, pattern(": | – ").split(long, 1)[1:]) >= _SAME
 
 
 def _best_heading(sources: Sources, declared: list[str]) -> Headline:
@@ -83,7 +83,7 @@ def _best_heading(sources: Sources, declared: list[str]) -> Headline:
         text = text_of(heading).rstrip("¶# ")
         if len(text) > LONGEST or not any(map(str.isalnum, text)):
             continue
-        score = _agreement(text, declared)
+        score = similarity(text, declared)
         if heading.tag == "h1":
             score += -0.6 if _is_furniture(heading) else _H1_BONUS
         elif score < _SAME:
@@ -91,18 +91,6 @@ def _best_heading(sources: Sources, declared: list[str]) -> Headline:
         if score > best_score and not sources.is_site(text):
             best, best_score = Headline(text, heading), score
     return best
-
-
-@lru_cache(maxsize=32)
-def _word_set(text: str) -> frozenset[str]:
-    return frozenset(words(text))
-
-
-def _agreement(text: str, titles: list[str]) -> float:
-    """The share of words that `text` has in common with the closest of `titles`."""
-    own, others = _word_set(text), map(_word_set, titles)
-    shares = (2 * len(own & other) / (len(own) + len(other)) for other in others if other)
-    return max(shares, default=0)
 
 
 def _is_furniture(heading: HtmlElement) -> bool:
@@ -117,7 +105,7 @@ def _without_kicker(text: str, heading: HtmlElement, declared: list[str]) -> str
     if len(heading):
         for line in lines_in(heading):
             for piece in map(normalize_space, line.pieces):
-                if len(piece) > len(text) / 3 and _agreement(piece, declared) == 1:
+                if len(piece) > len(text) / 3 and similarity(piece, declared) == 1:
                     return piece
         first = heading[0]
         if not has_text(heading.text) and pattern(_KICKER).search(markup_label(first)):

@@ -1,6 +1,7 @@
 """The text that a reader sees in and around an element. Every reading stops after a few steps."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from html import unescape
 from itertools import chain, islice
 from typing import NamedTuple
@@ -62,6 +63,19 @@ def words(text: str) -> list[str]:
     """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
     word = "[a-z0-9]+" if text.isascii() else rf"[{_CJK}]|[^\W_{_CJK}]+"
     return pattern(word).findall(text.casefold())
+
+
+@lru_cache(maxsize=32)
+def word_set(text: str) -> frozenset[str]:
+    """The different `words` of `text`."""
+    return frozenset(words(text))
+
+
+def similarity(text: str, titles: list[str]) -> float:
+    """The share of words that `text` has in common with the closest of `titles`."""
+    own, others = word_set(text), map(word_set, titles)
+    shares = (2 * len(own & other) / (len(own) + len(other)) for other in others if other)
+    return max(shares, default=0)
 
 
 def markup_label(element: HtmlElement) -> str:

@@ -1,0 +1,155 @@
+"""An article's text in the page's JSON: JSON-LD's `articleBody`, or the state of its scripts."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from html import escape, unescape
+from itertools import islice
+from typing import Any
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.metadata.visibletext import similarity
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.markup import parse
+
+_HAS_TAGS = r"</(?:p|div|h\d|a|b|i|em|strong)>|<br\b|<p>"
+# Where a script's data starts: at once, after an assignment, or in a call of JSON.parse.
+_STATE_START = r"""^\s*(?=[{[])|[\w\]]\s*=\s*(?=\{\s*")|JSON\.parse\((?=")"""
+_MOST_STATES_A_SCRIPT = 10
+_TITLE_KEYS = ("title", "headline", "headlines", "heading", "name")
+_BODY_KEY = r"(?i)(?:article|post|story|full|main)?_?(?:body|content|text|html|blocks)(?:_?\w+)?"
+_NOT_BODY_KEY = r"(?i)related|recommend|comment|teaser|promo|excerpt|summary|type|url|id$"
+_TEXT_KEYS = ("html", "rendered", "text", "value", "content", "body")
+_CHILD_KEYS = ("children", "blocks", "content", "items", "nodes", "json", "data", "model", "fields")
+_LOCKED_KEY = (
+    r"(?i)(?:is|has)?_?(?:paywall(?:ed)?|premium|locked|paid|(?:subscriber|member)s?_?only)"
+)
+_ACCESS_KEY = r"(?i)access\w*|audience|visibility|content_?(?:tier|code|restrictions)|paywall\w*"
+_LOCKED_VALUE = r"(?i)paid|premium|locked|subscri|members"
+# The tag for each type of block that editors such as Draft.js and Contentful store.
+_BLOCK_TAGS = {
+    "head": "h2",
+    "quote": "blockquote",
+    "item": "li",
+    "list": "ul",
+    "code-?block": "pre",
+    "paragraph|block|unstyled|^p$": "p",
+}
+_SAME_TITLE = 0.85
+_DEEPEST = 12
+
+
+def declared_text(page: Page) -> str:
+    """The `articleBody` of the JSON-LD object that describes `page` itself, or ""."""
+    sources = page.metadata.sources
+    things = [thing for thing in sources.linked_data if type(thing.get("articleBody")) is str]
+    for thing in things:
+        matches = sources.matches(thing, _SAME_TITLE)
+        if any(matches) or (not matches and len(things) == 1):
+            return thing["articleBody"]
+    return ""
+
+
+def state_scripts(page: Page) -> list[str]:
+    """The text of each script of `page` that is not JSON-LD."""
+    scripts = page.metadata.sources.elements("script")
+    return [text for one in scripts if "ld+" not in one.get("type", "") and (text := one.text)]
+
+
+def embedded_article(page: Page, scripts: list[str]) -> HtmlElement | None:
+    """The longest text that `page` has for its own article, in JSON-LD or in `scripts`.
+
+    Returns None if there is none, or if the page declares a paywall.
+    """
+    if page.metadata.is_paywalled:
+        return None
+    records = [one for state in _states(scripts) for one in _records(state) if _is_own(one, page)]
+    if any(map(_is_locked, records)):
+        return None
+    texts = [_as_html(declared_text(page)), *(text for one in records for text in _bodies(one))]
+    bodies = (parse(f"<body>{text}").find("body") for text in set(texts) if text)
+    return max(bodies, key=_rank, default=None)
+
+
+def _rank(body: HtmlElement) -> tuple[int, str]:
+    text = body.text_content()
+    return len(text), text
+
+
+def _states(scripts: list[str]) -> Iterator[Any]:
+    decoder = json.JSONDecoder(strict=False)
+    for script in scripts:
+        for start in islice(pattern(_STATE_START).finditer(script), _MOST_STATES_A_SCRIPT):
+            with suppress(ValueError, RecursionError):
+                state = decoder.raw_decode(script, start.end())[0]
+                yield decoder.decode(state) if isinstance(state, str) else state
+
+
+def _records(state: Any) -> Iterator[dict[str, Any]]:
+    waiting = [state]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            yield value
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value
+
+
+def _is_own(record: dict[str, Any], page: Page) -> bool:
+    """Whether `record` has the page's headline, or the last part of its address as a slug."""
+    sources, slug = page.metadata.sources, record.get("slug")
+    if isinstance(slug, str) and slug.strip("/"):
+        ending = f"/{unquote(slug).strip('/').lower()}"
+        if any(path.endswith(ending) for path in sources.own_paths):
+            return True
+    for key in _TITLE_KEYS:
+        title = record.get(key)
+        title = title.get("rendered") or title.get("basic") if isinstance(title, dict) else title
+        if isinstance(title, str) and similarity(title[:500], [page.metadata.title]) >= _SAME_TITLE:
+            return True
+    return False
+
+
+def _is_locked(record: dict[str, Any]) -> bool:
+    return any(
+        (value in (True, "true") and pattern(_LOCKED_KEY).fullmatch(key))
+        or (value is False and key.lower().replace("_", "") in ("free", "isfree"))
+        or (pattern(_ACCESS_KEY).fullmatch(key) and pattern(_LOCKED_VALUE).search(str(value)))
+        for key, value in record.items()
+    )
+
+
+def _bodies(record: dict[str, Any]) -> Iterator[str]:
+    for key, value in record.items():
+        if pattern(_BODY_KEY).fullmatch(key) and not pattern(_NOT_BODY_KEY).search(key):
+            yield _as_html(value) if isinstance(value, str) else _rendered(value)
+
+
+def _rendered(node: Any, depth: int = 0, in_block: bool = False) -> str:
+    """HTML for the tree of blocks and spans in which content systems store rich text."""
+    if isinstance(node, str):
+        if not in_block:
+            return _as_html(node)
+        return node if pattern(_HAS_TAGS).search(node) else escape(unescape(node))
+    if depth > _DEEPEST or not isinstance(node, list | dict):
+        return ""
+    if isinstance(node, list):
+        return "".join(_rendered(part, depth + 1, in_block) for part in node)
+    kind = " ".join(str(node.get(key, "")) for key in ("type", "_type", "nodeType")).strip().lower()
+    if pattern(r"related|recommend|teaser|promo|advert|\bads?\b|newsletter").search(kind):
+        return ""
+    tag = next((tag for kinds, tag in _BLOCK_TAGS.items() if pattern(kinds).search(kind)), "")
+    parts = [node[key] for key in _TEXT_KEYS if isinstance(node.get(key), str)][:1]
+    parts = parts or [node[key] for key in _CHILD_KEYS if isinstance(node.get(key), list | dict)]
+    html = _rendered(parts, depth + 1, in_block or tag not in ("", "ul"))
+    return f"<{tag}>{html}</{tag}>" if tag else html
+
+
+def _as_html(text: str) -> str:
+    if pattern(_HAS_TAGS).search(text):
+        return f"<div>{text}</div>"
+    return "".join(f"<p>{escape(line)}</p>" for line in unescape(text).splitlines())
