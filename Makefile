@@ -1,5 +1,7 @@
 # make start [PORT=8080] [DATA=var] [FEED=https://...] [ADMIN_PASSWORD=...]
-# make test
+# make test [ARGS=tests/site]
+# make test-faults
+# make install-training
 # make check-wheel
 # make lint
 # make docs
@@ -16,7 +18,7 @@ override FEED := $(value FEED)
 override ADMIN_PASSWORD := $(value ADMIN_PASSWORD)
 export PORT DATA FEED ADMIN_PASSWORD
 
-.PHONY: start test check-wheel lint docs bench locales
+.PHONY: start test test-faults install-training check-wheel lint docs bench locales
 
 start: .venv/has-demo
 	@exec $(BIN)/python demo/start.py
@@ -24,13 +26,18 @@ start: .venv/has-demo
 test: .venv/has-test
 	$(BIN)/pytest $(ARGS)
 
+test-faults: .venv/has-test
+	$(BIN)/pytest -m faults $(ARGS)
+
+install-training: .venv/has-training
+
 # The wheel is built from the sdist, so this proves both.
 check-wheel: .venv/has-test
 	rm -rf dist build/installed
 	$(BIN)/python -m build --quiet
 	$(BIN)/python -m venv build/installed
 	build/installed/bin/pip install --quiet --constraint constraints.txt "$$(ls dist/*.whl)[demo]"
-	INSTALLED=build/installed $(BIN)/pytest tests/installation
+	INSTALLED=build/installed $(BIN)/pytest -m wheel tests/installation
 
 lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff check

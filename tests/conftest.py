@@ -1,9 +1,42 @@
+import os
+from collections import Counter
+
 import pytest
 from hypothesis import settings
 from publisher import Publisher
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+# The markers of tests that `make test` leaves out, and what it says about them.
+OTHER_TARGETS = {
+    "faults": "of long fault runs: make test-faults",
+    "wheel": "of the built wheel: make check-wheel",
+}
+
+
+def pytest_sessionfinish(session):
+    """In CI a skip fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_terminal_summary(terminalreporter, config):
+    """End by naming what did not run, and how to run it."""
+    skipped, deselected = (terminalreporter.stats.get(key, []) for key in ("skipped", "deselected"))
+    reasons = Counter(report.longrepr[-1].removeprefix("Skipped: ") for report in skipped)
+    lines = [f"{count} skipped {reason}" for reason, count in reasons.items()]
+    if skipped and os.environ.get("CI"):
+        lines.append("CI is set, so a skip fails the run.")
+    for marker, advice in OTHER_TARGETS.items():
+        count = sum(bool(test.get_closest_marker(marker)) for test in deselected)
+        if count and f"not {marker}" in config.option.markexpr:
+            lines.append(f"{count} left out as tests {advice}")
+    if lines:
+        terminalreporter.section("not run")
+        terminalreporter.line("\n".join(lines))
 
 
 @pytest.fixture

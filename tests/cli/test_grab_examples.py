@@ -42,7 +42,7 @@ def shell(host, publisher, tmp_path):
         "XDG_CONFIG_HOME": str(tmp_path),
     }
     return lambda command: subprocess.check_output(
-        ["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, env=environment, text=True
+        [program("bash"), "-o", "pipefail", "-c", command], cwd=tmp_path, env=environment, text=True
     )
 
 

@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from lxml import etree
-from programs import program
+from programs import program, xmltv_dtd
 from publisher import rss, story
 
 from collective.feedfiller.sources.feeds import read_feed
@@ -187,7 +187,7 @@ def test_xmltv_is_valid_whatever_the_names(feedfiller, described, tmp_path):
     tree = etree.parse(guide)
     assert tree.xpath("channel/display-name/text()") == names
     assert len(tree.xpath("programme[@stop > @start or @stop != @start]")) == len(names)
-    validator = [program("tv_validate_file"), "--dtd-file", "/usr/share/xmltv/xmltv.dtd", guide]
+    validator = [program("tv_validate_file"), "--dtd-file", xmltv_dtd(), guide]
     assert subprocess.check_output(validator, text=True) == "Validated ok.\n"
 
 
@@ -198,7 +198,7 @@ def test_xmltv_means_what_the_dtd_says(feedfiller, described):
     more += "".join(f'{name} = "css:u"\n' for name in ("rating", "composer", "tags", "category"))
     _, output, _ = feedfiller("grab", described(LINKS + more, page), "--format", "xmltv")
     tree = etree.fromstring(output.encode())
-    etree.DTD("/usr/share/xmltv/xmltv.dtd").assertValid(tree)
+    etree.DTD(xmltv_dtd()).assertValid(tree)
     slots = [(one.findtext("title"), one.get("clumpidx")) for one in tree.iter("programme")]
     assert slots == [("News", "0/2"), ("Weather", "1/2"), ("Film", None)]
     told = "programme[1]/*[self::date or self::category] | programme[1]/*/*"

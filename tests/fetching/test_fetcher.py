@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import brotli
 import pytest
+from programs import program
 from publisher import Publisher, story
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
@@ -233,8 +234,9 @@ def test_half_an_answer_is_no_answer(client, publisher):
 
 def test_an_untrusted_certificate_is_refused(client, tmp_path, monkeypatch):
     pem = tmp_path / "self-signed.pem"
-    request = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=127.0.0.1 -keyout - -out -"
-    pem.write_bytes(subprocess.run(request.split(), check=True, capture_output=True).stdout)
+    request = "req -x509 -nodes -newkey ed25519 -subj /CN=127.0.0.1 -keyout - -out -"
+    command = [program("openssl"), *request.split()]
+    pem.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
     server = Publisher()

@@ -16,7 +16,7 @@ from waiting import wait_until
 ROOT = Path(__file__).parents[2]
 BIN = Path(os.environ.get("INSTALLED", "")).absolute() / "bin"
 
-pytestmark = pytest.mark.skipif("INSTALLED" not in os.environ, reason="make check-wheel runs this.")
+pytestmark = pytest.mark.wheel
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from programs import pytorch
 from publisher import story
 
 from benchmarks.corpus import Case
@@ -28,7 +29,7 @@ def test_a_teaser_that_repeats_the_article_is_not_labelled_as_it():
 
 
 def test_training_is_seeded_and_learns(pages):
-    pytest.importorskip("torch")
+    pytorch()
     from training.fitting import fit
 
     first, second = fit(pages, epochs=8), fit(pages, epochs=8)
@@ -39,7 +40,7 @@ def test_training_is_seeded_and_learns(pages):
 
 
 def test_numpy_runs_the_network_that_pytorch_trains(pages):
-    pytest.importorskip("torch")
+    pytorch()
     from training.batches import Batch, Prepared, Scales
     from training.fitting import as_arrays, common_terms, new_layers
 

@@ -14,6 +14,7 @@ def assert_all_end(processes):
     assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.faults
 def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand):
     stand.delay = 2.0  # So that the run outlasts the kills.
     zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()

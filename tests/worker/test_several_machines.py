@@ -29,6 +29,7 @@ def writer_among(clients):
     return writer, next(client for client in clients if client is not writer)
 
 
+@pytest.mark.faults
 def test_another_client_takes_over_and_a_paused_one_does_no_harm(tmp_path, zeo, start, stand):
     clients = [start(Zope(tmp_path / name, zeo.storage)) for name in ("one", "two")]
     stand.delay = 0.5
@@ -47,13 +48,14 @@ def test_another_client_takes_over_and_a_paused_one_does_no_harm(tmp_path, zeo, 
     assert sleeper.count() == other.count() == 400
 
 
+@pytest.mark.faults
 def test_the_work_goes_on_when_the_database_is_back(tmp_path, zeo, start, stand):
     zope = start(Zope(tmp_path / "zope", zeo.storage)).ready()
     stand.delay = 0.5
     zope.add_folder(stand.feeds(300))
     wait_for(zope, 10)
     zeo.kill()
-    time.sleep(60)
+    time.sleep(45)  # Longer than the lease, and than a ZEO client waits for its server.
     zeo.start().ready()
     wait_for(zope, 300)
     assert zope.count() == 300
@@ -79,6 +81,7 @@ def cluster(tmp_path, zeo, start, stand, redis, monkeypatch):
     return [client.ready() for client in clients], redis, workers
 
 
+@pytest.mark.faults
 def test_each_part_of_a_celery_cluster_may_be_killed(cluster, zeo, stand):
     clients, redis, workers = cluster
     stand.delay = 0.5
@@ -99,6 +102,7 @@ def test_each_part_of_a_celery_cluster_may_be_killed(cluster, zeo, stand):
     assert clients[0].count() == 600
 
 
+@pytest.mark.faults
 def test_flayers_rules_and_the_guard_hold_on_celery_workers(cluster, stand):
     [zope, _], _, workers = cluster
     publisher = stand.publishers[0]
@@ -123,6 +127,7 @@ def test_flayers_rules_and_the_guard_hold_on_celery_workers(cluster, stand):
     assert not [worker for worker in workers if "Zk39" in worker.log.read_text()]
 
 
+@pytest.mark.faults
 def test_a_site_is_not_well_while_no_celery_worker_answers(tmp_path, database, start, stand, redis):
     def health():
         return requests.get(f"http://127.0.0.1:{zope.port}/Plone/@@feedfiller-health").status_code
