@@ -26,7 +26,7 @@ setup(
     packages=find_namespace_packages(include=["collective.feedfiller*"]),
     include_package_data=True,
     install_requires=[
-        "aiohttp[speedups]>=3.13",
+        "aiohttp[speedups]>=3.14",
         "Babel",
         "backports.zstd; python_version < '3.14'",
         "beautifulsoup4",
@@ -48,7 +48,7 @@ setup(
         "tomli-w",
         "tomlkit",
         "tqdm",
-        "w3lib",
+        "w3lib>=2.6",
         "warcio",
         "yarl",
         # Plone and Zope
@@ -120,6 +120,7 @@ setup(
             "pytest",
             "pytest-plone",
             "requests",
+            "trustme",
             "ZEO",
         ],
         "training": ["scipy", "torch"],

@@ -57,9 +57,12 @@ class Handler(BaseHTTPRequestHandler):
 class Publisher(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", tls=None):
         super().__init__((address, 0), Handler)
         self.host = f"{address}:{self.server_port}"
+        self.scheme = "https" if tls else "http"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = {}
         self.requests = []
 
@@ -72,7 +75,7 @@ class Publisher(ThreadingHTTPServer):
         self.server_close()
 
     def url(self, path):
-        return f"http://{self.host}{path}"
+        return f"{self.scheme}://{self.host}{path}"
 
     def serve(self, path, body="", **how):
         """Answer `path` with `body`, or by calling it with the handler. Gives the address."""

@@ -38,8 +38,10 @@ class PassingFault(Refusal):
 class Postponed(PassingFault):
     """The host's turn has not come. It was not asked, so this should not count as a try."""
 
-    # After a redirect, it is not the link's own.
-    host = ""
+    def __init__(self, reason: str, wait: float = 0, host: str = "") -> None:
+        super().__init__(reason, wait)
+        # After a redirect, it is not the link's own.
+        self.host = host
 
 
 class Blocked(Refusal):
@@ -54,6 +56,27 @@ class Skipped(Refusal):
     status = Status.SKIPPED
 
 
+def unexpected(error: Exception) -> Refusal:
+    """Log a fault in the code, and return the refusal for the one item that it costs."""
+    return logged(*describe(error))
+
+
+def describe(error: BaseException) -> tuple[str, str]:
+    """Return an error's name and traceback, without its text, which may hold a secret address."""
+    from traceback import format_tb  # Slow to import, as is logging.
+
+    return type(error).__name__, "".join(format_tb(error.__traceback__))
+
+
+def logged(name: str, traceback: str) -> Refusal:
+    """Log what `describe` gave, perhaps in another process, and return the refusal for it."""
+    from logging import getLogger
+
+    getLogger(__name__).error("Unexpected %s:\n%s", name, traceback)
+    return Refusal(f"An unexpected {name} occurred. The log tells where.")
+
+
 def too_large(limit: int) -> Refusal:
+    """Return the refusal for content of more than `limit` bytes."""
     size = f"{limit / MB:g} MB" if limit >= MB else f"{limit:,} bytes"
     return Refusal(f"The content is larger than the size limit of {size}.")

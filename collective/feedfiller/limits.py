@@ -14,14 +14,15 @@ class Limits:
     fetch_seconds: float = 30
     redirects: int = 10
     requests_per_host: int = 2
-    # The longest wait for a Crawl-delay or Retry-After: before a fetch, and once it has begun.
-    host_wait_seconds: float = 15
+    # The longest wait for a Crawl-delay or Retry-After, and for the former once a fetch has begun.
+    host_wait_seconds: float = 1
     begun_wait_seconds: float = 5 * 60
     retry_after_seconds: float = 24 * 3600
     # How much is read of one robots.txt, and kept of all of them.
     robots_bytes: int = 500 * 1024
     robots_cache_bytes: int = 4 * MB
     retry_seconds: tuple[float, ...] = (5, 30, 5 * 60, 3600, 6 * 3600)
+    # Of CPU time.
     flay_seconds: float = 10
     flay_memory_bytes: int = 1024 * MB
     idle_process_seconds: float = 60
@@ -66,3 +67,5 @@ class Limits:
 
 
 LIMITS = Limits()
+# For a caller that has no queue to come back from, such as a command or a script.
+PATIENT = Limits(host_wait_seconds=60)

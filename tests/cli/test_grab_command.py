@@ -10,8 +10,8 @@ import pytest
 from publisher import rss, story
 
 from collective.feedfiller.cli import grab
-from collective.feedfiller.cli.batch import in_order
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.pipeline.pacing import in_order
 
 COMMAND = [sys.executable, "-m", "collective.feedfiller.cli", "grab", "-", "--no-fill"]
 

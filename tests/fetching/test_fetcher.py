@@ -1,7 +1,5 @@
 import gzip
 import pickle
-import ssl
-import subprocess
 import time
 import tracemalloc
 import zlib
@@ -9,12 +7,14 @@ from contextlib import suppress
 
 import brotli
 import pytest
-from programs import program
-from publisher import Publisher, story
+from hypothesis import given
+from hypothesis import strategies as st
+from publisher import story
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
-from collective.feedfiller.fetching.bodies import zstd
+from collective.feedfiller.fetching.compression import inflate
 from collective.feedfiller.limits import MB
+from collective.feedfiller.zstandard import zstd
 
 ZIPPERS = {
     "gzip": gzip.compress,
@@ -189,6 +189,48 @@ def test_a_bomb_is_not_unzipped(client, publisher, encoding):
     assert peak < 10 * MB
 
 
+TEXT = story().encode()
+ZIPPED = gzip.compress(TEXT)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "sent"),
+    [
+        ("gzip, gzip", gzip.compress(ZIPPED)),
+        ("gzip, gzip", ZIPPED),
+        ("gzip,br", brotli.compress(ZIPPED)),
+        ("identity, GZIP", ZIPPED),
+        ("gzip", ZIPPED + b"\n<!-- cached -->"),
+        ("gzip", gzip.compress(TEXT[:99]) + gzip.compress(TEXT[99:])),
+        ("deflate", zlib.compress(TEXT, wbits=-15)),
+        ("deflate", zlib.compress(TEXT) + b"\0\0"),
+        ("utf-8", TEXT),
+    ],
+    ids=range(9),
+)
+def test_what_browsers_can_unzip_is_read(client, publisher, encoding, sent):
+    headers = {"Content-Encoding": encoding}
+    assert client().get(publisher.serve("/a", sent, headers=headers)).content == TEXT
+
+
+@given(st.binary(max_size=300), st.integers(1, 400), st.sampled_from([-15, 15, 31]), st.data())
+def test_a_stream_is_whole_or_a_fault_however_it_is_cut_up(unit, repeats, kind, data):
+    stream = zlib.compress(unit * repeats, wbits=kind)
+    size, end = data.draw(st.integers(2, 50)), data.draw(st.integers(0, len(stream) - 1))
+
+    def read(sent):
+        return b"".join(inflate(sent[n : n + size] for n in range(0, len(sent), size)))
+
+    assert read(stream + b"junk") == unit * repeats
+    with pytest.raises(PassingFault):
+        read(stream[:end])
+
+
+def test_two_hundred_headers_are_read(client, publisher):
+    url = publisher.serve("/a", "fine", headers={f"X-{n}": "1" for n in range(200)})
+    assert client().get(url).content == b"fine"
+
+
 def announcing(size, then):
     def route(handler):
         handler.send_response(200)
@@ -230,22 +272,6 @@ def test_half_an_answer_is_no_answer(client, publisher):
     refusal = client().get(publisher.serve("/a", announcing(100, lambda out: out.write(b"half"))))
     assert isinstance(refusal, PassingFault)
     assert "dropped" in str(refusal)
-
-
-def test_an_untrusted_certificate_is_refused(client, tmp_path, monkeypatch):
-    pem = tmp_path / "self-signed.pem"
-    request = "req -x509 -nodes -newkey ed25519 -subj /CN=127.0.0.1 -keyout - -out -"
-    command = [program("openssl"), *request.split()]
-    pem.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    server = Publisher()
-    server.socket = context.wrap_socket(server.socket, server_side=True)
-    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", server.host)
-    with server:
-        refusal = client().get(f"https://{server.host}/")
-    assert "certificate of 127.0.0.1 is not valid" in str(refusal)
-    assert not server.requests
 
 
 def test_a_very_long_header_is_read(client, publisher):

@@ -131,13 +131,44 @@ def test_a_crawl_delay_spaces_the_requests(client, publisher):
     assert [start - started >= 0.3 * n for n, (start, _) in enumerate(times)] == [True] * 3
 
 
-def test_a_long_crawl_delay_gives_each_request_its_own_later_time(client, publisher):
-    robots(publisher, "User-agent: *\nCrawl-delay: 100")
+def test_a_turn_that_is_more_than_a_moment_away_is_postponed_at_once(client, publisher):
+    robots(publisher, "User-agent: *\nCrawl-delay: 5")
     first, *others = client().get_all([publisher.serve("/a")] * 4)
     assert isinstance(first, Response)
-    assert {type(other) for other in others} == {Postponed}
-    waits = [0, *(pickle.loads(pickle.dumps(other)).wait for other in others)]
-    assert all(90 < later - sooner <= 101 for sooner, later in pairwise(waits))
+    for other in pickle.loads(pickle.dumps(others)):
+        assert (type(other), other.host, 0 < other.wait <= 5) == (Postponed, publisher.host, True)
+        assert "asks for 5 seconds between requests" in str(other)
+
+
+def test_links_that_redirect_to_a_slow_host_each_get_a_time(client, publisher, neighbour):
+    robots(neighbour, "User-agent: *\nCrawl-delay: 100")
+    url = publisher.serve("/a", status=302, headers={"Location": neighbour.serve("/b")})
+    results = client().get_all([url] * 4)
+    waits = [0, *sorted(one.wait for one in results if isinstance(one, Postponed))]
+    assert [90 < later - sooner <= 101 for sooner, later in pairwise(waits)] == [True] * 3
+
+
+def test_fetches_that_wait_for_their_turn_hold_no_slot(client, publisher):
+    robots(publisher, "User-agent: *\nCrawl-delay: 100")
+    fetcher = client(host_wait_seconds=1000)
+    fetcher.get(url := publisher.serve("/a"))
+
+    async def race():
+        waiting = [asyncio.create_task(fetcher.attempt(url)) for _ in range(4)]
+        await asyncio.sleep(0.05)
+        feed = await asyncio.wait_for(fetcher.attempt(url, robots=False), 30)
+        return feed.status, [task.cancel() for task in waiting]
+
+    assert fetcher.run(race()) == (200, [True] * 4)
+
+
+@pytest.mark.parametrize(("attachment", "page"), [(True, Response), (False, Postponed)])
+def test_the_refusal_of_an_image_pauses_only_images(client, publisher, attachment, page):
+    fetcher, url = client(), publisher.serve("/a")
+    busy = publisher.serve("/busy", status=429, headers={"Retry-After": "86400"})
+    assert fetcher.get(busy, attachment=attachment).wait == 86400
+    assert isinstance(fetcher.get(url), page)
+    assert "asks for a pause" in str(fetcher.get(url, attachment=True))
 
 
 def test_a_fetch_that_has_begun_waits_out_the_crawl_delay(client, publisher):

@@ -9,7 +9,7 @@ import os, signal, sys, time
 from dataclasses import replace
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, MB
-from collective.feedfiller.subprocesses.forking import run_forked
+from collective.feedfiller.subprocesses.child import run_forked
 
 parent = os.getpid()
 limits = replace(LIMITS, flay_seconds=0.5, flay_memory_bytes=500 * MB)
@@ -25,7 +25,8 @@ except Refusal as refusal:
     [
         ("os.getppid() == parent", "True"),
         ("'long' * 100_000", "long" * 100_000),
-        ("time.sleep(60)", "longer than the limit of 0.5 seconds"),
+        ("sum(range(10**12))", "longer than the limit of 0.5 seconds of CPU"),
+        ("time.sleep(60)", "did not end within 3 seconds"),
         ("bytearray(600 * MB)", "memory limit of 500 MB"),
         ("signal.raise_signal(signal.SIGSEGV)", "crashed"),
         ("os._exit(0)", "exit status 0"),

@@ -15,7 +15,7 @@ from waiting import wait_until
 
 from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import LIMITS, MB
-from collective.feedfiller.subprocesses.processes import Processes
+from collective.feedfiller.subprocesses.pool import Processes
 
 
 def with_processes(work, count=1, **limits):
@@ -69,7 +69,6 @@ def test_a_refusal_comes_back_whole():
 @pytest.mark.parametrize(
     ("job", "reason"),
     [
-        (lambda: time.sleep(60), "longer than the limit of 0.5 seconds"),
         (lambda: re.match("(a+)+$", "a" * 60 + "b"), "longer than the limit of 0.5 seconds"),
         (lambda: bytearray(600 * MB), "memory limit of 500 MB"),
         (lambda: signal.raise_signal(signal.SIGSEGV), "crashed"),
@@ -91,6 +90,30 @@ def test_a_bad_job_fails_alone(job, reason, caplog):
     assert reason in str(refusal)
     assert "SECRET" not in f"{refusal} {caplog.text}"
     assert other == 3
+
+
+def test_waiting_is_not_cpu_time_and_a_long_wait_is_worth_another_try():
+    async def work(processes):
+        await processes.run(time.sleep, 0.3, seconds=0.2)
+        with pytest.raises(PassingFault, match="too busy"):
+            await processes.run(time.sleep, 60, seconds=0.2)
+
+    with_processes(work)
+
+
+def grow():
+    sys.kept = b"x" * (200 * MB)
+    return os.getpid()
+
+
+def test_a_process_that_has_grown_makes_way_however_large_its_parent_was():
+    async def work(processes):
+        small = {await processes.run(os.getpid) for _ in range(2)}
+        return small == {await processes.run(grow)}, await processes.run(os.getpid) in small
+
+    ballast = b"x" * (300 * MB)
+    assert with_processes(work, flay_memory_bytes=500 * MB) == (True, False)
+    del ballast
 
 
 def test_an_idle_process_ends_and_another_starts_when_needed():
@@ -125,7 +148,7 @@ def test_a_cancelled_job_ends_its_process():
 SCRIPT = """
 import asyncio, sys, time
 sys.path.insert(0, sys.argv[1])
-from collective.feedfiller.subprocesses.processes import Processes
+from collective.feedfiller.subprocesses.pool import Processes
 from only_on_this_path import tell
 
 def hang():

@@ -21,7 +21,7 @@ from collective.feedfiller.cli.inputs import (
 from collective.feedfiller.cli.output import write
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.subprocesses.forking import run_forked
+from collective.feedfiller.subprocesses.child import run_forked
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,6 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from collective.feedfiller.cli.batch import Turns, in_order
 from collective.feedfiller.cli.formats import Atom, JsonLines
 from collective.feedfiller.cli.inputs import add_rules_option, add_url_option, flayers_with, name_of
 from collective.feedfiller.cli.output import destination
@@ -20,8 +19,9 @@ from collective.feedfiller.cli.sources import Batch, Source
 from collective.feedfiller.cli.xmltv import Xmltv
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.limits import LIMITS, PATIENT
 from collective.feedfiller.pipeline.detailpages import DetailPages
+from collective.feedfiller.pipeline.pacing import Pacer, in_order
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.connectors.window import read_days, read_offset
 from collective.feedfiller.sources.entry import Entry
@@ -77,7 +77,7 @@ class _Grab(DetailPages):
         self.source, self.write = source, write
         self.arguments, self.progress = source.arguments, source.progress
         self.format = _FORMATS[self.arguments.format]()
-        self.turns = Turns(source.limits)
+        self.pacer = Pacer(source.limits, PATIENT.host_wait_seconds)
         self.statuses: Counter[str] = Counter()
         self.fills = self.format.fills and not self.arguments.no_fill
         self.flayers = flayers_with(self.arguments.rules)
@@ -133,7 +133,7 @@ class _Grab(DetailPages):
             given: dict = {"flayers": self.flayers, "teaser": teaser, "feed_body": entry.body}
             return pipeline.fill(entry.link, fetched=self.page_at(entry.link), **given)
 
-        outcome = await self.turns.take(entry.link, fill)
+        outcome = await self.pacer.fill(entry.link, fill, self.source.limits.retry_seconds)
         # Many outcomes may wait behind a slow one, and none needs its pages' bytes.
         return entry, replace(outcome, pages=tuple(replace(p, content=b"") for p in outcome.pages))
 

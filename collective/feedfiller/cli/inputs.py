@@ -5,10 +5,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.fetching.compression import within
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
@@ -81,13 +83,9 @@ def read_file(name: str, limit: int) -> bytes:
 
 
 def file_chunks(name: str, limit: int) -> Iterator[bytes]:
-    size = 0
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            while chunk := file.read(256 * 1024):
-                if (size := size + len(chunk)) > limit:
-                    raise too_large(limit)
-                yield chunk
+            yield from within(limit, iter(partial(file.read, 256 * 1024), b""))
     except FileNotFoundError:
         raise Refusal(
             "There is no such file. An address starts with http:// or https://."

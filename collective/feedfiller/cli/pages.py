@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack
 from functools import partial
 
 from collective.feedfiller.cli.articles import flay_file, shown
-from collective.feedfiller.cli.batch import Turns, in_order
 from collective.feedfiller.cli.inputs import (
     address_of,
     flayers_with,
@@ -17,24 +16,25 @@ from collective.feedfiller.cli.inputs import (
 from collective.feedfiller.cli.output import complain, write
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
-from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.subprocesses.processes import Processes
+from collective.feedfiller.limits import LIMITS, PATIENT
+from collective.feedfiller.pipeline.pacing import Pacer, in_order
+from collective.feedfiller.subprocesses.pool import Processes
 
 
 async def flay_pages(sources: list[str], arguments: Namespace) -> int:
     url, form = arguments.url, arguments.format
-    turns = Turns(LIMITS, retries=False)
+    pacer = Pacer(LIMITS, PATIENT.host_wait_seconds)
     flayers = flayers_with(arguments.rules)
     failures = []
 
     async def from_address(source: str) -> str | Refusal:
         link = address_of(source)
-        outcome = await turns.take(link, partial(pipeline.fill, link, flayers=flayers))
+        outcome = await pacer.fill(link, partial(pipeline.fill, link, flayers=flayers))
         article = outcome.article or Article()
         return outcome.refusal or shown(source, article, outcome.final_url, form)
 
     async def from_file(name: str) -> str:
-        async with turns.anywhere:
+        async with pacer.anywhere:
             content = read_file(name, LIMITS.page_bytes)
             return await processes.run(flay_file, name, content, url, flayers.chain(url), form)
 

@@ -19,7 +19,7 @@ from collective.feedfiller.flaying.rules.format import Sample, read_rule
 from collective.feedfiller.flaying.rules.learning import learn
 from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import try_sample
-from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.limits import LIMITS, PATIENT
 from collective.feedfiller.pipeline import Pipeline
 
 
@@ -54,7 +54,7 @@ async def _check(arguments: Namespace) -> int:
     faults = collection.faults()
     root = arguments.path if arguments.path.is_dir() else arguments.path.parent
     tried = 0
-    async with Pipeline() as pipeline:
+    async with Pipeline(PATIENT) as pipeline:
         for name, definition in collection.definitions.items():
             file = collection.files[name]
             for number, sample in enumerate(read_rule(definition.text, name).sample, 1):
@@ -79,7 +79,7 @@ async def _check(arguments: Namespace) -> int:
 async def _learn(arguments: Namespace) -> int:
     if not (arguments.url or is_address(arguments.pages[0])):
         raise Refusal("Say with --url which address the pages came from.")
-    async with Pipeline() as pipeline:
+    async with Pipeline(PATIENT) as pipeline:
         pages = [await _page(pipeline, source, arguments.url) for source in arguments.pages]
         seconds = LIMITS.flay_seconds * len(pages)
         write((await pipeline.processes.run(learn, pages, seconds=seconds)).rstrip())

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import AsyncExitStack
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.pipeline.pacing import Pacer
 from collective.feedfiller.pipeline.results import Observer, Order, Poll
 from collective.feedfiller.sources.connectors.base import Connector, Section
 from collective.feedfiller.sources.connectors.sitemaps import SitemapStream
@@ -25,6 +27,7 @@ from collective.feedfiller.sources.lines import search_in
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
+    from collective.feedfiller.fetching.fetcher import Fetcher
     from collective.feedfiller.pipeline import Pipeline
 
 
@@ -37,6 +40,12 @@ class Batch:
 
 
 Batches = AsyncGenerator[Batch, None]
+
+
+async def _opened(stack: AsyncExitStack, fetcher: "Fetcher", url: str) -> SourceFile:
+    from collective.feedfiller.pipeline.downloads import download
+
+    return (await stack.enter_async_context(download(fetcher, url)))[1]
 
 
 class Source:
@@ -136,7 +145,7 @@ class Source:
         crawl = Crawl(await self.pipeline(), connector, order, self.observer)
         result = await crawl.run(first)
         self.sections = result.report.sections
-        self.progress.tell(f"Pages read: {crawl.pacing.pages:,}.")
+        self.progress.tell(f"Pages read: {crawl.pages:,}.")
         batch = self._polled(result, Window())
         if arguments.save_sections and not result.report.failures:
             sections.save(saved, self.choice)
@@ -146,16 +155,19 @@ class Source:
     async def _sitemap(self, file: SourceFile, address: str) -> Batches:
         stream = SitemapStream(address, self.window)
         yield Batch("", stream.entries(file))
+        pacer = Pacer(self.limits, self.limits.begun_wait_seconds)
         # The list grows as indexes are read.
         for number, url in enumerate(stream.parts):
-            from collective.feedfiller.pipeline.downloads import download, with_login
+            from collective.feedfiller.pipeline.downloads import with_login
 
             if number >= self.limits.connector_pages:
                 self.progress.fail(f"Sitemaps past the limit of {number:,} were not read.")
                 return
             fetcher = (await self.pipeline()).fetcher
             try:
-                async with download(fetcher, with_login(url, address)) as (_, part):
+                async with AsyncExitStack() as stack:
+                    fetch = partial(_opened, stack, fetcher, with_login(url, address))
+                    part = await pacer.run(url, fetch)
                     yield Batch("", self._reporting(url, stream.entries(part)))
             except Refusal as refusal:
                 self.progress.fail(f"{masked(url)}: {refusal}")

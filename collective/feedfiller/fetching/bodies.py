@@ -1,35 +1,31 @@
-"""Reading and unzipping an answer's body, never more of it than is wanted.
-
-aiohttp could unzip, but it takes a stream that breaks off for a whole one.
-"""
+"""Read and decompress an answer's body, never more of it than is wanted."""
 
 import asyncio
-import zlib
 from collections.abc import Callable
-from gzip import GzipFile
-from io import BytesIO
 
-import brotli
 from aiohttp import ClientResponse
 
-from collective.feedfiller.errors import PassingFault, too_large
-from collective.feedfiller.zstandard import zstd
+from collective.feedfiller.errors import PassingFault, Refusal, too_large
+from collective.feedfiller.fetching.compression import CODINGS, GZIP_START, MOST_LAYERS, decompress
 
 ACCEPTED_ENCODINGS = "gzip, br, zstd"
 _SCREENED_BYTES = 1024
 
 
 async def read_start(answer: ClientResponse, size: int) -> bytes:
-    """The first `size` bytes, or as many as there are."""
+    """Return the first `size` bytes, or as many as there are."""
     return await _unzipped(answer, await _sent(answer, size), size)
 
 
 async def read_all(
     answer: ClientResponse, limit: int, screen: Callable[[bytes, str], object] | None = None
 ) -> bytes:
-    """The whole body. `screen` sees its start and its type, and may refuse it on those."""
+    """Return the whole body, or raise a Refusal if it is larger than `limit`.
+
+    `screen` sees the body's start and its type, and may refuse it on those.
+    """
     label, content = answer.headers.get("Content-Type", ""), b""
-    if screen and not _unzipper(answer):
+    if screen and not codings_of(answer):
         # Early, so that a film is not downloaded only to be skipped.
         screen(content := await _sent(answer, min(_SCREENED_BYTES, limit)), label)
     if (answer.content_length or 0) > limit:
@@ -42,6 +38,15 @@ async def read_all(
     return content
 
 
+def codings_of(answer: ClientResponse) -> list[str]:
+    """Return the compressions of the body, in the order in which they were applied."""
+    named = ",".join(answer.headers.getall("Content-Encoding", [])).lower().split(",")
+    codings = [name for name in map(str.strip, named) if name in CODINGS]
+    if len(codings) > MOST_LAYERS:
+        raise Refusal(f"The content is compressed more than the limit of {MOST_LAYERS} times.")
+    return codings
+
+
 async def _sent(answer: ClientResponse, size: int) -> bytes:
     chunks = []
     while size and (chunk := await answer.content.read(min(size, 64 * 1024))):
@@ -51,39 +56,13 @@ async def _sent(answer: ClientResponse, size: int) -> bytes:
 
 
 async def _unzipped(answer: ClientResponse, content: bytes, size: int) -> bytes:
-    if not (content and (unzip := _unzipper(answer))):
-        return content
-    try:
-        return await asyncio.to_thread(unzip, content, size)
-    except (EOFError, OSError, zlib.error, brotli.error, zstd.ZstdError):
-        reason = f"{answer.url.raw_host} sent a compressed answer that is damaged or incomplete."
-        raise PassingFault(reason) from None
-
-
-def _unzipper(answer: ClientResponse) -> Callable[[bytes, int], bytes] | None:
-    match answer.headers.get("Content-Encoding", "").strip().lower():
-        case "gzip" | "x-gzip":
-            return lambda zipped, size: GzipFile(fileobj=BytesIO(zipped)).read(size)
-        case "zstd":
-            return lambda zipped, size: zstd.ZstdFile(BytesIO(zipped)).read(size)
-        case "br":
-            return _unbrotli
-        case "deflate":
-            return _inflate
-    return None
-
-
-def _unbrotli(zipped: bytes, size: int) -> bytes:
-    stream = brotli.Decompressor()
-    return _whole(stream.process(zipped, output_buffer_limit=size), size, stream.is_finished())
-
-
-def _inflate(zipped: bytes, size: int) -> bytes:
-    stream = zlib.decompressobj()
-    return _whole(stream.decompress(zipped, size), size, stream.eof)
-
-
-def _whole(content: bytes, size: int, ended: bool) -> bytes:
-    if len(content) < size and not ended:
-        raise EOFError
-    return content[:size]
+    for layer, coding in enumerate(reversed(codings_of(answer))):
+        # A proxy may repeat the header of content that was zipped only once.
+        if content and not (layer and "gzip" in coding and not content.startswith(GZIP_START)):
+            try:
+                content = await asyncio.to_thread(decompress, content, coding, size)
+            except PassingFault as fault:
+                raise PassingFault(f"{answer.url.raw_host}: {fault}") from None
+            if len(content) >= size:
+                break
+    return content

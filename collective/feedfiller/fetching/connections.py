@@ -24,6 +24,7 @@ _LOCAL_NAME = re.compile(
     r"^[^.]*$|\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|arpa)$"
 )
 _HEADER_BYTES = 64 * 1024
+_MOST_HEADERS = 512
 _LOOK_UP_SECONDS = 5
 
 
@@ -58,6 +59,7 @@ class Connections:
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_HEADER_BYTES,
             max_field_size=_HEADER_BYTES,
+            max_headers=_MOST_HEADERS,
         )
 
     def _proxy(self, url: URL) -> URL | None:

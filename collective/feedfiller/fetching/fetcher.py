@@ -56,11 +56,20 @@ class Fetcher:
         await self._connections.close()
 
     async def get(
-        self, url: str, *, limit: int, headers: Mapping[str, str] | None = None, robots: bool = True
+        self,
+        url: str,
+        *,
+        limit: int,
+        headers: Mapping[str, str] | None = None,
+        robots: bool = True,
+        attachment: bool = False,
     ) -> Response:
-        """A success or a 304 of at most `limit` bytes. Anything else raises a Refusal."""
-        read = partial(read_all, limit=limit)
-        response = await self.follow(url, Visit(self.limits), read, headers=headers, robots=robots)
+        """Return a success or a 304 of at most `limit` bytes. Anything else raises a Refusal.
+
+        Say `attachment` for an image or an enclosure, so that its refusal pauses no page.
+        """
+        read, visit = partial(read_all, limit=limit), Visit(self.limits, attachment=attachment)
+        response = await self.follow(url, visit, read, headers=headers, robots=robots)
         check_status(response, self.limits)
         return response
 
@@ -73,7 +82,7 @@ class Fetcher:
         headers: Mapping[str, str] | None = None,
         robots: bool = True,
     ) -> Response:
-        """The answer at the end of the redirects, whatever its status."""
+        """Return the answer at the end of the redirects, whatever its status."""
         url, headers = visit.address(link), headers or {}
         moved_to, permanent = "", True
         while True:
@@ -103,7 +112,7 @@ class Fetcher:
                     str(url), answer.status, _headers(answer), b"", datetime.now(UTC)
                 )
                 if answer.status in _BUSY:
-                    host.pause(retry_after(response, self.limits))
+                    host.pause(retry_after(response, self.limits), visit.attachment)
                 if 200 <= answer.status < 300:
                     response = replace(response, content=await read(answer))
                 elif answer.status in CHALLENGES:
@@ -118,16 +127,15 @@ class Fetcher:
     @asynccontextmanager
     async def _turn(self, host: Host, visit: Visit, crawl_delay: float) -> AsyncIterator[None]:
         """Wait for the host, and only then run the visit's clock."""
-        # A visit that gave up half way would start over, and never get past that point.
-        begun = host.name in visit.hosts_asked
-        patience = self.limits.begun_wait_seconds if begun else self.limits.host_wait_seconds
+        begun, turn = host.name in visit.hosts_asked, visit.turn_at(host.name, crawl_delay)
         try:
-            async with host.turn(crawl_delay, patience), asyncio.timeout(visit.seconds_left):
+            async with host.slot(turn), asyncio.timeout(visit.seconds_left):
                 visit.hosts_asked.add(host.name)
                 started = monotonic()
                 yield
                 visit.seconds_left -= monotonic() - started
         except Postponed as fault:
+            # It counts as a try, or a Crawl-delay past all patience would have it start for ever.
             raise (PassingFault(str(fault), fault.wait) if begun else fault) from None
 
     async def _robots_txt(self, url: URL) -> bytes:

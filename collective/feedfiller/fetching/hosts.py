@@ -1,65 +1,87 @@
-"""Taking turns at each host."""
+"""Take turns at each host: only so many requests at once, and the pauses that it asks for."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from math import ceil
+from dataclasses import dataclass
 from time import monotonic
 from weakref import WeakValueDictionary
 
 from collective.feedfiller.errors import Postponed
 
 
-def postponed(host: str, wait: float) -> Postponed:
-    reason = f"{host} asks for a pause between requests."
-    refusal = Postponed(f"{reason} The next turn is in {ceil(wait):,} seconds.", wait)
-    refusal.host = host
-    return refusal
+@dataclass(frozen=True)
+class Turn:
+    """What one request needs of its host."""
+
+    # The seconds that robots.txt wants between requests.
+    crawl_delay: float
+    # The longest that the request waits: for a Crawl-delay, and for a Retry-After.
+    delay_patience: float
+    pause_patience: float
+    # It is for an image or an enclosure. A pause that those meet holds up no page.
+    attachment: bool = False
+    # Another host has sent it here.
+    redirected: bool = False
+
+
+def paused(host: str, wait: float) -> Postponed:
+    """Return the refusal for a host that has sent a Retry-After."""
+    return Postponed(f"{host} is busy or had too many requests, and asks for a pause.", wait, host)
+
+
+def delayed(host: str, wait: float, crawl_delay: float) -> Postponed:
+    """Return the refusal for a host whose Crawl-delay has not passed."""
+    reason = f"The robots.txt of {host} asks for {crawl_delay:g} seconds between requests."
+    return Postponed(reason, wait, host)
 
 
 class Host:
     def __init__(self, name: str, requests_at_once: int) -> None:
         self.name = name
         self._slots = asyncio.Semaphore(requests_at_once)
-        self._waiting = 0
-        # Times on the monotonic clock.
-        self._paused_until = self._next_crawl = self._last_promise = 0.0
+        self._sleeping = 0
+        # Times on the monotonic clock. The pause is kept by `Turn.attachment`.
+        self._paused_until = {False: 0.0, True: 0.0}
+        self._next_crawl = self._last_promise = 0.0
 
     @asynccontextmanager
-    async def turn(self, crawl_delay: float, patience: float) -> AsyncIterator[None]:
-        """Hold a slot for one request, unless the host wants a wait longer than `patience`."""
-        self._postpone_past(patience, crawl_delay, ahead=self._waiting)
-        self._waiting += 1
-        try:
-            await self._slots.acquire()
-        finally:
-            self._waiting -= 1
-        try:
-            while (wait := self._wait(crawl_delay)) > 0:
-                self._postpone_past(patience, crawl_delay)
-                await asyncio.sleep(wait)
-            if crawl_delay:
-                self._next_crawl = self._remembered(crawl_delay)
-            yield
-        finally:
-            self._slots.release()
+    async def slot(self, turn: Turn) -> AsyncIterator[None]:
+        """Hold a slot for one request. Raises Postponed if the turn is too far away."""
+        ahead = self._sleeping
+        while True:
+            if wait := self._wait(turn, ahead):
+                self._sleeping += 1
+                try:
+                    await asyncio.sleep(wait)
+                finally:
+                    self._sleeping -= 1
+            ahead = 0
+            async with self._slots:
+                if not self._wait(turn):
+                    if turn.crawl_delay:
+                        self._next_crawl = self._remembered(turn.crawl_delay)
+                    yield
+                    return
 
-    def pause(self, seconds: float) -> None:
-        self._paused_until = max(self._paused_until, self._remembered(seconds))
+    def pause(self, seconds: float, attachment: bool) -> None:
+        """Send no request for so long, or if an `attachment` was refused, none for those."""
+        end = self._remembered(seconds)
+        for kind in {attachment, True}:
+            self._paused_until[kind] = max(self._paused_until[kind], end)
 
-    def _wait(self, crawl_delay: float) -> float:
-        ready = max(self._paused_until, self._next_crawl if crawl_delay else 0)
-        return max(0, ready - monotonic())
-
-    def _postpone_past(self, patience: float, crawl_delay: float, ahead: int = 0) -> None:
-        wait = self._wait(crawl_delay) + ahead * crawl_delay
-        if wait <= patience:
-            return
-        if crawl_delay:
-            # Each gets a time of its own, or all would come back at once for a single turn.
-            wait = max(wait, self._last_promise + crawl_delay - monotonic())
-            self._last_promise = monotonic() + wait
-        raise postponed(self.name, wait)
+    def _wait(self, turn: Turn, ahead: int = 0) -> float:
+        now = monotonic()
+        if (pause := self._paused_until[turn.attachment] - now) > turn.pause_patience:
+            raise paused(self.name, pause)
+        delay = max(self._next_crawl - now, 0) if turn.crawl_delay else 0
+        if (wait := delay + ahead * turn.crawl_delay) > turn.delay_patience:
+            if turn.redirected:
+                # Each gets a time of its own, or all would ask the first host again at each turn.
+                wait = max(wait, self._last_promise + turn.crawl_delay - now)
+                self._last_promise = now + wait
+            raise delayed(self.name, wait, turn.crawl_delay)
+        return max(pause, delay)
 
     def _remembered(self, seconds: float) -> float:
         """The time `seconds` from now. Till then, a timer keeps this host among the `Hosts`."""

@@ -8,6 +8,7 @@ from aiohttp import ClientResponse, CookieJar
 from yarl import URL
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.fetching.hosts import Turn
 from collective.feedfiller.limits import Limits
 
 _KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
@@ -16,8 +17,8 @@ _KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
 class Visit:
     """One chain of redirects and refreshes, with its cookies, passwords and allowances."""
 
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, limits: Limits, *, attachment: bool = False) -> None:
+        self.limits, self.attachment = limits, attachment
         self.seconds_left = limits.fetch_seconds
         self.hosts_asked: set[str] = set()
         self._redirects = 0
@@ -49,7 +50,16 @@ class Visit:
             self._authorizations[url.origin()] = f"Basic {b64encode(secret).decode()}"
         return url
 
+    def turn_at(self, host: str, crawl_delay: float) -> Turn:
+        """Return what the next request needs of `host`."""
+        moment = self.limits.host_wait_seconds
+        # A visit that gave up half way would start over, and never get past that point.
+        begun = host in self.hosts_asked
+        patience = self.limits.begun_wait_seconds if begun else moment
+        return Turn(crawl_delay, patience, moment, self.attachment, bool(self.hosts_asked))
+
     def count_redirect(self) -> None:
+        """Count a redirect or a refresh, and raise a Refusal past the limit."""
         self._redirects += 1
         if self._redirects > self.limits.redirects:
             raise Refusal(

@@ -1,19 +1,20 @@
 """Following a connector through its layers: an index, listings, and each entry's own page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import MB
 from collective.feedfiller.pipeline.downloads import download, with_login
-from collective.feedfiller.pipeline.pacing import Pacing, together
+from collective.feedfiller.pipeline.pacing import Pacer, in_order
+from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Report
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
 from collective.feedfiller.sources.connectors.known import Known
@@ -25,13 +26,14 @@ from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.identity import key_of
 from collective.feedfiller.urls import masked
 
-if TYPE_CHECKING:
-    from collective.feedfiller.pipeline import Pipeline
+Result = TypeVar("Result")
 
 _MOST_NOTES = 5
 # A sample follows so many links of a page, goes so far in a listing, and reads so many details.
 _SAMPLE_PAGES = 2
 _SAMPLE_DETAILS = 10
+# Someone is waiting to see the sample, so it waits no longer for a host.
+_SAMPLE_PATIENCE = 15
 
 
 class Crawl:
@@ -39,7 +41,7 @@ class Crawl:
 
     def __init__(
         self,
-        pipeline: "Pipeline",
+        pipeline: Pipeline,
         connector: Connector,
         order: Order,
         observer: Observer | None = None,
@@ -48,7 +50,9 @@ class Crawl:
         self.connector, self.order, self.observer = connector, order, observer or Observer()
         self.window = order.window.over(connector.window)
         self.secrets = connector.secrets
-        self.pacing = Pacing(self.limits, 0 if order.sample else 1, self.observer.pages)
+        patience = _SAMPLE_PATIENCE if order.sample else self.limits.begun_wait_seconds
+        self.pacer = Pacer(self.limits, patience, self.limits.connector_seconds)
+        self.pages = self.pages_done = 0
         self.title = escape(connector.title)
         self.asked: set[tuple] = set()
         self.sections: dict[Section, None] = {}
@@ -86,8 +90,22 @@ class Crawl:
         admitted = islice(
             filter(self._admits, follows), _SAMPLE_PAGES if self.order.sample else None
         )
-        pages = [self._listing(follow, before) for follow in admitted]
-        return [draft for drafts in await together(pages) for draft in drafts]
+        drafts: list[Draft] = []
+        await in_order(list(admitted), partial(self._listing, before=before), drafts.extend)
+        return drafts
+
+    async def _page(
+        self, url: str, read: Callable[[], Awaitable[Result]], first: bool = False
+    ) -> Result:
+        self.pages += 1
+        try:
+            if first and not self.order.sample:
+                return await read()  # Whoever asked for the crawl tries it again.
+            retries = () if self.order.sample else self.limits.retry_seconds[:1]
+            return await self.pacer.run(url, read, retries)
+        finally:
+            self.pages_done += 1
+            self.observer.pages(self.pages_done, self.pages)
 
     async def _listing(self, follow: Follow, before: Harvest | None) -> list[Draft]:
         async def read() -> Harvest:
@@ -97,8 +115,7 @@ class Crawl:
                 return await self._harvest(file, follow)
 
         try:
-            # Whoever asked for the crawl tries its first page again.
-            found = await self.pacing.in_turn(follow.url, read, patient=len(self.asked) > 1)
+            found = await self._page(follow.url, read, first=len(self.asked) == 1)
         except Refusal as refusal:
             if len(self.asked) == 1:
                 raise
@@ -180,10 +197,11 @@ class Crawl:
         done = {entry.id: entry for entry in new}
         learned: list[str] = []
 
-        async def add_detail(url: str, group: list[Entry]) -> None:
+        async def add_detail(url: str) -> None:
+            group = sharing[url]
             try:
                 read = partial(self._detail, url, group)
-                results = await self.pacing.in_turn(url, read) if url else []
+                results = await self._page(url, read) if url else []
             except Refusal as refusal:
                 self._fail(url, refusal)
                 if isinstance(refusal, PassingFault):
@@ -195,7 +213,7 @@ class Crawl:
                     self.observer.detailed(entry)
             learned.extend(entry.keys[-1] for entry in group if done[entry.id].title)
 
-        await together([add_detail(url, group) for url, group in sharing.items()])
+        await in_order(sharing, add_detail, lambda _: None, window=len(sharing))
         self.lacking.update("title" for entry in done.values() if not entry.title)
         return [entry for entry in done.values() if entry.title], "".join(learned)
 

@@ -11,13 +11,14 @@ from urllib.parse import urlsplit
 from aiohttp import ClientResponse
 
 from collective.feedfiller.errors import too_large
-from collective.feedfiller.fetching.bodies import read_all
+from collective.feedfiller.fetching.bodies import codings_of, read_all
+from collective.feedfiller.fetching.compression import CHUNK_BYTES
 from collective.feedfiller.fetching.faults import check_status
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import Limits
-from collective.feedfiller.sources.files import CHUNK_BYTES, SourceFile
+from collective.feedfiller.sources.files import SourceFile
 
 _XML = re.compile(rb"<\?xml|xmlns")
 _NEVER_STREAMED = re.compile(rb"<(?:rss|feed|rdf:RDF|html)\b", re.IGNORECASE)
@@ -31,7 +32,7 @@ class Spool:
     limits: Limits
 
     async def __call__(self, answer: ClientResponse) -> bytes:
-        if answer.headers.get("Content-Encoding", "").strip().lower() not in ("", "gzip", "x-gzip"):
+        if any("gzip" not in coding for coding in codings_of(answer)):
             self.path.write_bytes(await read_all(answer, self.limits.feed_bytes))
             return b""
         limit = 0
@@ -44,9 +45,8 @@ class Spool:
         return b""
 
     def _limit(self, start: bytes, content_type: str) -> int:
-        streams = ("xml" in content_type or _XML.search(start)) and not _NEVER_STREAMED.search(
-            start
-        )
+        is_xml = "xml" in content_type or _XML.search(start)
+        streams = is_xml and not _NEVER_STREAMED.search(start)
         return self.limits.stream_bytes if streams else self.limits.feed_bytes
 
 

@@ -20,7 +20,7 @@ from collective.feedfiller.pipeline import reading
 from collective.feedfiller.pipeline.ownership import feed_may_win
 from collective.feedfiller.pipeline.reading import Purpose, Reading
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.subprocesses.processes import Processes
+from collective.feedfiller.subprocesses.pool import Processes
 
 _LEAST_NEW_SHARE = 0.05
 

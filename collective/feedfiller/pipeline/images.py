@@ -24,12 +24,22 @@ def shrunk(content: bytes) -> Picture:
         with Image.open(BytesIO(content), formats=FORMATS) as image:
             if image.width * image.height > LIMITS.image_pixels:
                 raise Refusal(f"The image has more than {LIMITS.image_pixels:,} pixels.")
+            if image.mode.startswith("I"):
+                return _reduced(_eight_bits(image))
             is_small = len(content) <= LIMITS.kept_image_bytes
             if image.format in FORMATS and (is_small or getattr(image, "is_animated", False)):
                 return Picture(content, image.format, *image.size)
             return _reduced(image)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise Refusal("The file is not a JPEG, PNG, WebP, GIF or AVIF image.") from None
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion of 16-bit grey cuts off at 255, and so gives white."""
+    grey = image.convert("I").point(lambda value: value / 256).convert("L")
+    if "transparency" in image.info:
+        grey.info["transparency"] = image.info["transparency"] // 256
+    return grey
 
 
 def _reduced(image: Image.Image) -> Picture:

@@ -1,73 +1,106 @@
-"""When each page of a crawl is asked for, and asked for again."""
+"""Run many fetches side by side, and try them again: for crawls and for the command line."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from math import inf
 from time import monotonic
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.pipeline.results import Outcome
 
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+# How many pages may be in memory.
 _AT_ONCE = 64
+# How many results may wait behind one that is slow.
+_WINDOW = 1000
 
 
-class Pacing:
-    def __init__(self, limits: Limits, retries: int, on_page: Callable[[int, int], None]) -> None:
-        """`on_page` hears how many pages are done, and how many were asked for."""
-        self.limits, self.retries, self.on_page = limits, retries, on_page
-        self.deadline = monotonic() + limits.connector_seconds
-        self.pages = self.pages_done = 0
-        self._anywhere = asyncio.Semaphore(_AT_ONCE)
+class Pacer:
+    """Gives each fetch its turn. `patience` bounds each wait, and `seconds` the whole run."""
+
+    def __init__(self, limits: Limits, patience: float, seconds: float = inf) -> None:
+        self.anywhere = asyncio.Semaphore(_AT_ONCE)
+        self._patience, self._seconds = patience, seconds
+        self._deadline = monotonic() + seconds
+        # More than the fetcher allows, so that pages download while others are flayed; but few,
+        # so that one slow host does not take every place.
         self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(2 * limits.requests_per_host)
+            lambda: asyncio.Semaphore(3 * limits.requests_per_host)
         )
 
-    async def in_turn(
-        self, url: str, work: Callable[[], Awaitable[Result]], patient: bool = True
+    async def run(
+        self, url: str, work: Callable[[], Awaitable[Result]], retries: Sequence[float] = ()
     ) -> Result:
-        delays = iter(self.limits.retry_seconds[: self.retries if patient else 0])
-        self.pages += 1
-        try:
-            while True:
-                try:
-                    async with self._hosts[urlsplit(url).netloc]:
-                        return await self._after_pauses(work, patient)
-                except PassingFault as fault:
-                    if (delay := next(delays, None)) is None:
-                        raise
-                    await self._wait(max(delay, fault.wait), fault)
-        finally:
-            self.pages_done += 1
-            self.on_page(self.pages_done, self.pages)
+        """Return the result of `work`, which fetches `url`, or raise its last Refusal.
 
-    async def _after_pauses(self, work: Callable[[], Awaitable[Result]], patient: bool) -> Result:
-        """It keeps its place at the host, or all the other pages would be given times as well."""
-        while monotonic() < self.deadline:
+        After a passing fault it is tried again, once after each of the `retries`, in seconds.
+        """
+        delays = iter(retries)
+        while True:
             try:
-                async with self._anywhere:
+                async with self._hosts[urlsplit(url).netloc]:
+                    return await self._after_pauses(work)
+            except Postponed:
+                raise
+            except PassingFault as fault:
+                await self._wait(max(next(delays, inf), fault.wait), fault)
+
+    async def fill(
+        self, link: str, work: Callable[[], Awaitable[Outcome]], retries: Sequence[float] = ()
+    ) -> Outcome:
+        """Like `run`, for a `Pipeline.fill`, which returns its refusal."""
+
+        async def raising() -> Outcome:
+            if isinstance((outcome := await work()).refusal, PassingFault):
+                raise outcome.refusal
+            return outcome
+
+        try:
+            return await self.run(link, raising, retries)
+        except PassingFault as fault:
+            return Outcome(refusal=fault.detached())
+
+    async def _after_pauses(self, work: Callable[[], Awaitable[Result]]) -> Result:
+        """It keeps its place at the host, or all of that host's pages would try at each turn."""
+        while monotonic() < self._deadline:
+            try:
+                async with self.anywhere:
                     return await work()
             except Postponed as fault:
-                if not patient:
-                    raise
                 await self._wait(fault.wait, fault)
-        limit = f"the limit of {self.limits.connector_seconds:g} seconds"
-        raise PassingFault(f"It was not reached within {limit}.")
+        raise PassingFault(f"It was not reached within the limit of {self._seconds:g} seconds.")
 
     async def _wait(self, seconds: float, fault: PassingFault) -> None:
-        if seconds > min(self.deadline - monotonic(), self.limits.begun_wait_seconds):
+        if seconds > min(self._deadline - monotonic(), self._patience):
             raise fault
         await asyncio.sleep(seconds)
 
 
-async def together(jobs: Iterable[Awaitable[Result]]) -> list[Result]:
-    """Unlike `gather` alone, this leaves nothing running after an error."""
-    tasks = list(map(asyncio.ensure_future, jobs))
+async def in_order(
+    jobs: Iterable[Job],
+    work: Callable[[Job], Awaitable[Result]],
+    deliver: Callable[[Result], object],
+    window: int = _WINDOW,
+) -> None:
+    """Do the `work` for up to `window` jobs at once, and `deliver` the results in their order.
+
+    After an error, nothing is left running.
+    """
+    started: deque[asyncio.Future[Result]] = deque()
     try:
-        return await asyncio.gather(*tasks)
+        for job in jobs:
+            started.append(asyncio.ensure_future(work(job)))
+            if len(started) >= window:
+                deliver(await started.popleft())
+        while started:
+            deliver(await started.popleft())
     finally:
-        for task in tasks:
+        for task in started:
             task.cancel()
+        await asyncio.gather(*started, return_exceptions=True)

@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Sequence
 from contextlib import AsyncExitStack
 from typing import Self
 
-from collective.feedfiller.errors import Refusal
+from collective.feedfiller.errors import Refusal, unexpected
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.pipeline.filling import Filling, Flayers
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.subprocesses.processes import Processes, unexpected
+from collective.feedfiller.subprocesses.pool import Processes
 
 _NO_TEASER = Teaser()
 

@@ -5,12 +5,12 @@ from contextlib import AbstractAsyncContextManager, suppress
 from hashlib import file_digest
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.pipeline.crawling import Crawl
 from collective.feedfiller.pipeline.downloads import download, with_login
+from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Validators
 from collective.feedfiller.pipeline.sitemaps import SitemapPoll
 from collective.feedfiller.sources.connectors.base import Connector
@@ -22,9 +22,6 @@ from collective.feedfiller.sources.files import Kind, SourceFile
 from collective.feedfiller.sources.lines import connector_in, search_in
 from collective.feedfiller.sources.privacy import Secrets
 
-if TYPE_CHECKING:
-    from collective.feedfiller.pipeline import Pipeline
-
 _ACCEPT = (
     "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, "
     "*/*;q=0.8"
@@ -35,7 +32,7 @@ _DISCOVERED_TRIES = 3
 
 
 async def poll(
-    pipeline: "Pipeline",
+    pipeline: Pipeline,
     address: str,
     validators: Validators = _NEVER_READ,
     order: Order = _NO_ORDER,
@@ -73,7 +70,7 @@ def private(refusal: Refusal, address: str) -> Refusal:
 
 
 def fetched(
-    pipeline: "Pipeline", address: str, validators: Validators = _NEVER_READ
+    pipeline: Pipeline, address: str, validators: Validators = _NEVER_READ
 ) -> AbstractAsyncContextManager[tuple[Response, SourceFile]]:
     headers = {
         "Accept": _ACCEPT,
@@ -86,7 +83,7 @@ def fetched(
 
 
 async def read_fetched(
-    pipeline: "Pipeline",
+    pipeline: Pipeline,
     response: Response,
     file: SourceFile,
     address: str,
@@ -103,7 +100,7 @@ async def read_fetched(
 
 
 async def _read(
-    pipeline: "Pipeline",
+    pipeline: Pipeline,
     response: Response,
     file: SourceFile,
     asked: list[str],
@@ -132,7 +129,7 @@ async def _read(
     return Poll(feed, validators=validators, moved_to=moved_to)
 
 
-async def _discover(pipeline: "Pipeline", page: SourceFile, address: str) -> Poll | None:
+async def _discover(pipeline: Pipeline, page: SourceFile, address: str) -> Poll | None:
     candidates = await pipeline.processes.run(
         feed_addresses, page.content(), page.url, page.content_type
     )

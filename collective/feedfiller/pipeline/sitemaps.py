@@ -3,12 +3,14 @@
 import random
 import time
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.pipeline.downloads import download, with_login
+from collective.feedfiller.pipeline.pacing import Pacer
+from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Order, Poll, Report, Validators
 from collective.feedfiller.sources.connectors.known import KEY_LENGTH, Known
 from collective.feedfiller.sources.connectors.sitemaps import Part, survey
@@ -17,9 +19,6 @@ from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.identity import key_of, link_key
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import masked
-
-if TYPE_CHECKING:
-    from collective.feedfiller.pipeline import Pipeline
 
 Dated = tuple[float, Draft]
 
@@ -38,7 +37,7 @@ class _Waiting:
 
 
 class SitemapPoll:
-    def __init__(self, pipeline: "Pipeline", address: str, order: Order) -> None:
+    def __init__(self, pipeline: Pipeline, address: str, order: Order) -> None:
         self.pipeline, self.limits, self.address = pipeline, pipeline.limits, address
         self.known_keys, self.known = order.known, Known(order.known)
         self.waiting: list[_Waiting] = []
@@ -73,6 +72,7 @@ class SitemapPoll:
         )
 
     async def _read_parts(self) -> None:
+        pacer = Pacer(self.limits, self.limits.begun_wait_seconds, self.limits.connector_seconds)
         for _ in range(self.limits.sitemap_parts):
             if not self.waiting or self.addresses >= self.limits.sitemap_addresses:
                 break
@@ -80,12 +80,15 @@ class SitemapPoll:
             waiting = self.waiting.pop(0)
             url = with_login(waiting.part.url, self.address)
             try:
-                async with download(self.pipeline.fetcher, url) as (_, file):
-                    await self._read(file, waiting)
+                await pacer.run(url, partial(self._fetch, url, waiting))
             except Refusal as refusal:
                 self.failures.append(f"{masked(url)}: {refusal}")
         # The far end of the archive is left alone until it changes.
         self.learned += [_stamp(one.part) for one in self.waiting if one.is_archive]
+
+    async def _fetch(self, url: str, waiting: _Waiting) -> None:
+        async with download(self.pipeline.fetcher, url) as (_, file):
+            await self._read(file, waiting)
 
     async def _read(self, file: SourceFile, waiting: _Waiting) -> None:
         most = max(self.limits.sitemap_new_entries, self.limits.sitemap_first_entries)

@@ -12,7 +12,7 @@ from typing import Any
 from celery import Celery
 from redis.exceptions import RedisError
 
-from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.errors import Postponed, Refusal, unexpected
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.limits import LIMITS
@@ -22,7 +22,6 @@ from collective.feedfiller.pipeline.downloads import download
 from collective.feedfiller.remote import BROKER, messages
 from collective.feedfiller.remote.hosts import SharedHosts
 from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
-from collective.feedfiller.subprocesses.processes import unexpected
 
 if not os.environ.get(BROKER, "").startswith(("redis://", "rediss://")):
     raise ValueError(f"Set {BROKER} to the address of Redis, as in redis://localhost:6379/0.")
@@ -40,7 +39,8 @@ app.conf.update(
     task_publish_retry=False,
     # Its threads only wait. The pipeline has processes of its own for the flaying.
     worker_pool="threads",
-    worker_concurrency=130,
+    # More than a site has under way at once, so that feeds that hang leave room for the others.
+    worker_concurrency=500,
     worker_prefetch_multiplier=1,
 )
 _redis = connect(os.environ[BROKER])

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 from uuid import uuid4
@@ -40,10 +40,8 @@ class RemoteFetcher(Fetcher):
     async def __aexit__(self, *error: object) -> None:
         await self._redis.aclose()
 
-    async def get(
-        self, url: str, *, limit: int, headers: Mapping[str, str] | None = None, robots: bool = True
-    ) -> Response:
-        return await self.call("get", url, limit=limit, headers=dict(headers or {}), robots=robots)
+    async def get(self, url: str, **options: Any) -> Response:
+        return await self.call("get", url, **options)
 
     async def follow(self, link: str, visit: Visit, read: Any, **options: Any) -> Response:
         """Outside a fill, which runs wholly on a worker, only `download` follows a link."""

@@ -9,7 +9,8 @@ from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 from redis.exceptions import RedisError
 
-from collective.feedfiller.fetching.hosts import Host, Hosts, postponed
+from collective.feedfiller.errors import Postponed
+from collective.feedfiller.fetching.hosts import Host, Hosts, Turn, delayed, paused
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.remote.line import HEARTBEAT_SECONDS
 
@@ -22,33 +23,36 @@ class SharedHost(Host):
         self._redis = redis
         self._limits = limits
         self._key = f"feedfiller:host:{name}"
-        self._pause = 0.0
+        self._pauses: dict[bool, float] = {}
 
     @asynccontextmanager
-    async def turn(self, crawl_delay: float, patience: float) -> AsyncIterator[None]:
+    async def slot(self, turn: Turn) -> AsyncIterator[None]:
         try:
-            while not (slot := await self._take_slot(crawl_delay, patience)):
+            while not (slot := await self._take_slot(turn)):
                 await asyncio.sleep(_POLL_SECONDS)
         except RedisError:
-            raise postponed(self.name, HEARTBEAT_SECONDS) from None
+            raise Postponed("Redis does not answer.", HEARTBEAT_SECONDS, self.name) from None
         try:
             yield
         finally:
             with suppress(RedisError):
-                if self._pause:
-                    await self._redis.set(f"{self._key}:paused", 1, px=ceil(1000 * self._pause))
+                for kind, seconds in self._pauses.items():
+                    await self._redis.set(f"{self._key}:paused:{kind}", 1, px=ceil(1000 * seconds))
                 await slot.release()
 
-    def pause(self, seconds: float) -> None:
-        self._pause = seconds
+    def pause(self, seconds: float, attachment: bool) -> None:
+        self._pauses = dict.fromkeys({attachment, True}, seconds) if seconds else {}
 
-    async def _take_slot(self, crawl_delay: float, patience: float) -> Lock | None:
-        reasons = ["paused", "crawled"] if crawl_delay else ["paused"]
-        wait = max([await self._redis.pttl(f"{self._key}:{why}") for why in reasons]) / 1000
-        if wait > patience:
-            raise postponed(self.name, wait)
-        if wait > 0:
-            await asyncio.sleep(wait)
+    async def _take_slot(self, turn: Turn) -> Lock | None:
+        crawl_delay = turn.crawl_delay
+        pause = await self._redis.pttl(f"{self._key}:paused:{turn.attachment}") / 1000
+        if pause > turn.pause_patience:
+            raise paused(self.name, pause)
+        wait = await self._redis.pttl(f"{self._key}:crawled") / 1000 if crawl_delay else 0
+        if wait > turn.delay_patience:
+            raise delayed(self.name, wait, crawl_delay)
+        if max(pause, wait) > 0:
+            await asyncio.sleep(max(pause, wait))
             return None
         delay = ceil(1000 * crawl_delay)
         if delay and not await self._redis.set(f"{self._key}:crawled", 1, px=delay, nx=True):

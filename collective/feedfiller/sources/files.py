@@ -1,25 +1,28 @@
 """A source's document on disk, so that a large one is never in memory as a whole."""
 
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
-from gzip import BadGzipFile, GzipFile
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from collective.feedfiller.errors import PassingFault, too_large
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.fetching.compression import (
+    CHUNK_BYTES,
+    GZIP_START,
+    MOST_LAYERS,
+    inflate,
+    within,
+)
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 
-CHUNK_BYTES = 32 * 1024
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.-]+)[\s>/]", re.DOTALL)
 
 
@@ -61,20 +64,18 @@ class SourceFile:
         return text_of(self.content(), self.content_type, self.limits)
 
     def chunks(self, limit: int) -> Iterator[bytes]:
-        size = 0
-        try:
-            with ExitStack() as stack:
-                file: Any = stack.enter_context(Path(self.path).open("rb"))
-                # Twice, for a .gz file that its server zips again.
-                for _ in range(2):
-                    if file.peek(2).startswith(b"\x1f\x8b"):
-                        file = stack.enter_context(GzipFile(fileobj=file))
-                while chunk := file.read(CHUNK_BYTES):
-                    if (size := size + len(chunk)) > limit:
-                        raise too_large(limit)
-                    yield chunk
-        except (BadGzipFile, EOFError, zlib.error):
-            raise PassingFault("The compressed content is damaged or incomplete.") from None
+        """Yield the unzipped content in pieces. Raises a Refusal past `limit` bytes."""
+        with Path(self.path).open("rb") as file:
+            chunks: Iterator[bytes] = iter(partial(file.read, CHUNK_BYTES), b"")
+            # A .gz file may be zipped again by its server, and by a proxy.
+            for _ in range(MOST_LAYERS + 1):
+                start = next(chunks, b"")
+                chunks = within(limit, chain([start], chunks))
+                if not start.startswith(GZIP_START):
+                    yield from chunks
+                    return
+                chunks = inflate(chunks)
+        raise Refusal(f"The content is compressed more than the limit of {MOST_LAYERS} times.")
 
     def elements(self, *names: str) -> Iterator[etree._Element]:
         """The XML elements with these local names. Each is emptied when the next is asked for."""

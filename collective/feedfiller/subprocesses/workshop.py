@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.subprocesses.processes import Processes
+from collective.feedfiller.subprocesses.pool import Processes
 
 Result = TypeVar("Result")
 

@@ -54,7 +54,7 @@ def held_page(publisher):
 @pytest.mark.parametrize(
     ("misdeed", "reason"),
     [
-        (lambda: time.sleep(60), "limit of 10 seconds"),
+        (lambda: sum(range(10**12)), "limit of 10 seconds"),
         (lambda: ctypes.string_at(0), "crashed"),
         (lambda: [bytearray(2**28) for _ in range(99)], "memory limit"),
     ],

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 
 from collective.feedfiller.dates import read_date
+from collective.feedfiller.fetching.compression import CHUNK_BYTES
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
 from collective.feedfiller.sources.connectors.fields import Field, record_of
@@ -16,7 +17,6 @@ from collective.feedfiller.sources.connectors.paging import Paging, more_pages
 from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
 from collective.feedfiller.sources.connectors.window import Window
-from collective.feedfiller.sources.files import CHUNK_BYTES
 
 _INDEX = "index"
 _ONE_NAME = re.compile(r"(?:css:\s*(?:[\w-]+\|)?|xpath:\s*\.?//(?:[\w.-]+:)?)([\w-]+)\s*")

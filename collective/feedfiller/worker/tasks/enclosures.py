@@ -36,7 +36,9 @@ class EnclosureTask(JobTask):
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
         try:
-            download = await pipeline.fetcher.get(self.url, limit=LIMITS.enclosure_bytes)
+            download = await pipeline.fetcher.get(
+                self.url, limit=LIMITS.enclosure_bytes, attachment=True
+            )
         except Postponed:
             raise
         except Refusal as refusal:

@@ -31,7 +31,9 @@ class ImageTask(JobTask):
         if not self.url:
             return [self.finish(requests.fetch_images)]
         try:
-            download = await pipeline.fetcher.get(self.url, limit=LIMITS.image_bytes)
+            download = await pipeline.fetcher.get(
+                self.url, limit=LIMITS.image_bytes, attachment=True
+            )
             picture = await pipeline.processes.run(shrunk, download.content)
         except Postponed:
             raise

@@ -1,4 +1,4 @@
-"""Running work in processes that can be killed.
+"""A pool of processes that run jobs, and that can be killed.
 
 They are started afresh: forking a threaded Zope is unsafe, and multiprocessing would import the
 main script again.
@@ -18,17 +18,9 @@ from typing import Any, Self, TypeVar
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
-from collective.feedfiller.subprocesses.child import JOB, REPLY
-from collective.feedfiller.subprocesses.confinement import (
-    LOADING_SECONDS,
-    ONE_THREAD,
-    death,
-    describe,
-    logged,
-    unpacked,
-    unstarted,
-)
+from collective.feedfiller.subprocesses.child import JOB, LOADING_SECONDS, ONE_THREAD, REPLY
 from collective.feedfiller.subprocesses.pickling import pack
+from collective.feedfiller.subprocesses.replies import WALL_FACTOR, no_reply, not_started, result_of
 
 Result = TypeVar("Result")
 
@@ -74,27 +66,30 @@ class Processes:
     async def run(
         self, function: Callable[..., Result], *args: Any, seconds: float | None = None
     ) -> Result:
-        """What `function(*args)` returns. However it fails, a Refusal is raised."""
+        """Return `function(*args)`, which may use so many `seconds` of CPU time.
+
+        Raises a Refusal if it fails in any way.
+        """
         async with self._places:
             try:
                 job = pack(partial(function, *args))
             except (pickle.PicklingError, TypeError) as error:
                 raise Refusal(f"A flayer cannot be sent to its process: {error}.") from None
             reply = await self._ask(job, seconds or self.limits.flay_seconds)
-        return unpacked(reply, self.limits.flay_memory_bytes)
+        return result_of(reply, self.limits.flay_memory_bytes)
 
     async def _ask(self, job: bytes, seconds: float) -> bytes:
         child, last = await self._take(), True
         memory_bytes = self.limits.flay_memory_bytes
         try:
             # The child's own alarm comes first, unless the job has turned it off.
-            async with asyncio.timeout(LOADING_SECONDS + seconds):
+            async with asyncio.timeout(WALL_FACTOR * (LOADING_SECONDS + seconds)):
                 try:
                     reply, last = await child.ask(job, seconds)
                 except (asyncio.IncompleteReadError, ConnectionError):
-                    raise death(await child.process.wait(), seconds, memory_bytes) from None
+                    raise no_reply(await child.process.wait(), seconds, memory_bytes) from None
         except TimeoutError:
-            raise death(-signal.SIGALRM, seconds, memory_bytes) from None
+            raise no_reply(-signal.SIGALRM, seconds, memory_bytes) from None
         finally:
             if last:
                 self._end(child)
@@ -113,7 +108,7 @@ class Processes:
         try:
             return await self._start()
         except OSError as error:
-            raise unstarted(error) from None
+            raise not_started(error) from None
 
     async def _start(self) -> _Child:
         ours, theirs = socket.socketpair()
@@ -155,8 +150,3 @@ class Processes:
                 os.killpg(child.process.pid, signal.SIGKILL)  # With whatever a flayer started.
         self._ending.add(waiting := asyncio.create_task(child.process.wait()))
         waiting.add_done_callback(self._ending.discard)
-
-
-def unexpected(error: Exception) -> Refusal:
-    """Log a fault in the code, and give the refusal for the one item that it costs."""
-    return logged(*describe(error))

@@ -1,0 +1,69 @@
+"""Turn the way that a job ended into its result, or into a Refusal that says why there is none."""
+
+import pickle
+import signal
+from enum import Enum, auto
+from typing import Any
+
+from collective.feedfiller.errors import PassingFault, Refusal, describe, logged
+from collective.feedfiller.limits import MB
+
+# A job's limit counts CPU time. On the clock it may take this many times as long.
+WALL_FACTOR = 6
+
+
+class Ending(Enum):
+    RETURNED = auto()
+    REFUSED = auto()
+    OUT_OF_MEMORY = auto()
+    RAISED = auto()
+
+
+def ending_of(error: BaseException) -> tuple[Ending, Any]:
+    """Return the reply for a job that raised `error`."""
+    if isinstance(error, Refusal):
+        return Ending.REFUSED, error
+    if isinstance(error, MemoryError):
+        return Ending.OUT_OF_MEMORY, None
+    return Ending.RAISED, describe(error)
+
+
+def result_of(reply: bytes, memory_bytes: int) -> Any:
+    """Return the value in a pickled reply. Raises a Refusal if the job failed in any way."""
+    ending, value = pickle.loads(reply)
+    if ending is Ending.REFUSED:
+        raise value
+    if ending is Ending.OUT_OF_MEMORY:
+        raise Refusal(f"Reading the content took more than {_memory_limit(memory_bytes)}.")
+    if ending is Ending.RAISED:
+        raise logged(*value)
+    return value
+
+
+def no_reply(code: int, seconds: float, memory_bytes: int) -> Refusal:
+    """Say why a process ended with this exit `code` and gave no reply."""
+    if code == -signal.SIGPROF:
+        return Refusal(
+            f"Reading the content took longer than the limit of {seconds:g} seconds of CPU time."
+        )
+    if code == -signal.SIGALRM:
+        return PassingFault(
+            f"Reading the content did not end within {WALL_FACTOR * seconds:g} seconds. "
+            "The machine is too busy, or a flayer waits for something."
+        )
+    if code in (-signal.SIGKILL, -signal.SIGTERM):
+        return PassingFault("The process that read the content was stopped from outside.")
+    cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+    return Refusal(
+        f"The process that read the content crashed ({cause}). "
+        f"A flayer is faulty, or needed more than {_memory_limit(memory_bytes)}."
+    )
+
+
+def not_started(error: OSError) -> Refusal:
+    """Say that the system would start no process."""
+    return PassingFault(f"No process could be started: {error.strerror}.")
+
+
+def _memory_limit(memory_bytes: int) -> str:
+    return f"the memory limit of {memory_bytes // MB:,} MB"
