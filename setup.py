@@ -123,6 +123,7 @@ setup(
             "trustme",
             "ZEO",
         ],
+        "testing": ["plone.app.testing", "plone.testing"],
         "training": ["scipy", "torch"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],
     },

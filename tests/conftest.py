@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 from hypothesis import settings
-from publisher import Publisher
+
+from collective.feedfiller.testing import publishing
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -42,6 +43,6 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture
 def publisher(monkeypatch):
     """A web server on loopback, and the only private address that may be fetched."""
-    with Publisher() as server:
-        monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", server.host)
+    monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", "")
+    with publishing() as server:
         yield server

@@ -35,13 +35,17 @@ class IFlayerRegistry(Interface):
     """The utility that knows which flayer serves which address."""
 
     def register(url: str, flayer: Any) -> None:
-        """Serve a URL pattern with a subclass of Flayer, or an instance of one."""
+        """Serve a URL pattern with an object that provides IFlayer, or with its class."""
 
     def unregister(url: str) -> None:
         """Undo `register`."""
 
     def lookup(url: str) -> Any:
-        """The most specific flayer for an address in the current site."""
+        """Return the flayer to try first for an address.
+
+        For an item's link, this is called with the site set. For an address that turns up during
+        the download, such as a redirect's target, it is called in another thread, with no site.
+        """
 
 
 class IFeedsContainer(Interface):

@@ -4,15 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from zope import schema
+from zope.component import queryUtility
 from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
 from zope.interface import Interface
 
 from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.flayer import as_flayer, is_flayer
 from collective.feedfiller.flaying.registry import Rank, aliases, registry
 from collective.feedfiller.flaying.rules.loading import register, rules_at
+from collective.feedfiller.interfaces import IFlayerRegistry
 from collective.feedfiller.siterules.rules import RULES
 
 
@@ -20,12 +22,13 @@ class IFlayerDirective(Interface):
     """Serve some addresses with a flayer."""
 
     url = schema.Text(title="A URL pattern, or several with spaces between")
-    class_ = fields.GlobalObject(title="A subclass of collective.feedfiller.Flayer")
+    class_ = fields.GlobalObject(title="A subclass of collective.feedfiller.Flayer, or any IFlayer")
 
 
 def flayer(context: Any, url: str, class_: Any) -> None:
-    if not (isinstance(class_, type) and issubclass(class_, Flayer)):
-        raise ConfigurationError(f"{class_!r} is not a subclass of collective.feedfiller.Flayer")
+    """Handle <feedfiller:flayer>."""
+    if not is_flayer(class_):
+        raise ConfigurationError(f"{class_!r} is not a subclass of Flayer, and provides no IFlayer")
     try:
         patterns = dict.fromkeys(aliases(url))
     except ValueError as error:
@@ -33,9 +36,18 @@ def flayer(context: Any, url: str, class_: Any) -> None:
     for pattern in map(str, patterns):
         context.action(
             discriminator=("feedfiller:flayer", pattern),
-            callable=registry.register,
+            callable=_register,
             args=(pattern, class_),
+            order=1,  # After the utilities.
         )
+
+
+def _register(pattern: str, class_: Any) -> None:
+    instance = as_flayer(class_)
+    # `flay` and the site's fallbacks use the module's registry, also if the utility is replaced.
+    registry.register(pattern, instance)
+    if (utility := queryUtility(IFlayerRegistry)) is not None:
+        utility.register(pattern, instance)
 
 
 class IRulesDirective(Interface):

@@ -29,7 +29,7 @@ def post():
 def add_on(tmp_path_factory, post):
     """The package of docs/flayers.rst, aimed at our publisher. Gives the folder that it is in."""
     source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("target")
-    (source / "pyproject.toml").write_text(code_blocks("flayers.rst")[0])
+    (source / "pyproject.toml").write_text(code_blocks("flayers.rst")[1])
     for file in shutil.copytree(DOCS / "examples/harbour", source / "harbour").glob("*.*"):
         text = file.read_text().replace("https://", "http://")
         file.write_text(text.replace("post.example", post.host))

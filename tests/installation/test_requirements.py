@@ -53,7 +53,8 @@ def test_the_requirements_are_what_the_source_imports(setup):
         return next(filter(None, map(providers.get, reversed(modules))), name)
 
     used = {name for name in imports(ROOT / "collective") if name.split(".")[0] not in NEED_NOTHING}
-    required = setup["install_requires"] + setup["extras_require"]["celery"]
+    extras = setup["extras_require"]
+    required = setup["install_requires"] + extras["celery"] + extras["testing"]
     assert names(map(provider, used)) == names(required)
 
 

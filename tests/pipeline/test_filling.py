@@ -207,3 +207,10 @@ def test_the_feed_fills_an_empty_page_but_not_a_blocked_one(fill, publisher, not
     assert fill(empty).status == "skipped"
     assert fill(empty, feed_body=paragraphs(6)).article.flayer == "feed"
     assert fill(publisher.serve("/b", BOT_CHECK), feed_body=paragraphs(6)).status == "blocked"
+
+
+def test_a_traceback_is_logged_in_the_callers_process(fill, publisher, flayers, caplog):
+    flayers.register(publisher.host, type("Faulty", (Flayer,), {"body": lambda *args: 1 / 0}))
+    [traceback] = fill(url := publisher.serve("/a", story())).article.tracebacks
+    assert "ZeroDivisionError" in traceback
+    assert f"{url}: {traceback.rstrip()}" in caplog.text

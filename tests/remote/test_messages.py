@@ -1,4 +1,3 @@
-import json
 from datetime import UTC
 
 import pytest
@@ -12,19 +11,22 @@ from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import define_rule
 from collective.feedfiller.flaying.rules.judgement import Norm
 from collective.feedfiller.pipeline.results import Outcome
-from collective.feedfiller.remote.messages import dumps, loads
+from collective.feedfiller.remote.messages import dumps, loads, packed_flayer, unpacked_flayer
 
 
 @given(st.text(), st.binary(), st.datetimes(timezones=st.just(UTC)))
 def test_an_outcome_survives_the_trip(text, content, moment):
     page = Response(text, 200, (("bytes", text),), content, moment)
-    outcome = Outcome(Article(text, authors=("tuple", text), published=moment), pages=(page,))
+    outcome = Outcome(
+        Article(text, authors=("tuple", text), published=moment, complete=False, named=("body",)),
+        pages=(page,),
+    )
     assert loads(dumps(outcome)) == outcome
 
 
 def test_a_rule_survives_the_trip():
     flayer = RuleFlayer(define_rule('url = "post.example"\nbody = "css:main"'), Norm(900, (7,)))
-    back = loads(dumps(flayer))
+    back = unpacked_flayer(loads(dumps(packed_flayer(flayer))))
     assert (back.name, back.rule, back.norm) == (flayer.name, flayer.rule, flayer.norm)
 
 
@@ -38,4 +40,4 @@ def test_a_refusal_keeps_its_kind_and_its_details():
 @pytest.mark.parametrize("name", ["builtins:dict", "builtins:print", "missing.module:Post"])
 def test_a_message_can_make_nothing_but_a_flayer(name):
     with pytest.raises(Refusal, match=name):
-        loads(json.dumps({"Flayer": [name, {"dict": []}]}))
+        unpacked_flayer([name, {}])

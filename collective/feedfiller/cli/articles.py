@@ -9,6 +9,7 @@ from collective.feedfiller.cli.inputs import is_address, name_of, type_of
 from collective.feedfiller.cli.output import INCOMPLETE, article_fields
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.jsonlines import json_line
@@ -19,6 +20,7 @@ def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], fo
     url = url and _without_secrets(url, "")
     page = Response(url, 200, (("Content-Type", type_of(name)),), content, datetime.now(UTC))
     found = read(page, flayers, Teaser(), Purpose.STORED)
+    log_tracebacks(found.article, url or name)
     found.require_text()
     article = found.article
     if found.next_page.partition("#")[0] not in ("", url):

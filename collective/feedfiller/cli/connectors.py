@@ -2,9 +2,8 @@
 
 import re
 from pathlib import Path
-from pkgutil import resolve_name
 
-from collective.feedfiller.cli.inputs import read_file
+from collective.feedfiller.cli.inputs import imported, read_file
 from collective.feedfiller.definitions.definitions import decoded, name_from
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources.connectors.base import Connector
@@ -32,7 +31,7 @@ def described(name: str, file: SourceFile) -> Connector:
 
 def instance(name: str) -> Connector:
     try:
-        found = resolve_name(name)
+        found = imported(name)
     except (ImportError, AttributeError) as error:
         raise Refusal(f"It is no file, and no class that can be imported: {error}.") from None
     if not (isinstance(found, type) and issubclass(found, Connector)):

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from collective.feedfiller.cli.inputs import (
     FILE_TYPES,
-    add_rules_option,
+    add_flayer_options,
     add_url_option,
-    flayers_with,
+    flayers_for,
     is_address,
     name_of,
     read_file,
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "sources", nargs="+", metavar="FILE|URL", help="pages, folders of pages, or - for stdin"
     )
     add_url_option(parser)
-    add_rules_option(parser)
+    add_flayer_options(parser)
     parser.add_argument(
         "--format",
         type=str.lower,
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int | Coroutine[None, None, int]:
 def _flay_one(name: str, arguments: Namespace) -> str:
     url = arguments.url
     # A faulty rule is no fault of the page. All else is left to the fork, where it loads sooner.
-    ruled = flayers_with(arguments.rules) if arguments.rules else None
+    ruled = flayers_for(arguments) if arguments.rules or arguments.flayer else None
 
     def load() -> Callable[[], str]:
         from collective.feedfiller.cli.articles import flay_file

@@ -12,7 +12,12 @@ from math import inf
 from pathlib import Path
 
 from collective.feedfiller.cli.formats import Atom, JsonLines
-from collective.feedfiller.cli.inputs import add_rules_option, add_url_option, flayers_with, name_of
+from collective.feedfiller.cli.inputs import (
+    add_flayer_options,
+    add_url_option,
+    flayers_for,
+    name_of,
+)
 from collective.feedfiller.cli.output import destination
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.cli.sources import Batch, Source
@@ -48,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--save-sections", action="store_true", help="keep --sections for later runs, and stop")
     add("--config-file", type=Path, metavar="FILE", help="where the choice of sections is kept")
     add("--no-fill", action="store_true", help="do not fill the entries with their articles")
-    add_rules_option(parser)
+    add_flayer_options(parser)
     add("--cache", type=Path, metavar="DIR", help="keep pages here, and do not fetch them again")
     add("--format", type=str.lower, choices=_FORMATS, default="jsonl", help="default: jsonl")
     add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
@@ -80,7 +85,7 @@ class _Grab(DetailPages):
         self.pacer = Pacer(source.limits, PATIENT.host_wait_seconds)
         self.statuses: Counter[str] = Counter()
         self.fills = self.format.fills and not self.arguments.no_fill
-        self.flayers = flayers_with(self.arguments.rules)
+        self.flayers = flayers_for(self.arguments)
         self.early: dict[str, asyncio.Task[tuple[Entry, Outcome]]] = {}
         source.observer = self
 

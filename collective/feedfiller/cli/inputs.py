@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.compression import within
@@ -52,7 +52,8 @@ def add_url_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", type=address, default="", help="the address that a file came from")
 
 
-def add_rules_option(parser: argparse.ArgumentParser) -> None:
+def add_flayer_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `flayers_for` reads."""
     parser.add_argument(
         "--rules",
         type=Path,
@@ -61,17 +62,30 @@ def add_rules_option(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="site rules: a file, a folder or an archive; of several, the last wins",
     )
+    parser.add_argument("--flayer", metavar="MODULE:CLASS", help="a flayer to try first")
 
 
-def flayers_with(rule_paths: list[Path]) -> "FlayerRegistry":
+def flayers_for(arguments: argparse.Namespace) -> "FlayerRegistry":
+    """Return the built-in flayers, with those of --rules and --flayer. Raises a Refusal."""
     from collective.feedfiller.flaying.registry import Rank, registry  # Slow to import.
 
     flayers = registry.copy()
-    for path in rule_paths:
+    for path in arguments.rules:
         from collective.feedfiller.flaying.rules import loading  # Most runs have no rules.
 
         loading.register(flayers, loading.rules_at(path), Rank.LOCAL_RULE)
-    return flayers
+    try:
+        return flayers.preferring(imported(arguments.flayer)) if arguments.flayer else flayers
+    except Exception as error:  # noqa: BLE001 - the user's code may raise anything
+        raise Refusal(f"--flayer {arguments.flayer}: {type(error).__name__}: {error}") from None
+
+
+def imported(name: str) -> Any:
+    """Return what `package.module:Name` stands for. It may also be in the current folder."""
+    from pkgutil import resolve_name  # Slow to import.
+
+    sys.path.append(str(Path.cwd()))
+    return resolve_name(name)
 
 
 def type_of(name: str) -> str:

@@ -8,7 +8,7 @@ from functools import partial
 from collective.feedfiller.cli.articles import flay_file, shown
 from collective.feedfiller.cli.inputs import (
     address_of,
-    flayers_with,
+    flayers_for,
     is_address,
     name_of,
     read_file,
@@ -24,7 +24,7 @@ from collective.feedfiller.subprocesses.pool import Processes
 async def flay_pages(sources: list[str], arguments: Namespace) -> int:
     url, form = arguments.url, arguments.format
     pacer = Pacer(LIMITS, PATIENT.host_wait_seconds)
-    flayers = flayers_with(arguments.rules)
+    flayers = flayers_for(arguments)
     failures = []
 
     async def from_address(source: str) -> str | Refusal:

@@ -1,10 +1,11 @@
 """Bytes to Article. Nothing here imports Plone or uses the network."""
 
 from dataclasses import replace
+from typing import Any
 
 from collective.feedfiller.errors import too_large
 from collective.feedfiller.flaying.article import Article
-from collective.feedfiller.flaying.chain import Chain
+from collective.feedfiller.flaying.chain import Chain, log_tracebacks
 from collective.feedfiller.flaying.documents import document
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
@@ -15,9 +16,12 @@ from collective.feedfiller.limits import LIMITS
 __all__ = ["Article", "Flayer", "flay"]
 
 
-def flay(content: bytes, url: str, *, content_type: str = "text/html") -> Article:
-    """The article in `content`: a page, PDF or plain text that was downloaded from `url`.
+def flay(
+    content: bytes, url: str, *, content_type: str = "text/html", flayer: Any = None
+) -> Article:
+    """Return the article in `content`: a page, PDF or plain text that was downloaded from `url`.
 
+    `flayer`, a flayer or its class, is tried before the registered ones.
     Raises a Refusal for content that is none of those, or is past a limit.
     """
     if len(content) > LIMITS.page_bytes:
@@ -25,9 +29,9 @@ def flay(content: bytes, url: str, *, content_type: str = "text/html") -> Articl
     page = Page(content, url, content_type)
     if article := document(page):
         return article
-    chain = Chain(registry.chain(url), page)
+    chain = Chain((registry if flayer is None else registry.preferring(flayer)).chain(url), page)
     goes_on = chain.other_address("next_page")
     article = chain.article()
-    return (
-        replace(article, complete=False) if goes_on or is_paywalled(page, article.text) else article
-    )
+    log_tracebacks(article, url)
+    is_partial = goes_on or is_paywalled(page, article.text)
+    return replace(article, complete=False) if is_partial else article

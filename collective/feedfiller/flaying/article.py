@@ -28,11 +28,15 @@ class Article:
     notes: tuple[str, ...] = ()
     # For each flayer that was asked for the body in vain, its name and what went wrong.
     misses: tuple[tuple[str, str], ...] = ()
+    # For each time that a flayer raised, its traceback, with addresses masked.
+    tracebacks: tuple[str, ...] = ()
 
     @property
     def author(self) -> str:
+        """The authors' names, with commas between."""
         return ", ".join(self.authors)
 
     @cached_property
     def text(self) -> str:
+        """The body as plain text."""
         return plain_text(self.body)

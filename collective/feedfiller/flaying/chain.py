@@ -1,5 +1,6 @@
 """Asking flayers in turn, until each field of the article has an answer."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,14 +10,16 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.answers import as_date, as_element, as_names, as_text
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.cleanup import clean_body
-from collective.feedfiller.flaying.flayer import Flayer, overrides
+from collective.feedfiller.flaying.flayer import Flayer, name_of, overrides
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.urls import absolute
+from collective.feedfiller.urls import absolute, masked
 
 # For each method whose answer competes with the feed's, the field of the Article.
 _FIELDS = {"author": "authors"} | {
     name: name for name in ("title", "published", "copyright", "license", "language")
 }
+_ADDRESS = re.compile(r"https?://[^\s'\"<>]+")
+_TRACEBACK_CHARACTERS = 10_000
 
 
 class Chain:
@@ -27,10 +30,15 @@ class Chain:
         self.notes: list[str] = []
         self.misses: list[tuple[str, str]] = []
         self.named: list[str] = []
-        self.flayers = [flayer for flayer in flayers if self._ask(flayer, "serves", bool)]
+        self.tracebacks: list[str] = []
+        self.flayers = [
+            flayer
+            for flayer in flayers
+            if not overrides(flayer, "serves") or self._ask(flayer, "serves", bool)
+        ]
 
     def article(self) -> Article:
-        """Ask for this last: flayers may take the page apart to make the body."""
+        """Return the article. Ask for this last: flayers may take the page apart."""
         metadata = Article(
             title=self._first("title", as_text) or "",
             authors=self._first("author", as_names) or (),
@@ -43,10 +51,19 @@ class Chain:
             mining_reservation=self._first("mining_reservation", as_text) or "",
         )
         body, flayer = self._body(metadata.title)
-        notes, misses, named = tuple(self.notes), tuple(self.misses), tuple(self.named)
-        return replace(metadata, body=body, flayer=flayer, notes=notes, misses=misses, named=named)
+        return replace(
+            metadata,
+            body=body,
+            flayer=flayer,
+            named=tuple(self.named),
+            notes=tuple(self.notes),
+            misses=tuple(self.misses),
+            tracebacks=tuple(self.tracebacks),
+        )
 
     def address(self, method: str) -> str:
+        """Return the first answer to `method` as an absolute address, or ""."""
+
         def as_address(answer: Any) -> str:
             return (link := as_text(answer)) and absolute(link, self.page.base_url)
 
@@ -72,15 +89,17 @@ class Chain:
             return "" if element is None else clean_body(element, self.page, title)
 
         for flayer in self._having("body"):
-            body = self._ask(flayer, "body", as_body)
-            miss = self._ask(flayer, "objection", as_text, body) if body else "found no article"
+            name, body = name_of(flayer), self._ask(flayer, "body", as_body)
+            miss = "" if body else "found no article"
+            if body and overrides(flayer, "objection"):
+                miss = self._ask(flayer, "objection", as_text, body)
             if not miss:
-                if not flayer.guesses:
+                if not getattr(flayer, "guesses", False):
                     self.named.append("body")
-                return body, flayer.name
+                return body, name
             if body is not None:
-                self.notes.append(f"The flayer {flayer.name} {miss}.")
-            self.misses.append((flayer.name, miss))
+                self.notes.append(f"The flayer {name} {miss}.")
+            self.misses.append((name, miss))
             self.page = replace(self.page)  # Parsed anew, whatever this flayer did to it.
         return "", ""
 
@@ -92,9 +111,23 @@ class Chain:
             return convert(getattr(flayer, method)(self.page, *args))
         except (Refusal, MemoryError):
             raise
-        except Exception as error:
-            from logging import getLogger  # Slow to import.
+        except Exception as error:  # noqa: BLE001 - the next flayer is asked
+            from traceback import format_exc  # Slow to import.
 
-            getLogger(__name__).debug("%s.%s failed", flayer.name, method, exc_info=True)
-            self.notes.append(f"The flayer {flayer.name} failed in {method}: {error!r:.300}.")
+            failed = f"The flayer {name_of(flayer)} failed in {method}"
+            self.notes.append(f"{failed}: {_masked(repr(error)):.300}.")
+            self.tracebacks.append(f"{failed}.\n{_masked(format_exc())[-_TRACEBACK_CHARACTERS:]}")
             return None
+
+
+def log_tracebacks(article: Article, url: str) -> None:
+    """Log each flayer that raised on the page at `url`. Call it where the log is: not in a pool."""
+    for traceback in article.tracebacks:
+        from logging import getLogger  # Slow to import.
+
+        getLogger(__name__).error("%s: %s", masked(url) or "A page", traceback.rstrip())
+
+
+def _masked(text: str) -> str:
+    """An error's text may quote an address, and that may hold a token."""
+    return _ADDRESS.sub(lambda address: masked(address[0]), text)

@@ -79,5 +79,29 @@ class Flayer:
         return page.metadata.mining_reservation
 
 
+def as_flayer(given: Any) -> Flayer:
+    """Return a flayer, or an instance of a flayer's class. Raises TypeError for anything else.
+
+    It need not be a `Flayer`: any object that has the methods of `IFlayer` will do.
+    """
+    if not is_flayer(given):
+        raise TypeError(
+            f"{given!r} is no flayer. Subclass collective.feedfiller.Flayer, or provide IFlayer."
+        )
+    return given() if isinstance(given, type) else given
+
+
+def is_flayer(given: Any) -> bool:
+    """Tell whether `given`, an object or a class, has what a flayer needs."""
+    return callable(getattr(given, "body", None))
+
+
+def name_of(flayer: Flayer) -> str:
+    """Return what items record as their flayer."""
+    return getattr(flayer, "name", "") or type(flayer).__name__
+
+
 def overrides(flayer: Flayer, method: str) -> bool:
-    return getattr(type(flayer), method) is not getattr(Flayer, method)
+    """Tell whether `flayer` has a `method` of its own, and not only the default or none."""
+    own = getattr(flayer, method, None)
+    return callable(own) and getattr(own, "__func__", own) is not getattr(Flayer, method)

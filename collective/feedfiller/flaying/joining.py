@@ -37,10 +37,13 @@ def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
         for block in pagers | repeated:
             block.drop_tree()
         bodies.append(lxml.html.tostring(body, encoding="unicode"))
-    notes = dict.fromkeys(note for article in articles for note in article.notes)
-    whole = sanitize("".join(bodies), urls[0])
-    complete = all(article.complete for article in articles)
-    return replace(first, body=whole, notes=tuple(notes), complete=complete)
+    return replace(
+        first,
+        body=sanitize("".join(bodies), urls[0]),
+        complete=all(article.complete for article in articles),
+        notes=tuple(dict.fromkeys(note for article in articles for note in article.notes)),
+        tracebacks=tuple(dict.fromkeys(one for article in articles for one in article.tracebacks)),
+    )
 
 
 def share_of_new(text: str, known: Sequence[str]) -> float:

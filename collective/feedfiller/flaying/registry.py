@@ -1,9 +1,10 @@
 """Which flayers serve which addresses."""
 
 from enum import IntEnum
+from typing import Any
 
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
-from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.flayer import Flayer, as_flayer
 from collective.feedfiller.flaying.patterns import UrlPattern, covering
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 
@@ -22,14 +23,16 @@ class FlayerRegistry:
     def __init__(self) -> None:
         self._flayers: dict[UrlPattern, dict[Rank, Flayer]] = {}
         self._depth = 0
+        self._preferred: list[Flayer] = []
         # Tells whoever keeps a copy that it is out of date.
         self.changes = 0
 
-    def register(self, url: str, flayer: type[Flayer] | Flayer, rank: Rank = Rank.CODE) -> None:
-        """Serve `url`, one pattern or several aliases with spaces between, with `flayer`."""
-        instance = flayer() if isinstance(flayer, type) else flayer
-        if not isinstance(instance, Flayer):
-            raise TypeError(f"{flayer!r} is not a subclass of collective.feedfiller.Flayer")
+    def register(self, url: str, flayer: Any, rank: Rank = Rank.CODE) -> None:
+        """Serve `url`, one pattern or several with spaces between, with a flayer or its class.
+
+        Raises ValueError for a pattern that is not valid, and TypeError for what is no flayer.
+        """
+        instance = as_flayer(flayer)
         self.changes += 1
         for pattern in aliases(url):
             # A new dict each time, because copies of this registry share the old one.
@@ -37,30 +40,41 @@ class FlayerRegistry:
             self._depth = max(self._depth, len(pattern.path))
 
     def unregister(self, url: str, rank: Rank = Rank.CODE) -> None:
+        """Undo `register`."""
         self.changes += 1
         for pattern in aliases(url):
             ranked = self._flayers.get(pattern, {})
             self._flayers[pattern] = {other: ranked[other] for other in ranked if other != rank}
 
     def lookup(self, url: str) -> Flayer:
+        """Return the flayer that is tried first for `url`."""
         return self.chain(url)[0]
 
     def chain(self, url: str) -> list[Flayer]:
-        """Every flayer that serves `url`, in the order in which they are tried."""
+        """Return every flayer that serves `url`, in the order in which they are tried."""
         found = (
             flayer
             for pattern in covering(url, self._depth)
             for _, flayer in sorted(self._flayers.get(pattern, {}).items())
         )
-        return [*dict.fromkeys(found), WholeBodyFlayer()]
+        once = {id(flayer): flayer for flayer in found}
+        return [*self._preferred, *once.values(), WholeBodyFlayer()]
 
     def copy(self) -> "FlayerRegistry":
+        """Return a registry that starts with the same flayers."""
         twin = FlayerRegistry()
         twin._flayers, twin._depth = dict(self._flayers), self._depth
         return twin
 
+    def preferring(self, flayer: Any) -> "FlayerRegistry":
+        """Return a copy that tries this flayer, or an instance of this class, first everywhere."""
+        twin = self.copy()
+        twin._preferred = [as_flayer(flayer)]
+        return twin
+
 
 def aliases(url: str) -> list[UrlPattern]:
+    """Return the patterns in `url`, which has spaces between them."""
     return [UrlPattern.parse(alias) for alias in url.split() or [url]]
 
 

@@ -12,6 +12,7 @@ from collective.feedfiller.fetching.faults import check_status
 from collective.feedfiller.fetching.fetcher import CHALLENGES, Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.flaying.documents import kind_of
 from collective.feedfiller.flaying.flayer import Flayer, overrides
 from collective.feedfiller.flaying.joining import share_of_new
@@ -125,9 +126,11 @@ class Filling:
         """A page that came whole is kept even if it is refused, so refusals are returned."""
         try:
             flayers = await self._chain(page.url)
-            return await self.processes.run(reading.read, page, flayers, self.teaser, purpose)
+            found = await self.processes.run(reading.read, page, flayers, self.teaser, purpose)
         except Refusal as refusal:
             return Reading(refusal=refusal.detached())
+        log_tracebacks(found.article, page.url)
+        return found
 
     async def _whole(
         self, page: Response, first: Reading, visit: Visit, notes: Sequence[str] = ()

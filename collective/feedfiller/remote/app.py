@@ -76,7 +76,7 @@ class SiteFlayers:
         if url not in self.known:
             try:
                 await self.line.say("chain", url)
-                self.known[url] = list(await self.line.hear())
+                self.known[url] = list(map(messages.unpacked_flayer, await self.line.hear()))
             except (TimeoutError, RedisError):
                 raise Postponed("The site did not answer its Celery worker.", 1) from None
         return self.known[url]

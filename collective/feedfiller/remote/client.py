@@ -15,12 +15,14 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
 from collective.feedfiller.remote.line import Line, connect
+from collective.feedfiller.remote.messages import packed_flayer
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +61,7 @@ class RemoteFetcher(Fetcher):
             while True:
                 match await line.hear():
                     case "chain", url:
-                        await line.say(*flayers.chain(url))
+                        await line.say(*map(packed_flayer, flayers.chain(url)))
                     case "result", result:
                         return result
                     case "refusal", refusal:
@@ -85,6 +87,9 @@ class RemotePipeline(Pipeline):
 
     async def _outcome(self, name: str, target: Any, options: dict) -> Outcome:
         try:
-            return await self.fetcher.call(name, target, **options)
+            outcome = await self.fetcher.call(name, target, **options)
         except Refusal as refusal:
             return Outcome(refusal=refusal.detached())
+        if outcome.article:
+            log_tracebacks(outcome.article, outcome.final_url)
+        return outcome

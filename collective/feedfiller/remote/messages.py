@@ -1,6 +1,7 @@
 """Our values as JSON. Unlike a pickle, a message can make only values and flayers."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -9,7 +10,7 @@ from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
-from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.flayer import Flayer, is_flayer
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.rules.judgement import Norm
 from collective.feedfiller.packing import Form, Packing
@@ -17,11 +18,27 @@ from collective.feedfiller.pipeline.results import Outcome
 
 
 def dumps(value: Any) -> str:
+    """Return a message as JSON."""
     return json.dumps(_PACKING.packed(value))
 
 
 def loads(text: str | bytes) -> Any:
+    """Undo `dumps`."""
     return _PACKING.unpacked(json.loads(text))
+
+
+def packed_flayer(flayer: Flayer) -> list:
+    """Return a flayer as values for a message: its class's name, and a dataclass's fields."""
+    return [_name(flayer), _state(flayer)]
+
+
+def unpacked_flayer(parts: list) -> Flayer:
+    """Undo `packed_flayer`. Raises a Refusal if this process cannot make the flayer."""
+    name, state = parts
+    try:
+        return _class(name, is_flayer)(**state)
+    except TypeError:
+        raise Refusal(f"A Celery worker cannot make {name}, which needs arguments.") from None
 
 
 def _state(value: Any) -> dict[str, Any]:
@@ -39,28 +56,19 @@ def _name(value: Any) -> str:
 
 def _refusal(parts: list) -> Refusal:
     name, reason, details = parts
-    refusal = _subclass(Refusal, name)(reason)
+    refusal = _class(name, lambda found: issubclass(found, Refusal))(reason)
     vars(refusal).update(details)
     return refusal
 
 
-def _flayer(parts: list) -> Flayer:
-    name, state = parts
-    try:
-        return _subclass(Flayer, name)(**state)
-    except TypeError:
-        raise Refusal(f"A Celery worker cannot make {name}, which needs arguments.") from None
-
-
-def _subclass(base: type, name: str) -> Any:
+def _class(name: str, is_allowed: Callable[[type], bool]) -> Any:
     try:
         found = resolve_name(name)
     except (ImportError, AttributeError, ValueError):
-        raise Refusal(
-            f"The Celery worker cannot import {name}. Install its package there."
-        ) from None
-    if not (isinstance(found, type) and issubclass(found, base)):
-        raise Refusal(f"{name} is no {base.__name__}.")
+        reason = f"The Celery worker cannot import {name}. Install its package there."
+        raise Refusal(reason) from None
+    if not (isinstance(found, type) and is_allowed(found)):
+        raise Refusal(f"{name} is no flayer or refusal.")
     return found
 
 
@@ -68,5 +76,4 @@ _PACKING = Packing(
     *map(_record, (Article, Norm, Outcome, Response, Teaser)),
     Form(Definition, list, Definition._make),
     Form(Refusal, lambda refusal: [_name(refusal), str(refusal), vars(refusal)], _refusal),
-    Form(Flayer, lambda flayer: [_name(flayer), _state(flayer)], _flayer),
 )

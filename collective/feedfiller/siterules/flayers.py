@@ -1,21 +1,44 @@
 """The flayers of the current site."""
 
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from ZODB.POSException import ConflictError
+from zope.component import getUtility
 from zope.component.hooks import getSite
 from zope.interface import implementer
 
 from collective.feedfiller.definitionstore.shelf import Shelf
-from collective.feedfiller.flaying.flayer import Flayer
+from collective.feedfiller.flaying.flayer import Flayer, as_flayer, name_of
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
 from collective.feedfiller.interfaces import IFlayerRegistry
 from collective.feedfiller.settings import setting
 from collective.feedfiller.siterules.rules import RULES, Norms, SiteFlayers, register_rules
+from collective.feedfiller.urls import masked
+
+logger = logging.getLogger(__name__)
 
 # By site, its last registry, and the state of all that went into it.
 _built: dict[tuple[str, ...], tuple[tuple, FlayerRegistry]] = {}
 
 
-def site_flayers() -> SiteFlayers:
-    """It holds nothing persistent, so another thread may use it."""
+def site_flayers(*urls: str) -> SiteFlayers:
+    """Return the site's flayers. They hold nothing persistent, so another thread may use them.
+
+    If the IFlayerRegistry utility has been replaced, its answer goes first. It is asked now for the
+    `urls`, while the site is at hand, and later for any other address.
+    """
+    own, utility = _own_flayers(), getUtility(IFlayerRegistry)
+    if type(utility) is FlayerRegistryUtility:
+        return own
+    answers = {url: _first(utility, url, own) for url in urls if url}
+    # A persistent object belongs to the thread of its database connection.
+    is_stored = getattr(utility, "_p_jar", None) is not None
+    return _Overridden(own.registry, own.norms, answers, None if is_stored else utility)
+
+
+def _own_flayers() -> SiteFlayers:
     shelf, automatic = Shelf(RULES), setting("automatic_flayer")
     state = shelf.revision, registry.changes, automatic
     built = _built.get(shelf.site_path)
@@ -28,13 +51,40 @@ def site_flayers() -> SiteFlayers:
     return SiteFlayers(built[1], Norms())
 
 
+@dataclass(frozen=True)
+class _Overridden(SiteFlayers):
+    answers: dict[str, list[Flayer]]
+    utility: Any
+
+    def chain(self, url: str) -> list[Flayer]:
+        first = self.answers.get(url)
+        if first is None and self.utility is not None:
+            first = _first(self.utility, url, registry)
+        return [*(first or []), *super().chain(url)]
+
+
+def _first(utility: Any, url: str, usual: SiteFlayers | FlayerRegistry) -> list[Flayer]:
+    """The utility's answer, unless it is only the `usual` one, which the chain has anyway."""
+    try:
+        answer = utility.lookup(url)
+        flayer = None if answer is None else as_flayer(answer)
+    except ConflictError:
+        raise
+    except Exception:
+        logger.exception("The flayer registry failed to look up %s", masked(url))
+        return []
+    return [] if flayer is None or name_of(flayer) == name_of(usual.lookup(url)) else [flayer]
+
+
 @implementer(IFlayerRegistry)
 class FlayerRegistryUtility:
-    def register(self, url: str, flayer: type[Flayer] | Flayer) -> None:
+    """The default utility. Subclass it to change some answers and keep the rest."""
+
+    def register(self, url: str, flayer: Any) -> None:
         registry.register(url, flayer)
 
     def unregister(self, url: str) -> None:
         registry.unregister(url)
 
     def lookup(self, url: str) -> Flayer:
-        return (registry if getSite() is None else site_flayers()).lookup(url)
+        return (registry if getSite() is None else _own_flayers()).lookup(url)

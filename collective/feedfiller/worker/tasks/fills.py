@@ -29,7 +29,7 @@ class FillTask(JobTask):
         self.link = link_of(item)
         self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
         self.fetched = handover.page_for(item, self.job)
-        self.flayers = site_flayers()
+        self.flayers = site_flayers(self.link, *(page.url for page in self.stored))
         self.teaser = Teaser(origin_of(item).headline, item.description or "")
         self.feed_body = item.feed_text.raw if IFeedItem.providedBy(item) and item.feed_text else ""
 
