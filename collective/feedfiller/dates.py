@@ -63,7 +63,7 @@ _TIME = (
     r"(?:[:h時时.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)|(?= ?[apAP]\.?[mM]\b))"
     r" ?(?:(?P<half>[apAP])\.? ?[mM]\b\.?|Uhr)?,? ?\(?"
     r"(?:(?:GMT|UTC?)? ?(?P<sign>[-+−])(?P<hours>[01]?\d):?(?P<minutes>[0-5]\d)?(?!\d)"
-    r"|(?P<zone>[A-Z]{2,4})\b)?"
+    r"|\[?(?P<zone>[A-Z][A-Za-z]+(?:/[A-Z][\w+-]+){1,2}|[A-Z]{2,4})\b)?"
 )
 
 
@@ -85,7 +85,7 @@ def read_date(text: str, *, day_first: bool = False) -> datetime | None:
     match, day = found
     # The time stands after the date, or within it as in "Tue Mar 3 09:30:00 2026", or before it.
     within = match[0] if ":" in match[0] else ""
-    for part in (within, text[match.end() :][:40], text[: match.start()][-25:]):
+    for part in (within, text[match.end() :][:44], text[: match.start()][-25:]):
         if time := re.search(_TIME, part):
             with suppress(ValueError):
                 return _at(day, time)
@@ -131,12 +131,13 @@ def _offset(moment: datetime, time: re.Match[str]) -> timedelta:
     if time["sign"]:
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
         return offset if time["sign"] == "+" else -offset
-    if time["zone"] in _SEASONAL_ZONES:
+    name = _SEASONAL_ZONES.get(time["zone"], time["zone"] or "")
+    if "/" in name:
         from dateutil.tz import gettz  # Slow to import, and seldom needed.
 
-        zone = gettz(_SEASONAL_ZONES[time["zone"]])
-        return moment.replace(tzinfo=zone).utcoffset() or timedelta(0)
-    return timedelta(hours=_ZONES.get(time["zone"], 0))
+        if zone := gettz(name):
+            return moment.replace(tzinfo=zone).utcoffset() or timedelta(0)
+    return timedelta(hours=_ZONES.get(name.partition("/")[0], 0))
 
 
 @cache

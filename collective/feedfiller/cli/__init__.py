@@ -41,13 +41,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return asyncio.run(work)
     except Refusal as refusal:
         complain(str(refusal))
-        return 1
     except MemoryError:
         complain("There is not enough memory.")
-        return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        # Python flushes once more as it ends, and would report the pipe then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    except OSError as error:
+        complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Python flushes once more as it ends, and would report the same fault again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 1

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collective.feedfiller.flaying.registry import FlayerRegistry
 
 FILE_TYPES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".mhtml", ".mht"), "text/html"),
     ".pdf": "application/pdf",
     ".txt": "text/plain",
 }

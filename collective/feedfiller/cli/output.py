@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -41,15 +41,23 @@ def destination(path: Path | None) -> Iterator[Callable[[str], None]]:
             in_place = path.exists() and not path.is_file()
             target = path.resolve()
             draft = path if in_place else target.with_name(f".{target.name}.{os.getpid()}.part")
-            file = stack.enter_context(draft.open("wb"))
+            file = draft.open("wb")
+        stack.callback(_discard, file)
         if not in_place:
             stack.callback(draft.unlink, missing_ok=True)
         yield partial(write, file=file)
         if not in_place:
             with _writing():
+                os.fsync(file.fileno())  # Some file systems tell only now that they are full.
                 if target.exists():
                     shutil.copymode(target, draft)
                 draft.replace(target)
+
+
+def _discard(file: BinaryIO) -> None:
+    """Each line is flushed, so closing can fail only on one whose failure has been reported."""
+    with suppress(OSError):
+        file.close()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What went wrong with a request, as a refusal that names no more than the host."""
 
+import errno
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -79,6 +80,8 @@ def network_refusal(error: Exception, host: str, limits: Limits) -> Refusal:
             f"{host} is a private or local address. "
             f"Those are fetched only if the server's operator lists them in {SETTING}."
         )
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        return PassingFault("The disk that holds temporary files is full.")
     if isinstance(error, TimeoutError):
         return PassingFault(
             f"{host} did not send its answer within the limit of {limits.fetch_seconds:g} seconds."

@@ -6,7 +6,7 @@ from typing import Any
 from collective.feedfiller.errors import too_large
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain, log_tracebacks
-from collective.feedfiller.flaying.documents import document
+from collective.feedfiller.flaying.documents import document, opened
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.registry import registry
@@ -26,10 +26,12 @@ def flay(
     """
     if len(content) > LIMITS.page_bytes:
         raise too_large(LIMITS.page_bytes)
-    page = Page(content, url, content_type)
+    page = opened(Page(content, url, content_type))
     if article := document(page):
         return article
-    chain = Chain((registry if flayer is None else registry.preferring(flayer)).chain(url), page)
+    chain = Chain(
+        (registry if flayer is None else registry.preferring(flayer)).chain(page.url), page
+    )
     goes_on = chain.other_address("next_page")
     article = chain.article()
     log_tracebacks(article, url)

@@ -1,17 +1,23 @@
 """Telling pages from other content, and reading the documents among that."""
 
 import re
+from dataclasses import replace
 from enum import Enum, auto
+from typing import cast
 
 from collective.feedfiller.errors import Skipped
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.paragraphs import as_html
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.urls import absolute
 
 _PDF = re.compile(rb"[^<]{0,1000}%PDF-\d\.\d\s*[\r\n%]")
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)\b", re.I
+)
+_MAIL_HEADER = re.compile(
+    rb"(?:From|MIME-Version|Content-Type|Subject|Date|Snapshot-[\w-]+):", re.I
 )
 _MARKUP = rb"(?i)<(?:/[a-z]+\d?>|!--|(?:p|div|br|meta|script|article)[\s>])"
 _FEED = rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b"
@@ -25,6 +31,7 @@ _FAMILIES = {"image": "a picture", "audio": "a sound file", "video": "a video"}
 _BINARY = rb"[\x00-\x08\x0e-\x1a]"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
+_MHTML_TYPES = ("multipart/related", "application/x-mimearchive")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "text/x-rst")
 _VAGUE_TYPE = r"[^/]*|\*/\*|.*(octet-stream|unknown|download|pdf)"
 
@@ -41,7 +48,7 @@ def kind_of(content: bytes, content_type: str) -> Kind:
     label = re.split(r"[;,]", content_type.lower())[0].strip()
     if _PDF.match(start) or (label.endswith("pdf") and b"%PDF-" in start):
         return Kind.PDF
-    if _HTML.match(start):
+    if _HTML.match(start) or _is_mhtml(start) or label in _MHTML_TYPES:
         return Kind.PAGE
     what = next((name for name, sign in _SIGNATURES.items() if pattern(sign).match(start)), "")
     if not (what := what or _FAMILIES.get(label.partition("/")[0], "")):
@@ -56,8 +63,26 @@ def kind_of(content: bytes, content_type: str) -> Kind:
     raise Skipped(f"The link leads to {what}, not to an article.")
 
 
+def opened(page: Page) -> Page:
+    """Return the web page inside a saved .mhtml file, and any other page as it is."""
+    if not _is_mhtml(page.content[:8192]):
+        return page
+    from email import message_from_bytes  # Slow to import.
+
+    for part in message_from_bytes(page.content).walk():
+        if part.get_content_type() in _PAGE_TYPES:
+            url = page.url or absolute("".join(str(part.get("Content-Location", "")).split()), "")
+            content = cast(bytes, part.get_payload(decode=True))
+            return replace(page, content=content, url=url, content_type=str(part["Content-Type"]))
+    raise Skipped("The MHTML file holds no web page.")
+
+
+def _is_mhtml(start: bytes) -> bool:
+    return bool(_MAIL_HEADER.match(start)) and b"multipart/related" in start.lower()
+
+
 def document(page: Page) -> Article | None:
-    """The article in a PDF or a plain text. None for a web page, which takes a flayer."""
+    """Return the article in a PDF or a plain text, and None for a web page."""
     match kind_of(page.content, page.content_type):
         case Kind.PDF:
             from collective.feedfiller.flaying.pdf import pdf_article  # Slow to import.

@@ -8,7 +8,7 @@ from collective.feedfiller.errors import Blocked, Refusal, Skipped
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
-from collective.feedfiller.flaying.documents import document
+from collective.feedfiller.flaying.documents import document, opened
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page, Teaser
@@ -99,7 +99,8 @@ def finish(
 
 def _page(response: Response, teaser: Teaser) -> Page:
     headers = {name.lower(): ", ".join(response.values(name)) for name, _ in response.headers}
-    return Page(response.content, response.url, response.header("Content-Type"), teaser, headers)
+    content_type = response.header("Content-Type")
+    return opened(Page(response.content, response.url, content_type, teaser, headers))
 
 
 def _with_text(article: Article) -> Article:

@@ -8,13 +8,20 @@ from collective.feedfiller.urls import absolute
 
 _FEED_TYPE = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)|text/xml")
 _FEED_PATH = re.compile(r"/(feed|rss|atom)(/|\.xml|\.json)?$|/index\.xml$|\.(rss|atom)$", re.I)
-_COMMENTS = re.compile(r"\bcomments?\b|kommentar|commentaires|comentarios", re.IGNORECASE)
+_COMMENTS = re.compile(
+    r"\bcomments?\b|[ck]omm?ent(a[ir]|á|i\b|ti)|reacties|коммент|コメント|评论", re.I
+)
+_FEED_WORDS = {"feed", "feeds", "rss", "rss2", "atom", "index", "xml", "json", "php", "html"}
 
 
 def feed_addresses(content: bytes, url: str, content_type: str) -> list[str]:
-    """Likeliest first: the feeds that the page declares, then its links to its own site's feeds."""
+    """Return the feeds that a page declares or links to, the likeliest first.
+
+    The nearest to the page goes first, a declared one before a linked one, and comments last.
+    """
     page = Page(content, url, content_type)
     declared, linked = [], []
+    comments = set()
     host = urlsplit(page.url).hostname
     for element in page.tree.xpath("//link[@href] | //a[@href]"):
         address = absolute(element.get("href").replace("feed://", "http://", 1), page.base_url)
@@ -23,10 +30,23 @@ def feed_addresses(content: bytes, url: str, content_type: str) -> list[str]:
         relations = element.get("rel", "").lower().split()
         typed = _FEED_TYPE.match(element.get("type", "").strip().lower())
         if "feed" in relations or (typed and "alternate" in relations):
-            declared.append((bool(_COMMENTS.search(f"{element.get('title')} {address}")), address))
+            declared.append(address)
+            if _COMMENTS.search(f"{element.get('title')} {address}"):
+                comments.add(address)
         elif element.tag == "a":
             parts = urlsplit(address)
             if parts.hostname == host and _FEED_PATH.search(parts.path):
                 linked.append(address)
-    declared.sort(key=lambda feed: feed[0])
-    return list(dict.fromkeys([*(address for _, address in declared), *linked]))
+    # WordPress gives each post a feed of its comments, and names that in the site's language.
+    is_post = "postid-" in page.tree.xpath("string(body/@class)")
+    here = set() if is_post else _words(page.url)
+
+    def rank(feed: str) -> tuple[bool, int]:
+        return feed in comments, -len(words) if (words := _words(feed)) <= here else 0
+
+    return sorted(dict.fromkeys([*declared, *linked]), key=rank)
+
+
+def _words(url: str) -> set[str]:
+    """The segments of its path that say which part of the site it is."""
+    return set(re.findall(r"[^/.]+", urlsplit(url).path.lower())) - _FEED_WORDS

@@ -1,17 +1,28 @@
 """The limits that a source's bytes pass before any parser sees them."""
 
+import re
+
 from w3lib.encoding import html_to_unicode
 
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import Limits
 
+_FEED_ROOT = re.compile(rb"\A\s*\{|<(?:rss|feed|rdf:RDF)\b", re.IGNORECASE)
+_META = re.compile(rb"<(?i:meta)\s")
+
 
 def text_of(content: bytes, content_type: str, limits: Limits) -> str:
+    """Return a source's bytes as text. Raises a Refusal if it is empty or past a limit."""
     if len(content) > limits.feed_bytes:
         raise too_large(limits.feed_bytes)
     # A node of a tree takes forty times the memory of the shortest markup for it.
     if sum(map(content.count, b"<{[")) > limits.feed_tags:
         raise Refusal(f"The file has more than the limit of {limits.feed_tags:,} tags.")
+    content = content.lstrip()
+    if _FEED_ROOT.search(content, endpos=4096) and _META.search(content):
+        # A <meta charset> is part of some entry, and says nothing of the feed.
+        encoding, _ = html_to_unicode(content_type, _META.sub(b"", content))
+        content_type = f"text/xml; charset={encoding}"
     text = html_to_unicode(content_type, content)[1].lstrip("\ufeff \t\r\n")
     if not text:
         raise Refusal("The file is empty.")

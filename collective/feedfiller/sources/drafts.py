@@ -12,6 +12,7 @@ from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.sources.entry import Enclosure, Entry, Feed
+from collective.feedfiller.sources.entryhtml import story_of_link_post, well_formed, with_media
 from collective.feedfiller.sources.identity import identified
 from collective.feedfiller.sources.links import is_wrapper, unwrapped, without_tracking
 from collective.feedfiller.sources.privacy import Secrets
@@ -42,6 +43,7 @@ class Draft:
     title: str = ""
     summary: str = ""
     body: str = ""
+    # Where those of the summary and the body start, if elsewhere.
     body_base: str = ""
     authors: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -109,12 +111,14 @@ def enclosure(url: str, content_type: str, length: str) -> Enclosure:
 
 
 def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
-    link = _address(draft.link, draft.base, secrets)
-    teaser = _safe(draft.summary, draft.base, secrets)
-    full = _safe(draft.body, draft.body_base or draft.base, secrets)
-    teaser_text, full_text = plain_text(teaser), plain_text(full)
+    base = draft.body_base or draft.base
+    teaser_text, teaser = _text_and_html(draft.summary, base, secrets)
+    full_text, full = _text_and_html(draft.body, base, secrets)
     summary = _shortened(teaser_text or full_text, _SUMMARY_LENGTH)
     body = full if full and len(full_text) >= len(teaser_text) else teaser
+    link = _address(draft.link, draft.base, secrets)
+    if story := story_of_link_post(absolute(draft.link, draft.base), body):
+        link = _address(story, draft.base, secrets) or link
     files = {
         url: Enclosure(url, secrets.out_of_text(file.content_type), file.length)
         for file in draft.enclosures
@@ -168,21 +172,30 @@ def _address(link: str, base: str, secrets: Secrets) -> str:
     return secrets.out_of_link(without_tracking(unwrapped(url)))
 
 
-def _safe(html: str, base: str, secrets: Secrets) -> str:
+def _text_and_html(html: str, base: str, secrets: Secrets) -> tuple[str, str]:
+    """The text leaves out the links that stand for players, which say nothing of the story."""
     if not html:
-        return ""
+        return "", ""
+    safe = _safe(html := well_formed(html), base, secrets)
+    shown = with_media(html, base)
+    return plain_text(safe), safe if shown == html else _safe(shown, base, secrets)
+
+
+def _safe(html: str, base: str, secrets: Secrets) -> str:
     safe = sanitize(_printable(html), base)
     private = secrets.out_of_html(safe)
     return safe if private == safe else sanitize(private, "")
 
 
 def _title(html: str, secrets: Secrets) -> str:
-    text = plain_text(sanitize(html, "")) if "<" in html else unescaped(html)
+    text = plain_text(sanitize(well_formed(html), "")) if "<" in html else unescaped(html)
     return _shortened(secrets.out_of_text(text), _TITLE_LENGTH)
 
 
 def _names(texts: Iterable[str], secrets: Secrets) -> tuple[str, ...]:
-    names = (_shortened(secrets.out_of_text(unescaped(text)), _TITLE_LENGTH) for text in texts)
+    names = (
+        _title(text if has_markup(text) else text.replace("<", "&lt;"), secrets) for text in texts
+    )
     return tuple(dict.fromkeys(filter(None, names)))
 
 

@@ -23,6 +23,10 @@ from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 
+# A sitemap in plain text has one address on each line.
+_ADDRESSES = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s*+https?://[^\s<>]++[ \t]*+(?:[\r\n]|\Z)){1,5}+(?:\s*+\Z|\s*+http)"
+)
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.-]+)[\s>/]", re.DOTALL)
 
 
@@ -33,6 +37,9 @@ class Kind(StrEnum):
 
 
 def kind_of(start: bytes) -> Kind:
+    """Tell what kind of source begins with these bytes."""
+    if _ADDRESSES.match(start):
+        return Kind.SITEMAP
     tags = _ROOT.finditer(html_to_unicode("", start)[1])
     match next((tag[1].lower() for tag in tags if tag[1]), ""):
         case "urlset" | "sitemapindex":
@@ -76,6 +83,10 @@ class SourceFile:
                     return
                 chunks = inflate(chunks)
         raise Refusal(f"The content is compressed more than the limit of {MOST_LAYERS} times.")
+
+    def addresses(self) -> list[str]:
+        """Return the lines of a sitemap in plain text, and none for any other document."""
+        return self.text().splitlines() if _ADDRESSES.match(self.start()) else []
 
     def elements(self, *names: str) -> Iterator[etree._Element]:
         """The XML elements with these local names. Each is emptied when the next is asked for."""

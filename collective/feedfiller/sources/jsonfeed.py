@@ -9,6 +9,7 @@ from collective.feedfiller.limits import Limits
 from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.sources.documents import check_count
 from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
+from collective.feedfiller.sources.entryhtml import base_for
 from collective.feedfiller.sources.feedfeeder import feedfeeder_id
 from collective.feedfiller.urls import absolute
 
@@ -23,27 +24,30 @@ def read_json(text: str, url: str, limits: Limits) -> Listing:
     if not isinstance(feed.get("items"), list):
         raise Refusal('This JSON is not a JSON Feed: it has no list of "items".')
     check_count(len(feed["items"]), limits)
-    authors = _authors(feed)
-    drafts = [_draft(item, url, authors, _text(feed, "language")) for item in feed["items"]]
-    return Listing(
-        escape(_text(feed, "title")), absolute(_text(feed, "home_page_url"), url), drafts
-    )
+    home = absolute(_text(feed, "home_page_url"), url)
+    shared = Draft(url, link=home, authors=_authors(feed), language=_text(feed, "language"))
+    drafts = [_draft(item, shared) for item in feed["items"]]
+    return Listing(escape(_text(feed, "title")), home, drafts)
 
 
-def _draft(item: Any, url: str, feed_authors: list[str], language: str) -> Draft:
-    guid = _text(item, "id")
+def _draft(item: Any, feed: Draft) -> Draft:
+    """`feed` has the home page as its link, and what the feed says of all its entries."""
+    guid, url = _text(item, "id"), feed.base
+    link = _text(item, "url") or _text(item, "external_url") or absolute(guid, "")
     return Draft(
         base=url,
+        body_base=base_for(link, feed.link, url),
         guid=guid,
-        link=_text(item, "url") or _text(item, "external_url") or absolute(guid, ""),
+        link=link,
+        image=_text(item, "image") or _text(item, "banner_image"),
         title=escape(_text(item, "title"), quote=False),
         summary=as_html(_text(item, "summary")),
         body=_text(item, "content_html") or as_html(_text(item, "content_text")),
-        authors=_authors(item) or feed_authors,
+        authors=_authors(item) or feed.authors,
         tags=[_string(tag) for tag in _list(item, "tags")],
         published=[_text(item, "date_published")],
         updated=[_text(item, "date_modified")],
-        language=_text(item, "language") or language,
+        language=_text(item, "language") or feed.language,
         # A folder also takes this for the GUID, to tell apart notices that share a page.
         feedfeeder_id=feedfeeder_id(guid, False, "", "", url),
         enclosures=[

@@ -15,6 +15,7 @@ from collective.feedfiller.limits import Limits
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import check_count
 from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure, has_markup
+from collective.feedfiller.sources.entryhtml import base_for
 from collective.feedfiller.sources.feedfeeder import feedfeeder_id
 from collective.feedfiller.sources.xmltree import RDF, XML, attribute
 from collective.feedfiller.urls import absolute
@@ -50,17 +51,18 @@ def read_xml(text: str, url: str, limits: Limits) -> Listing:
     head = _Fields(channel, url)
     shared = Draft(
         base=url,
+        link=absolute(head.link(), head.base),
         authors=head.authors() if _name(channel) == "feed" else [],
         language=head.language(),
         rights=head.rights(),
         license=head.license(),
     )
     drafts = [_draft(_Fields(item, url), shared) for item in items]
-    return Listing(head.title(), absolute(head.link(), head.base), drafts)
+    return Listing(head.title(), shared.link, drafts)
 
 
 def _draft(item: "_Fields", feed: Draft) -> Draft:
-    """`feed` has what the feed says of all its entries."""
+    """`feed` has the home page as its link, and what the feed says of all its entries."""
     guid = item.first("guid", "id")
     name = item.text("guid", "id") or item.element.get(f"{{{RDF}}}about", "").strip()
     marked = "" if guid is None else attribute(guid, "ispermalink").lower()
@@ -71,10 +73,12 @@ def _draft(item: "_Fields", feed: Draft) -> Draft:
     body = item.first(
         "content:encoded", "content", "xhtml:body", "body", "fulltext", "full-text", "fullitem"
     )
+    address = item.text("feedburner:origlink") or link or spare
+    holder = item.element if body is None else body
     return Draft(
         base=item.base,
         guid=name,
-        link=item.text("feedburner:origlink") or link or spare,
+        link=address,
         title=item.title(),
         summary=_html(
             item.first(
@@ -82,7 +86,9 @@ def _draft(item: "_Fields", feed: Draft) -> Draft:
             )
         ),
         body=_html(body),
-        body_base=item.base if body is None else _base(body, item.url),
+        body_base=_base(holder, item.url)
+        if holder.base
+        else base_for(address, feed.link, item.url),
         authors=item.authors() or feed.authors,
         tags=[
             attribute(tag, "label") or attribute(tag, "term") or _text(tag)
@@ -93,6 +99,7 @@ def _draft(item: "_Fields", feed: Draft) -> Draft:
         language=item.language() or feed.language,
         rights=item.rights() or feed.rights,
         license=item.license() or feed.license,
+        image=item.image(),
         enclosures=[
             enclosure(
                 attribute(file, "url") or attribute(file, "href") or _text(file),
@@ -167,6 +174,17 @@ class _Fields:
     def license(self) -> str:
         links = [attribute(link, "href") for link in self.links("license")]
         return next(iter(links), "") or self.text("creativecommons:license")
+
+    def image(self) -> str:
+        files = self.all("media:content", "enclosure") + self.links("enclosure")
+        pictures = [
+            file
+            for file in files
+            if (attribute(file, "medium") or attribute(file, "type")).startswith("image")
+        ]
+        found = [*pictures, *self.all("media:thumbnail", "itunes:image")]
+        addresses = (attribute(one, "url") or attribute(one, "href") for one in found)
+        return next(filter(None, addresses), "")
 
     def authors(self) -> list[str]:
         for field in ("dc:creator", "author", "itunes:author"):

@@ -45,6 +45,9 @@ class Survey:
 def read_sitemap(file: SourceFile) -> Iterator[Draft | Part]:
     if file.kind() is not Kind.SITEMAP:
         raise Refusal("This is not a sitemap.")
+    if lines := file.addresses():
+        yield from (Draft(file.url, link=url) for line in lines if (url := absolute(line, "")))
+        return
     for element in file.elements("url", "sitemap"):
         # Images and videos have a <loc> and a <title> too, further in.
         own = {local_name(child): child for child in element}

@@ -1,0 +1,80 @@
+"""Mend the HTML of a feed's entry, so that the sanitizer loses none of what a reader should see."""
+
+import re
+from html import unescape
+from urllib.parse import urlsplit
+
+from lxml import etree
+
+from collective.feedfiller.markup import parse
+from collective.feedfiller.urls import absolute
+
+# A text with none of these is plain, whatever its "<" and ">" look like.
+_SURE_TAG = re.compile(
+    r"<(?:/[a-z][\w:-]*\s*>|!--|(?:p|br|hr|li|ul|div|h\d)\s*/?>|[a-z][\w:-]*\s[^<>]{0,200}?\w=)",
+    re.I,
+)
+_NO_TAG = re.compile(r"<(?![!?]|/?[a-z][\w:-]*+[\s/>])", re.IGNORECASE)
+# In HTML, the slash of <iframe/> counts for nothing, and all that follows would be inside.
+_SELF_CLOSED = re.compile(
+    r"<(a|b|i|em|strong|iframe|video|audio|object|script|style|textarea|title|button|select)"
+    r"((?:\s[^<>]*)?[\s\"']|)/>",
+    re.IGNORECASE,
+)
+_NEEDS_SCRIPTS = re.compile(
+    r"<(?:iframe|video|audio|object|embed|amp-|lite-)|<img(?![^<>]*\ssrc=[\"']?(?!data:)[^\s\"'])"
+    r"|<img\b[^<>]*\s(?:data-[\w-]*(?:src|lazy|original)|nitro-)",
+    re.IGNORECASE,
+)
+_LINK = re.compile(r'(\w+ URL:\s*)?<a href="([^"]*)"[^<>]*>([^<>]*)</a>')
+_STORY_LABEL = re.compile(r"\[?(link|story|article)\]?|article url:.*", re.IGNORECASE)
+_COMMENTS_LABEL = re.compile(r"\[?(\d+ )?(comments?|discuss(ion)?)\]?|comments url:.*", re.I)
+
+
+def well_formed(html: str) -> str:
+    """Return `html` with each "<" that starts no tag escaped, and with empty elements closed."""
+    if "<" not in html:
+        return html
+    if not _SURE_TAG.search(html):
+        return html.replace("<", "&lt;")
+    html = _NO_TAG.sub("&lt;", html)
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", html) if "/>" in html else html
+
+
+def with_media(html: str, base: str) -> str:
+    """Return `html` with its lazy pictures' real addresses, and with links in place of players."""
+    if not _NEEDS_SCRIPTS.search(html):
+        return html
+    # Slow to import, and most feeds have neither.
+    from collective.feedfiller.flaying.cleanup.embeds import link_embeds
+    from collective.feedfiller.flaying.cleanup.images import resolve_images
+
+    body = parse(f"<body>{html}").find("body")
+    link_embeds(body, base)
+    resolve_images(body)
+    for fallback in body.xpath(".//noscript[.//img]"):
+        fallback.tag = "span"
+    etree.strip_tags(body, "span")  # What was taken out has left one.
+    return etree.tostring(body, method="html", encoding="unicode")
+
+
+def base_for(link: str, home: str, feed: str) -> str:
+    """Return where the relative addresses in an entry's text start, if the feed does not say.
+
+    The text was written for the entry's own page, unless that is on some other site.
+    """
+    page = absolute(link, feed) if link else ""
+    hosts = [(urlsplit(url).hostname or "").removeprefix("www.") for url in (page, home, feed)]
+    return page if page and (not home or hosts[0] in hosts[1:]) else feed
+
+
+def story_of_link_post(link: str, safe_html: str) -> str:
+    """Return the story's address if `link` only leads to the comments on it, or else ""."""
+    if "omment" not in safe_html and "iscuss" not in safe_html:
+        return ""
+    links = [
+        (f"{lead}{label}".strip(), unescape(url)) for lead, url, label in _LINK.findall(safe_html)
+    ]
+    if not any(url == link and _COMMENTS_LABEL.fullmatch(label) for label, url in links):
+        return ""
+    return next((url for label, url in reversed(links) if _STORY_LABEL.fullmatch(label)), "")
