@@ -57,6 +57,7 @@ class IRulesDirective(Interface):
 
 
 def rules(context: Any, directory: str) -> None:
+    """Handle <feedfiller:rules>."""
     try:
         definitions = rules_at(Path(directory))
     except Refusal as refusal:

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 import quopri
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from collective.feedfiller.cli import main
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.testing import rss, story
 
 FEED = rss({"title": "Piers", "link": "https://post.example/piers"}).encode()
@@ -74,3 +77,18 @@ def test_a_full_disk_is_one_clear_line(options):
         run = subprocess.run([*command, *options], input=FEED, stdout=full, stderr=subprocess.PIPE)
     [line] = run.stderr.splitlines()
     assert (run.returncode, b"No space left" in line) == (1, True)
+
+
+def test_the_sitemaps_of_an_index_wait_out_a_crawl_delay(publisher, capsys):
+    publisher.serve("/robots.txt", "User-agent: *\nCrawl-delay: 1.3")
+    parts = [publisher.serve(f"/{n}.txt", f"https://post.example/{n}") for n in range(2)]
+    listed = "".join(f"<sitemap><loc>{part}</loc></sitemap>" for part in parts)
+    index = publisher.serve("/index.xml", f"<sitemapindex>{listed}</sitemapindex>")
+    assert links(capsys, index) == ["https://post.example/0", "https://post.example/1"]
+    polled = asyncio.run(polled_once(index))
+    assert (len(polled.feed.entries), polled.report.failures) == (2, ())
+
+
+async def polled_once(address):
+    async with Pipeline() as pipeline:
+        return await poll(pipeline, address)

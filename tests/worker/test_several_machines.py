@@ -143,8 +143,8 @@ def test_a_site_is_not_well_while_no_celery_worker_answers(tmp_path, database, s
 def test_calls_that_nobody_takes_do_not_pile_up_in_redis(redis):
     script = """
 import asyncio
-from collective.feedfiller.remote import client, line
-client.MOST_QUEUED, line.SILENCE_SECONDS = 3, 1
+from collective.feedfiller.remote import channel, client
+client.MOST_QUEUED, channel.SILENCE_SECONDS = 3, 1
 
 async def main():
     async with client.RemoteFetcher() as fetcher:

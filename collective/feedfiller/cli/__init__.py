@@ -23,6 +23,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser("feedfiller", description="Full text for feeds and pages.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

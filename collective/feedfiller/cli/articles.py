@@ -17,6 +17,7 @@ from collective.feedfiller.pipeline.reading import Purpose, read
 
 
 def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], form: str) -> str:
+    """Return the article in a file, in the output format `form`. Raises a Refusal."""
     url = url and _without_secrets(url, "")
     page = Response(url, 200, (("Content-Type", type_of(name)),), content, datetime.now(UTC))
     found = read(page, flayers, Teaser(), Purpose.STORED)
@@ -25,10 +26,11 @@ def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], fo
     article = found.article
     if found.next_page.partition("#")[0] not in ("", url):
         article = replace(article, complete=False)
-    return shown(name, article, url, form)
+    return formatted(name, article, url, form)
 
 
-def shown(source: str, article: Article, final_url: str, form: str) -> str:
+def formatted(source: str, article: Article, final_url: str, form: str) -> str:
+    """Return `article` in the output format `form`."""
     if form != "json" and not article.complete:
         article = replace(article, body=f"{article.body}<p>{INCOMPLETE}</p>")
     match form:

@@ -14,14 +14,17 @@ _TOML_KEY = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*(?:#|[\w-]+\s*=)")
 
 
 def is_class(name: str) -> bool:
+    """Tell whether `name` is MODULE:CLASS, and no file."""
     return bool(_CLASS.fullmatch(name)) and not Path(name).exists()
 
 
 def is_description(name: str, file: SourceFile) -> bool:
+    """Tell whether the file is a connector's TOML."""
     return name.lower().endswith(".toml") or bool(_TOML_KEY.match(file.start()))
 
 
 def described(name: str, file: SourceFile) -> Connector:
+    """Return the connector in a TOML file. Raises a Refusal that names the mistake."""
     # Slow to import, and no feed needs it.
     from collective.feedfiller.sources.connectors.description import read_connector
 
@@ -30,6 +33,7 @@ def described(name: str, file: SourceFile) -> Connector:
 
 
 def instance(name: str) -> Connector:
+    """Return a connector of the class MODULE:CLASS. Raises a Refusal if there is none."""
     try:
         found = imported(name)
     except (ImportError, AttributeError) as error:

@@ -25,6 +25,7 @@ from collective.feedfiller.subprocesses.child import run_forked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument(
         "sources", nargs="+", metavar="FILE|URL", help="pages, folders of pages, or - for stdin"
     )
@@ -40,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int | Coroutine[None, None, int]:
+    """Print the articles, and return the exit status or a coroutine that does."""
     sources = [page for source in arguments.sources for page in _pages(source)]
     if len(sources) == 1 and not is_address(sources[0]):
         write(_flay_one(sources[0], arguments))

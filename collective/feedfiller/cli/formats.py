@@ -30,12 +30,15 @@ class JsonLines:
         self.remarks: list[str] = []
 
     def start(self, title: str, name: str) -> Iterable[str]:
+        """Return the lines before the first entry."""
         return []
 
     def entry(self, entry: Entry, outcome: Outcome | None) -> Iterable[str]:
+        """Return the lines for one entry, which has no `outcome` if it was not filled."""
         return [json_line(record(entry, outcome))]
 
     def end(self) -> Iterable[str]:
+        """Return the lines after the last entry."""
         return []
 
 
@@ -80,6 +83,7 @@ class Atom(JsonLines):
 
 
 def record(entry: Entry, outcome: Outcome | None) -> dict[str, Any]:
+    """Return the fields of an entry and its article, for output."""
     article = merge(outcome.article if outcome else None, entry)
     return {
         "id": entry.id,
@@ -98,7 +102,7 @@ def record(entry: Entry, outcome: Outcome | None) -> dict[str, Any]:
 
 
 def node(tag: str, *content: Any, **attributes: str) -> Any:
-    """An element with a text or with children, or None if it would be empty."""
+    """Return an element with a text or with children, or None if it would be empty."""
     given = {name: ILLEGAL.sub("", value) for name, value in attributes.items() if value}
     element = etree.Element(tag, given)
     for part in content:
@@ -110,6 +114,7 @@ def node(tag: str, *content: Any, **attributes: str) -> Any:
 
 
 def written(element: Any) -> str:
+    """Return an element from `node` as XML."""
     if element is None:
         return ""
     return etree.tostring(element, encoding="unicode", pretty_print=True).rstrip()

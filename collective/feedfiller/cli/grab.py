@@ -37,6 +37,7 @@ _MOST_EARLY = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add(
         "source",
@@ -63,6 +64,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 async def run(arguments: Namespace) -> int:
+    """Print the source's entries, and return the exit status."""
     # A site must bound what one source adds to it, and how long it takes. Here the user decides.
     limits = replace(LIMITS, connector_seconds=inf, connector_entries=LIMITS.grabbed_entries)
     async with AsyncExitStack() as stack:

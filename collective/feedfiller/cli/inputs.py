@@ -25,10 +25,12 @@ _ADDRESS = re.compile(r"\s*([a-z][a-z\d+-]*://|feed:)", re.IGNORECASE)
 
 
 def is_address(source: str) -> bool:
+    """Tell whether an argument is an address, and no file's name."""
     return bool(_ADDRESS.match(source))
 
 
 def address_of(source: str) -> str:
+    """Return the http or https address that an argument means. Raises a Refusal."""
     from collective.feedfiller.sources.lines import feed_address  # Slow to import.
 
     try:
@@ -38,11 +40,13 @@ def address_of(source: str) -> str:
 
 
 def name_of(source: str) -> str:
-    """How `source` is shown. It may be an address even without a scheme."""
+    """Return how `source` is shown. It may be an address even without a scheme."""
     return masked(source) if is_address(source) or re.search("[?@]", source) else source
 
 
 def add_url_option(parser: argparse.ArgumentParser) -> None:
+    """Add --url."""
+
     def address(text: str) -> str:
         try:
             return text and address_of(text)
@@ -89,14 +93,17 @@ def imported(name: str) -> Any:
 
 
 def type_of(name: str) -> str:
+    """Return the media type that a file's name suggests."""
     return FILE_TYPES.get(Path(name).suffix.lower(), "text/html")
 
 
 def read_file(name: str, limit: int) -> bytes:
+    """Return the bytes of a file, or of stdin for "-". Raises a Refusal past `limit`."""
     return b"".join(file_chunks(name, limit))
 
 
 def file_chunks(name: str, limit: int) -> Iterator[bytes]:
+    """Like `read_file`, but yield the bytes in pieces."""
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
             yield from within(limit, iter(partial(file.read, 256 * 1024), b""))

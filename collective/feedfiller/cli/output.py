@@ -23,6 +23,7 @@ _INTERNAL = ("notes", "misses", "named", "tracebacks")
 
 
 def write(text: str, file: BinaryIO | None = None) -> None:
+    """Print a line to `file`, or to stdout. Raises a Refusal if that fails."""
     file = file or sys.stdout.buffer
     with _writing():
         file.write(f"{_CONTROL.sub('', text)}\n".encode(errors="replace"))
@@ -71,9 +72,11 @@ def _writing() -> Iterator[None]:
 
 
 def complain(reason: str) -> None:
+    """Print one line to stderr."""
     print("feedfiller:", _CONTROL.sub("", " ".join(reason.split())), file=sys.stderr)
 
 
 def article_fields(article: "Article") -> dict[str, Any]:
+    """Return the fields of `article` that the JSON output has."""
     names = [field.name for field in fields(article) if field.name not in _INTERNAL]
     return {name: getattr(article, name) for name in [*names, "author", "text"]}

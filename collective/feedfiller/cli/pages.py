@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import AsyncExitStack
 from functools import partial
 
-from collective.feedfiller.cli.articles import flay_file, shown
+from collective.feedfiller.cli.articles import flay_file, formatted
 from collective.feedfiller.cli.inputs import (
     address_of,
     flayers_for,
@@ -22,6 +22,7 @@ from collective.feedfiller.subprocesses.pool import Processes
 
 
 async def flay_pages(sources: list[str], arguments: Namespace) -> int:
+    """Print the article of each source in order, and return the exit status."""
     url, form = arguments.url, arguments.format
     pacer = Pacer(LIMITS, PATIENT.host_wait_seconds)
     flayers = flayers_for(arguments)
@@ -31,7 +32,7 @@ async def flay_pages(sources: list[str], arguments: Namespace) -> int:
         link = address_of(source)
         outcome = await pacer.fill(link, partial(pipeline.fill, link, flayers=flayers))
         article = outcome.article or Article()
-        return outcome.refusal or shown(source, article, outcome.final_url, form)
+        return outcome.refusal or formatted(source, article, outcome.final_url, form)
 
     async def from_file(name: str) -> str:
         async with pacer.anywhere:

@@ -30,18 +30,22 @@ class Progress:
         return nullcontext() if self._bar is None else self._bar.external_write_mode()
 
     def fail(self, text: str) -> None:
+        """Report a failure, which makes the exit status 1."""
         self.failed = True
         self._say(text)
 
     def warn(self, text: str) -> None:
+        """Report this unless --quiet is given."""
         if not self.quiet:
             self._say(text)
 
     def tell(self, text: str) -> None:
+        """Report this only with --verbose."""
         if self.verbose:
             self._say(text)
 
     def close(self) -> None:
+        """Take the bar away."""
         if self._bar is not None:
             self._bar.close()
             self._bar = None

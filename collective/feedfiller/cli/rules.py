@@ -24,6 +24,7 @@ from collective.feedfiller.pipeline import Pipeline
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's actions and their arguments."""
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
     check = actions.add_parser("check", help="check rules, and try them on their samples")
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 async def run(arguments: Namespace) -> int:
+    """Run the chosen action, and return the exit status."""
     return await arguments.action(arguments)
 
 

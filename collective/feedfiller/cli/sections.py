@@ -11,15 +11,18 @@ ALL = "all"
 
 
 def usual_file(connector_name: str) -> Path:
+    """Return where a connector's choice is kept if --config-file is not given."""
     home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
     return Path(home, "feedfiller", f"{connector_name}.sections")
 
 
 def chosen(text: str) -> tuple[str, ...]:
+    """Return the names in `text`, or none for "all"."""
     return () if text.strip().lower() == ALL else section_names(text)
 
 
 def load(path: Path, required: bool) -> tuple[str, ...]:
+    """Return the saved choice. Raises a Refusal if it cannot be read."""
     if not (required or path.exists()):
         return ()
     try:
@@ -35,6 +38,7 @@ def load(path: Path, required: bool) -> tuple[str, ...]:
 
 
 def save(path: Path, names: tuple[str, ...]) -> None:
+    """Save a choice. Raises a Refusal if it cannot be written."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(f"{name}\n" for name in names or [ALL]), "utf-8")

@@ -27,7 +27,6 @@ from collective.feedfiller.sources.lines import search_in
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
-    from collective.feedfiller.fetching.fetcher import Fetcher
     from collective.feedfiller.pipeline import Pipeline
 
 
@@ -40,12 +39,6 @@ class Batch:
 
 
 Batches = AsyncGenerator[Batch, None]
-
-
-async def _opened(stack: AsyncExitStack, fetcher: "Fetcher", url: str) -> SourceFile:
-    from collective.feedfiller.pipeline.downloads import download
-
-    return (await stack.enter_async_context(download(fetcher, url)))[1]
 
 
 class Source:
@@ -64,6 +57,7 @@ class Source:
         self._pipeline: Pipeline | None = None
 
     async def pipeline(self) -> "Pipeline":
+        """Return the run's pipeline, which is started on first use."""
         if self._pipeline is None:
             from collective.feedfiller.cli.cache import CachingFetcher
             from collective.feedfiller.pipeline import Pipeline
@@ -158,7 +152,7 @@ class Source:
         pacer = Pacer(self.limits, self.limits.begun_wait_seconds)
         # The list grows as indexes are read.
         for number, url in enumerate(stream.parts):
-            from collective.feedfiller.pipeline.downloads import with_login
+            from collective.feedfiller.pipeline.downloads import download, with_login
 
             if number >= self.limits.connector_pages:
                 self.progress.fail(f"Sitemaps past the limit of {number:,} were not read.")
@@ -166,8 +160,8 @@ class Source:
             fetcher = (await self.pipeline()).fetcher
             try:
                 async with AsyncExitStack() as stack:
-                    fetch = partial(_opened, stack, fetcher, with_login(url, address))
-                    part = await pacer.run(url, fetch)
+                    fetch = partial(download, fetcher, with_login(url, address))
+                    _, part = await pacer.run(url, lambda: stack.enter_async_context(fetch()))  # noqa: B023
                     yield Batch("", self._reporting(url, stream.entries(part)))
             except Refusal as refusal:
                 self.progress.fail(f"{masked(url)}: {refusal}")

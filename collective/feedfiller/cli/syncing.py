@@ -22,6 +22,7 @@ _SECONDS = 120
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the action's arguments."""
     add = parser.add_argument
     add("folder", nargs="?", type=Path, default="rules", help="default: rules")
     add("--repository", default="", help="its address; needed the first time")
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 async def run(arguments: Namespace) -> int:
+    """Merge the rules, and return 1 if there are conflicts."""
     merge = _Merge(arguments.folder, arguments.repository)
     if arguments.site:
         await merge.with_site(_Site(arguments.site))

@@ -11,12 +11,14 @@ from collective.feedfiller.errors import Refusal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument(
         "zope_conf", type=Path, metavar="ZOPE_CONF", help="the zope.conf of a database client"
     )
 
 
 async def run(arguments: argparse.Namespace) -> int:
+    """Start Zope without its web server, and work until a signal comes."""
     import Zope2
     from zc.lockfile import LockError
     from ZConfig import ConfigurationError

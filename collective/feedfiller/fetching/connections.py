@@ -39,12 +39,14 @@ class Connections:
         self._proxied = self._session()
 
     async def request(self, url: URL, headers: Mapping[str, str]) -> aiohttp.ClientResponse:
+        """Send a GET, following no redirect. Raises aiohttp's errors, and ForbiddenAddress."""
         if proxy := self._proxy(url):
             await self._check_target(url)
         session = self._proxied if proxy else self._direct
         return await session.get(url, headers=headers, proxy=proxy, allow_redirects=False)
 
     async def close(self) -> None:
+        """Close every connection."""
         await self._direct.close()
         await self._proxied.close()
         await self._resolver.close()

@@ -61,7 +61,7 @@ def check_status(response: Response, limits: Limits) -> None:
 
 
 def retry_after(response: Response, limits: Limits) -> float:
-    """The seconds for which the server wants to be left alone."""
+    """Return the seconds for which the server wants to be left alone."""
     value, seconds = response.header("Retry-After"), 0.0
     with suppress(ValueError, OverflowError):
         if value.replace(".", "", 1).isdecimal():
@@ -74,7 +74,7 @@ def retry_after(response: Response, limits: Limits) -> float:
 
 
 def network_refusal(error: Exception, host: str, limits: Limits) -> Refusal:
-    """Never with the error's own text, which may hold the whole address."""
+    """Return the refusal for a network error, without its text, which may hold the address."""
     if isinstance(getattr(error, "os_error", error), ForbiddenAddress):
         return Blocked(
             f"{host} is a private or local address. "

@@ -28,9 +28,11 @@ class AddressGuard:
 
     @classmethod
     def from_environment(cls) -> "AddressGuard":
+        """Return the operator's guard. Raises ValueError if the setting is not valid."""
         return cls(os.environ.get(SETTING, ""))
 
     def permits(self, address: str, port: int) -> bool:
+        """Tell whether this IP address and port may be connected to."""
         if (target := _parsed(address)) is None:
             return False
         return _is_public(target) or any(
@@ -38,6 +40,7 @@ class AddressGuard:
         )
 
     def check(self, address: str, port: int) -> None:
+        """Raise ForbiddenAddress unless this IP address and port may be connected to."""
         if not self.permits(address, port):
             raise ForbiddenAddress("not a public address")
 

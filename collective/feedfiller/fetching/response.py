@@ -18,9 +18,10 @@ class Response:
     moved_to: str = ""
 
     def header(self, name: str) -> str:
+        """Return the first value of a header, or ""."""
         return next(iter(self.values(name)), "")
 
     def values(self, name: str) -> list[str]:
-        """The different values of a header that may be repeated."""
+        """Return the different values of a header that may be repeated."""
         sent = dict.fromkeys(value for key, value in self.headers if key.lower() == name.lower())
         return [value.encode(errors="surrogateescape").decode(errors="replace") for value in sent]

@@ -51,6 +51,7 @@ class Robots:
         return min(rules.parsed.crawl_delay(_AGENT) or 0, self._limits.retry_after_seconds)
 
     async def close(self) -> None:
+        """Cancel the downloads that are under way."""
         for task in self._loading.values():
             task.cancel()
         await asyncio.gather(*self._loading.values(), return_exceptions=True)

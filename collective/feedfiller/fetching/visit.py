@@ -25,7 +25,7 @@ class Visit:
         self._authorizations: dict[URL, str] = {}
         self._cookies = CookieJar(unsafe=True, quote_cookie=False)
 
-    def sequel(self) -> "Visit":
+    def for_next_page(self) -> "Visit":
         """For another page of the same article: the same passwords, and all else anew."""
         visit = Visit(self.limits)
         visit.hosts_asked, visit._authorizations = self.hosts_asked, self._authorizations
@@ -67,6 +67,7 @@ class Visit:
             )
 
     def headers(self, url: URL) -> Mapping[str, str]:
+        """Return the password and the cookies that go to `url`."""
         cookies = self._cookies.filter_cookies(url).values()
         headers = {
             "Authorization": self._authorizations.get(url.origin(), ""),
@@ -75,6 +76,7 @@ class Visit:
         return {name: value for name, value in headers.items() if value}
 
     def keep_cookies(self, answer: ClientResponse) -> None:
+        """Remember the answer's cookies, for this visit only."""
         self._cookies.update_cookies_from_headers(
             answer.headers.getall("Set-Cookie", []), answer.url
         )

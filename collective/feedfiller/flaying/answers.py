@@ -14,6 +14,7 @@ from collective.feedfiller.markup import parse
 
 
 def as_element(answer: Any) -> HtmlElement | None:
+    """Return an answer as one lxml element, or None if it is empty."""
     if isinstance(answer, HtmlElement):
         return answer
     html = "".join(
@@ -26,18 +27,19 @@ def as_element(answer: Any) -> HtmlElement | None:
 
 
 def as_names(answer: Any) -> tuple[str, ...]:
-    """The names in one byline or in several. A tuple of text holds finished names."""
+    """Return the names in one byline or in several. A tuple of text holds finished names."""
     if isinstance(answer, tuple) and all(isinstance(part, str) for part in answer):
         return unique(_lines(answer))
     return unique(name for line in _lines(answer) for name in _names(line))
 
 
 def as_text(answer: Any) -> str:
+    """Return an answer as one line of text."""
     return " ".join(dict.fromkeys(_lines(answer)))
 
 
 def as_date(answer: Any) -> datetime | None:
-    """Text with no date in it raises, so that the article's notes tell of the faulty flayer."""
+    """Return an answer as a date. Raises ValueError for text with no date in it."""
     for part in _parts(answer):
         if isinstance(part, datetime):
             return aware(part)

@@ -17,6 +17,7 @@ class Flayer:
 
     @property
     def name(self) -> str:
+        """What items record as their flayer."""
         return type(self).__name__
 
     @property
@@ -52,30 +53,39 @@ class Flayer:
         return ""
 
     def title(self, page: Page) -> str | None:
+        """Return the headline."""
         return page.metadata.title
 
     def author(self, page: Page) -> str | Sequence[str] | None:
+        """Return a byline, or several names."""
         return page.metadata.authors
 
     def copyright(self, page: Page) -> str | None:
+        """Return the copyright notice."""
         return page.metadata.copyright
 
     def license(self, page: Page) -> str | None:
+        """Return the licence."""
         return page.metadata.license
 
     def published(self, page: Page) -> datetime | str | None:
+        """Return the date of publication, as a date or as text."""
         return page.metadata.published
 
     def language(self, page: Page) -> str | None:
+        """Return a language tag, such as "pt-BR"."""
         return page.metadata.language
 
     def image(self, page: Page) -> str | None:
+        """Return the address of the picture that stands for the article."""
         return page.metadata.image
 
     def canonical_url(self, page: Page) -> str | None:
+        """Return the address that the publisher prefers for the article."""
         return page.metadata.canonical_url
 
     def mining_reservation(self, page: Page) -> str | None:
+        """Return how the page reserves text and data mining, if it does."""
         return page.metadata.mining_reservation
 
 

@@ -22,7 +22,7 @@ _PAGER_CHARACTERS = 80
 
 
 def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
-    """The first page's metadata with every page's body, less what each page repeats."""
+    """Return the first page's metadata with every page's body, less what each page repeats."""
     first = articles[0]
     if len(articles) == 1:
         return first
@@ -47,7 +47,7 @@ def join(articles: Sequence[Article], urls: Sequence[str]) -> Article:
 
 
 def share_of_new(text: str, known: Sequence[str]) -> float:
-    """How much of `text` is in lines that none of the `known` texts has."""
+    """Return how much of `text` is in lines that none of the `known` texts has."""
     seen = {line for other in known for line in other.splitlines()}
     return sum(len(line) for line in text.splitlines() if line not in seen) / max(len(text), 1)
 

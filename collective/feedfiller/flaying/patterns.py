@@ -22,6 +22,7 @@ class UrlPattern(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "UrlPattern":
+        """Read a pattern. Raises a ValueError that says what is wrong with it."""
         address = text.strip()
         try:
             parts = urlsplit(address if "://" in address else f"//{address}")
@@ -42,7 +43,7 @@ class UrlPattern(NamedTuple):
 
 
 def covering(url: str, depth: int) -> Iterator[UrlPattern]:
-    """Each pattern of up to `depth` path segments that covers `url`, most specific first."""
+    """Return each pattern of up to `depth` path segments that covers `url`, most specific first."""
     try:
         parts = urlsplit(url)
         host, path = _host(parts.hostname or ""), _segments(parts.path)[:depth]

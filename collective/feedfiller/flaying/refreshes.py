@@ -14,7 +14,7 @@ _STUB_CHARACTERS = 500
 
 
 def refresh_target(page: Page) -> str:
-    """Where a stub page refreshes to, or "" if this is none."""
+    """Return where a stub page refreshes to, or "" if this is none."""
     orders = [(page.headers.get("refresh", ""), False)] + [
         (meta.get("content", ""), next(meta.iterancestors("noscript"), None) is not None)
         for meta in page.tree.iter("meta")

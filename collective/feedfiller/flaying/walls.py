@@ -66,22 +66,22 @@ class Verdict(NamedTuple):
 
 
 def judge(page: Page, text: str) -> Verdict:
-    """Whether `page`, whose article reads `text`, is only a wall."""
-    suspect = _Suspect(page, text)
-    if len(text) <= _BOT_CHECK_CHARACTERS and suspect.is_bot_check():
+    """Tell whether `page`, whose article reads `text`, is only a wall."""
+    check = _WallCheck(page, text)
+    if len(text) <= _BOT_CHECK_CHARACTERS and check.is_bot_check():
         return Verdict("The site shows a bot check instead of the article.")
-    if len(text) <= _STUB_CHARACTERS and suspect.is_paywall_stub():
+    if len(text) <= _STUB_CHARACTERS and check.is_paywall_stub():
         return Verdict("The site keeps the rest of the article behind a paywall or a login.")
-    if len(text) <= _CONSENT_CHARACTERS and suspect.is_cookie_wall():
+    if len(text) <= _CONSENT_CHARACTERS and check.is_cookie_wall():
         return Verdict("The site shows a cookie wall instead of the article.")
-    return Verdict(doubt=PAYWALL_NOTE if suspect.is_only_the_beginning() else "")
+    return Verdict(doubt=PAYWALL_NOTE if check.is_only_the_beginning() else "")
 
 
 def is_paywalled(page: Page, text: str) -> bool:
     """Tell whether `text` is only the part of the article that `page` gives away."""
-    suspect = _Suspect(page, text)
-    is_stub = len(text) <= _STUB_CHARACTERS and suspect.is_paywall_stub()
-    return is_stub or suspect.is_only_the_beginning()
+    check = _WallCheck(page, text)
+    is_stub = len(text) <= _STUB_CHARACTERS and check.is_paywall_stub()
+    return is_stub or check.is_only_the_beginning()
 
 
 def is_cut_short(text: str) -> bool:
@@ -100,7 +100,7 @@ def only_asks_for_scripts(text: str) -> bool:
     )
 
 
-class _Suspect:
+class _WallCheck:
     def __init__(self, page: Page, text: str) -> None:
         self._page = page
         self._text = text

@@ -33,6 +33,7 @@ class Background:
         self._thread.join()
 
     def submit(self, work: Callable[[Pipeline], Coroutine[Any, Any, Result]]) -> Future[Result]:
+        """Start `work` with the pipeline, from any thread, and return its future."""
         return asyncio.run_coroutine_threadsafe(work(self._pipeline), self.loop)
 
     async def _serve(self) -> None:

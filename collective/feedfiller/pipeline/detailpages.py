@@ -23,6 +23,7 @@ class DetailPages(Observer):
         self._file.flush()
 
     def page_at(self, url: str) -> Response | None:
+        """Return the page that the crawl fetched from `url`, if any."""
         if url not in self._places:
             return None
         page, size, start = self._places[url]

@@ -69,7 +69,7 @@ async def download(
 
 
 def with_login(target: str, source: str) -> str:
-    """`target` with the user and password of `source`, if they have one origin."""
+    """Return `target` with the user and password of `source`, if they have one origin."""
     if "@" not in source:
         return target
     new, old = urlsplit(target), urlsplit(source)

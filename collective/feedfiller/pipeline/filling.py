@@ -27,7 +27,8 @@ _LEAST_NEW_SHARE = 0.05
 
 
 class Flayers(Protocol):
-    def chain(self, url: str) -> list[Flayer] | Awaitable[list[Flayer]]: ...
+    def chain(self, url: str) -> list[Flayer] | Awaitable[list[Flayer]]:
+        """Return the flayers for `url`, in the order in which they are tried."""
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Filling:
     fetched: Response | None = None
 
     async def from_link(self, link: str) -> Outcome:
+        """Fetch and flay the article. Raises a Refusal if no page could be had."""
         if not (link and link.strip()):
             raise Skipped("There is no link to fetch.")
         visit = Visit(self.fetcher.limits)
@@ -51,7 +53,7 @@ class Filling:
             if not (better := first.rewritten):
                 return await self._whole(page, first, visit)
         try:
-            return await self._from_rewritten(better, visit.sequel())
+            return await self._from_rewritten(better, visit.for_next_page())
         except Postponed:
             raise
         except Refusal as refusal:
@@ -63,10 +65,11 @@ class Filling:
         return await self._whole(page, first, visit, notes=[note])
 
     async def from_pages(self, pages: Sequence[Response]) -> Outcome:
+        """Flay stored pages again. Raises a Refusal if there are none."""
         if not pages:
             raise Refusal("There is no stored page to fill from.")
         readings = [await self._read(pages[0], Purpose.STORED)]
-        readings += [await self._read(page, Purpose.SEQUEL) for page in pages[1:]]
+        readings += [await self._read(page, Purpose.LATER_PAGE) for page in pages[1:]]
         missing = ""
         if _unread(pages, readings):
             missing = f"The article may be incomplete: page {len(pages) + 1} was not stored."
@@ -144,7 +147,7 @@ class Filling:
                 missing = f"The article is incomplete: it has more than the limit of {limit} pages."
                 break
             try:
-                page, later = await self._sequel(url, visit.sequel(), first)
+                page, later = await self._later_page(url, visit.for_next_page(), first)
             except PassingFault as fault:
                 # Not Postponed, whatever the fault: the earlier pages were asked for.
                 again = PassingFault(f"Page {number} of the article failed: {fault}", fault.wait)
@@ -157,8 +160,8 @@ class Filling:
             readings.append(later)
         return await self._outcome(pages, readings, notes, missing)
 
-    async def _sequel(self, url: str, visit: Visit, first: Reading) -> tuple[Response, Reading]:
-        page, later = await self._arrive(url, visit, Purpose.SEQUEL)
+    async def _later_page(self, url: str, visit: Visit, first: Reading) -> tuple[Response, Reading]:
+        page, later = await self._arrive(url, visit, Purpose.LATER_PAGE)
         later.require_text()
         redirected = page.url.rstrip("/") != str(visit.address(url)).rstrip("/")
         if redirected and first.article.title not in later.article.title:

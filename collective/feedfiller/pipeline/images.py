@@ -20,6 +20,7 @@ class Picture(NamedTuple):
 
 
 def shrunk(content: bytes) -> Picture:
+    """Return the image, scaled down if it is large. Raises a Refusal if it is no image."""
     try:
         with Image.open(BytesIO(content), formats=FORMATS) as image:
             if image.width * image.height > LIMITS.image_pixels:

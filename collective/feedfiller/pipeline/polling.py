@@ -53,6 +53,7 @@ async def poll(
 
 
 def connector_for(address: str, order: Order) -> Connector | None:
+    """Return the connector that `address` stands for, or None for a feed or a sitemap."""
     if named := connector_in(address):
         if order.factory:
             return resolve_name(order.factory)()
@@ -64,6 +65,7 @@ def connector_for(address: str, order: Order) -> Connector | None:
 
 
 def private(refusal: Refusal, address: str) -> Refusal:
+    """Return `refusal` with the secrets of `address` taken out of its text."""
     with suppress(ValueError):
         refusal.args = (Secrets(address).out_of_text(str(refusal)),)
     return refusal.detached()
@@ -72,6 +74,7 @@ def private(refusal: Refusal, address: str) -> Refusal:
 def fetched(
     pipeline: Pipeline, address: str, validators: Validators = _NEVER_READ
 ) -> AbstractAsyncContextManager[tuple[Response, SourceFile]]:
+    """Download a source into a temporary file, unless it is unchanged. Use `async with`."""
     headers = {
         "Accept": _ACCEPT,
         "If-None-Match": validators.etag,
@@ -90,6 +93,7 @@ async def read_fetched(
     validators: Validators = _NEVER_READ,
     order: Order = _NO_ORDER,
 ) -> Poll:
+    """Read what `fetched` gave, or the feed that it names if it is a web page."""
     try:
         return await _read(pipeline, response, file, [address], validators, order)
     except NotAFeed:

@@ -26,7 +26,7 @@ class Purpose(Flag):
     REFRESH = auto()
     REWRITE = auto()
     # The page is not the article's first.
-    SEQUEL = auto()
+    LATER_PAGE = auto()
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Reading:
     rewritten: str = ""
 
     def require_text(self) -> None:
+        """Raise a Refusal unless the page gave a body."""
         if self.refusal:
             raise self.refusal
         if not self.article.body:
@@ -48,13 +49,14 @@ class Reading:
 
 
 def rewritten(url: str, flayers: Sequence[Flayer], teaser: Teaser) -> str:
-    """The address that a flayer prefers, going by `url` alone."""
+    """Return the address that a flayer prefers, going by `url` alone."""
     return Chain(flayers, Page(b"", url, teaser=teaser)).other_address("rewrite_url")
 
 
 def read(
     response: Response, flayers: Sequence[Flayer], teaser: Teaser, purpose: Purpose
 ) -> Reading:
+    """Flay one page. Raises Blocked for a wall, and Skipped for what is no article."""
     page = _page(response, teaser)
     if article := document(page):
         return Reading(_with_text(article))
@@ -64,7 +66,7 @@ def read(
     if Purpose.REWRITE in purpose and (target := chain.other_address("rewrite_url")):
         return Reading(rewritten=target)
     following = chain.address("next_page")
-    if not following and Purpose.SEQUEL in purpose:
+    if not following and Purpose.LATER_PAGE in purpose:
         following = next_page(page, under_way=True) or ""
     article = _with_text(chain.article())
     wall, doubt = judge(page, article.text)
@@ -78,6 +80,7 @@ def read(
 
 
 def wall_of_error_page(response: Response) -> str:
+    """Return why this error page is a bot check or a wall, or "" if it is none."""
     return judge(_page(response, Teaser()), "").wall
 
 
@@ -88,7 +91,7 @@ def finish(
     notes: Sequence[str],
     missing: str,
 ) -> Article:
-    """The pages as one article, with the feed's text for its body if that is clearly better."""
+    """Join the pages, and choose between their text and the feed's. Returns the article."""
     article = choose_body(joined := join(articles, urls), feed_body)
     if article is not joined:
         return _with_text(article)  # The notes are about the pages' text.

@@ -21,14 +21,17 @@ class Outcome:
 
     @property
     def status(self) -> Status:
+        """Filled, or the refusal's status."""
         return self.refusal.status if self.refusal else Status.FILLED
 
     @property
     def reason(self) -> str:
+        """The refusal's text, or the notes on the article."""
         return " ".join(self.article.notes) if self.article else str(self.refusal)
 
     @property
     def final_url(self) -> str:
+        """The address of the first page, after redirects."""
         return self.pages[0].url if self.pages else ""
 
 
@@ -74,11 +77,13 @@ class Report:
 
     @property
     def trouble(self) -> str:
+        """The first failure, and how many more there were."""
         more = len(self.failures) - 1
         return "".join(self.failures[:1]) + f" Further failures: {more:,}." * (more > 0)
 
     @property
     def remarks(self) -> list[str]:
+        """Sentences on what was left out, and the notes."""
         left_out = (f"Left out for lack of a {name}: {n:,}." for name, n in self.lacking.items())
         return [*left_out, *self.notes]
 

@@ -51,6 +51,7 @@ class SitemapPoll:
         self.addresses = self.new_addresses = 0
 
     async def run(self, file: SourceFile, validators: Validators) -> Poll:
+        """Return the new addresses of the sitemap in `file`, and of those that it lists."""
         await self._read(file, _Waiting(Part(self.address), not self.known_keys))
         await self._read_parts()
         news = self.news[: self.limits.sitemap_new_entries]

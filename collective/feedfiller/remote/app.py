@@ -20,8 +20,8 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.pipeline.downloads import download
 from collective.feedfiller.remote import BROKER, messages
+from collective.feedfiller.remote.channel import HEARTBEAT_SECONDS, Channel, connect
 from collective.feedfiller.remote.hosts import SharedHosts
-from collective.feedfiller.remote.line import HEARTBEAT_SECONDS, Line, connect
 
 if not os.environ.get(BROKER, "").startswith(("redis://", "rediss://")):
     raise ValueError(f"Set {BROKER} to the address of Redis, as in redis://localhost:6379/0.")
@@ -49,9 +49,10 @@ _starting = threading.Lock()
 
 @app.task(name="feedfiller.call")
 def call(call_id: str) -> None:
+    """Do the fetch or the fill that waits in Redis under `call_id`."""
     with _starting:
         background = _background()
-    background.submit(partial(_serve, Line(_redis, call_id, "worker", "site"))).result()
+    background.submit(partial(_serve, Channel(_redis, call_id, "worker", "site"))).result()
 
 
 @cache
@@ -68,49 +69,51 @@ def _background() -> Background:
 class SiteFlayers:
     """Asks the site, which alone knows its rules."""
 
-    def __init__(self, line: Line) -> None:
-        self.line = line
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
         self.known: dict[str, list[Flayer]] = {}
 
     async def chain(self, url: str) -> list[Flayer]:
         if url not in self.known:
             try:
-                await self.line.say("chain", url)
-                self.known[url] = list(map(messages.unpacked_flayer, await self.line.hear()))
+                await self.channel.send("chain", url)
+                self.known[url] = list(map(messages.unpacked_flayer, await self.channel.receive()))
             except (TimeoutError, RedisError):
                 raise Postponed("The site did not answer its Celery worker.", 1) from None
         return self.known[url]
 
 
-async def _serve(line: Line, pipeline: Pipeline) -> None:
+async def _serve(channel: Channel, pipeline: Pipeline) -> None:
     """If Redis fails meanwhile, this says nothing, and the site asks again."""
-    if (message := await line.waiting()) is None:
+    if (message := await channel.pop_raw()) is None:
         return  # The site has given up, or another worker has the call.
-    heartbeat = asyncio.create_task(_beat(line))
+    heartbeat = asyncio.create_task(_beat(channel))
     try:
-        await line.say("result", await _result(line, pipeline, *messages.loads(message)))
+        await channel.send("result", await _result(channel, pipeline, *messages.loads(message)))
     except Refusal as refusal:
-        await line.say("refusal", refusal)
+        await channel.send("refusal", refusal)
     except RedisError:
         raise
     except Exception as error:  # noqa: BLE001 - silence would have the site ask for ever
-        await line.say("refusal", unexpected(error))
+        await channel.send("refusal", unexpected(error))
     finally:
         heartbeat.cancel()
 
 
-async def _result(line: Line, pipeline: Pipeline, name: str, target: Any, options: dict) -> Any:
+async def _result(
+    channel: Channel, pipeline: Pipeline, name: str, target: Any, options: dict
+) -> Any:
     if name == "get":
         return await pipeline.fetcher.get(target, **options)
     if name == "download":
         async with download(pipeline.fetcher, target, **options) as (response, file):
             return replace(response, content=Path(file.path).read_bytes())
     method = pipeline.fill if name == "fill" else pipeline.refill
-    return await method(target, flayers=SiteFlayers(line), **options)
+    return await method(target, flayers=SiteFlayers(channel), **options)
 
 
-async def _beat(line: Line) -> None:
+async def _beat(channel: Channel) -> None:
     with suppress(RedisError):
         while True:
-            await line.say("busy")
+            await channel.send("busy")
             await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -21,7 +21,7 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
-from collective.feedfiller.remote.line import Line, connect
+from collective.feedfiller.remote.channel import Channel, connect
 from collective.feedfiller.remote.messages import packed_flayer
 
 logger = logging.getLogger(__name__)
@@ -52,16 +52,17 @@ class RemoteFetcher(Fetcher):
         return replace(response, content=b"")
 
     async def call(self, name: str, target: Any, flayers: Any = None, **options: Any) -> Any:
+        """Have a worker do `name`, and return its result. Raises its Refusal, or Unanswered."""
         call_id = uuid4().hex
-        line = Line(self._redis, call_id, "site", "worker")
+        channel = Channel(self._redis, call_id, "site", "worker")
         try:
-            await line.say(name, target, options)
+            await channel.send(name, target, options)
             await asyncio.to_thread(call.delay, call_id)
             await self._redis.ltrim(call.app.conf.task_default_queue, 0, MOST_QUEUED - 1)
             while True:
-                match await line.hear():
+                match await channel.receive():
                     case "chain", url:
-                        await line.say(*map(packed_flayer, flayers.chain(url)))
+                        await channel.send(*map(packed_flayer, flayers.chain(url)))
                     case "result", result:
                         return result
                     case "refusal", refusal:

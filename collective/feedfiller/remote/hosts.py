@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.fetching.hosts import Host, Hosts, Turn, delayed, paused
 from collective.feedfiller.limits import Limits
-from collective.feedfiller.remote.line import HEARTBEAT_SECONDS
+from collective.feedfiller.remote.channel import HEARTBEAT_SECONDS
 
 _POLL_SECONDS = 0.03
 

@@ -30,5 +30,6 @@ def text_of(content: bytes, content_type: str, limits: Limits) -> str:
 
 
 def check_count(entries: int, limits: Limits) -> None:
+    """Raise a Refusal if a feed has more entries than the limit."""
     if entries > limits.entries_per_feed:
         raise Refusal(f"The feed has more than the limit of {limits.entries_per_feed:,} entries.")

@@ -71,6 +71,7 @@ class Listing:
 
 
 def finish(listing: Listing, address: str, secrets: Secrets) -> Feed:
+    """Return the feed at `address` with safe, dated and identified entries."""
     stories = [
         (entry, secrets.out_of_link(draft.guid))
         for draft in listing.drafts
@@ -86,7 +87,7 @@ def finish(listing: Listing, address: str, secrets: Secrets) -> Feed:
 
 
 def enriched(entry: Entry, draft: Draft, secrets: Secrets) -> Entry:
-    """`entry` with what `draft` adds or corrects. It stays the same story."""
+    """Return `entry` with what `draft` adds or corrects. It stays the same story."""
     told = replace(draft, link=entry.link, title=draft.title or escape(entry.title))
     more = _entry(told, secrets) or entry
     names = ("title", "summary", "body", "author", "tags", "published", "updated")
@@ -101,11 +102,13 @@ def has_markup(text: str) -> bool:
 
 
 def as_html(text: str) -> str:
+    """Return plain text as paragraphs of HTML."""
     paragraphs = (escape(part.strip(), quote=False) for part in _PARAGRAPH_BREAK.split(text))
     return "".join(f"<p>{part}</p>".replace("\n", "<br>") for part in paragraphs if part)
 
 
 def enclosure(url: str, content_type: str, length: str) -> Enclosure:
+    """Return an Enclosure from its attributes, as a feed writes them."""
     size = int(length) if length.isdecimal() and len(length) < 19 else 0
     return Enclosure(url, content_type.lower(), size)
 

@@ -30,7 +30,7 @@ def read_feed(
     limits: Limits = LIMITS,
     asked: Sequence[str] = (),
 ) -> Feed:
-    """The feed that came from `url`.
+    """Return the feed that came from `url`.
 
     `asked` has the addresses that led there, if any. The last is the one to be asked next time.
     """
@@ -39,10 +39,12 @@ def read_feed(
 
 
 def read_feed_file(file: SourceFile, asked: Sequence[str] = ()) -> Feed:
+    """Like `read_feed`, for a feed on disk."""
     return read_feed(file.content(), file.url, file.content_type, file.limits, asked)
 
 
 def listing_of(text: str, url: str, limits: Limits) -> Listing:
+    """Parse a feed of any format. Raises NotAFeed, or a Refusal that names the fault."""
     if text.startswith("{"):
         return read_json(text, url, limits)
     match next((found[1].lower() for found in _ROOT.finditer(text) if found[1]), ""):

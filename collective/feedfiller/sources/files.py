@@ -59,15 +59,19 @@ class SourceFile:
     limits: Limits = LIMITS
 
     def start(self) -> bytes:
+        """Return the first piece of the unzipped content."""
         return next(self.chunks(self.limits.stream_bytes), b"")
 
     def kind(self) -> Kind:
+        """Tell what kind of source this is."""
         return kind_of(self.start())
 
     def content(self) -> bytes:
+        """Return all of the unzipped content. Raises a Refusal past a feed's size limit."""
         return b"".join(self.chunks(self.limits.feed_bytes))
 
     def text(self) -> str:
+        """Like `content`, but decoded."""
         return text_of(self.content(), self.content_type, self.limits)
 
     def chunks(self, limit: int) -> Iterator[bytes]:

@@ -29,6 +29,7 @@ class Filter:
         return bool(self._patterns)
 
     def matches(self, text: str) -> bool:
+        """Tell whether any of the lines is found in `text`."""
         text = _plain(text)
         return any(self._finds(pattern, text) for pattern in self._patterns)
 
@@ -42,7 +43,7 @@ class Filter:
 
 
 def wanted(entry: Entry, keep: Filter, skip: Filter) -> bool:
-    """Skipping wins. A pattern that runs out of time loses no entry."""
+    """Tell whether to keep `entry`. Skipping wins, and a pattern that times out loses no entry."""
     if not keep and not skip:
         return True
     text = "\n".join(

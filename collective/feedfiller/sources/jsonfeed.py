@@ -15,6 +15,7 @@ from collective.feedfiller.urls import absolute
 
 
 def read_json(text: str, url: str, limits: Limits) -> Listing:
+    """Parse the JSON Feed that came from `url`. Raises a Refusal if it is none."""
     try:
         feed = json.loads(text, strict=False, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:

@@ -51,7 +51,7 @@ class FeedLine:
 
 
 def read_lines(lines: Iterable[str]) -> list[FeedLine]:
-    """Each feed once, with the first prefix given for it."""
+    """Return each feed once, with the first prefix given for it."""
     feeds: dict[str, FeedLine] = {}
     for number, text in enumerate(lines, 1):
         if _INVISIBLE.sub("", text).strip():
@@ -73,17 +73,18 @@ def connector_in(text: str) -> NamedConnector | None:
 
 
 def section_names(text: str) -> tuple[str, ...]:
+    """Return the names in a list that has commas, semicolons or line breaks between them."""
     return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;\n]", text)))))
 
 
 def search_in(address: str) -> tuple[str, str]:
-    """A search engine's address, and the words that follow it as `#search=WORDS`, if any."""
+    """Return a search engine's address, and the words that follow it as `#search=WORDS`, if any."""
     url, _, terms = address.partition(f"#{_SEARCH}")
     return url, unquote_plus(terms).strip()
 
 
 def feed_address(text: str) -> str:
-    """The http or https address that `text` means. The error never repeats the text."""
+    """Return the http or https address that `text` means. The error never repeats the text."""
     address = _FEED_SCHEME.sub("", _WRAPPING.sub("", text.strip()))
     if not address:
         raise ValueError("There is no address.")

@@ -58,7 +58,7 @@ _DEFAULT_PORT = re.compile(r"\.?(:80|:443)?$")
 
 
 def unwrapped(link: str) -> str:
-    """The address that `link` leads to, where it says so itself."""
+    """Return the address that `link` leads to, where it says so itself."""
     for _ in range(5):
         if not (target := _target(link)):
             break
@@ -67,6 +67,7 @@ def unwrapped(link: str) -> str:
 
 
 def is_wrapper(link: str) -> bool:
+    """Tell whether `link` leads through a service that hides its target."""
     return bool(_OPAQUE.match(link))
 
 
@@ -85,7 +86,7 @@ def without_tracking(link: str, *, even_doubtful: bool = False) -> str:
 
 
 def comparable(link: str) -> str:
-    """The same text for all spellings of one address. It is no address itself."""
+    """Return the same text for all spellings of one address. It is no address itself."""
     host, path, query, fragment = _PARTS.findall(without_tracking(link))[0]
     host = _DEFAULT_PORT.sub("", host.rpartition("@")[2].lower())
     if not host.isascii() and len(host) < 256:

@@ -16,7 +16,7 @@ from collective.feedfiller.urls import masked
 
 
 def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
-    """Each feed once, from folders of any depth."""
+    """Return each feed once, from folders of any depth."""
     root = xmltree.parse(text_of(content, "", limits), limits)
     outlines = [element for element in root.iter("*") if local_name(element) == "outline"]
     if not outlines and not any(local_name(element) == "opml" for element in root.iter("*")):
@@ -38,7 +38,7 @@ def read_opml(content: bytes, limits: Limits = LIMITS) -> list[FeedLine]:
 
 
 def write_opml(title: str, feeds: Iterable[tuple[str, str]]) -> bytes:
-    """OPML 2.0 for `feeds`, each a title and an address. Connectors have no place in it."""
+    """Return OPML 2.0 for `feeds`, each a title and an address. Connectors have no place in it."""
     body = E.body()
     for feed in (feed for feed in feeds if not connector_in(feed[1])):
         name, address = (ILLEGAL.sub("", text) for text in feed)

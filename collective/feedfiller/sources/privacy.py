@@ -55,6 +55,7 @@ class Secrets:
         return bool(self._in_text.texts)
 
     def out_of_text(self, text: str) -> str:
+        """Return `text` with *** in place of each secret."""
         return self._in_text.hide(text)
 
     def out_of_link(self, link: str) -> str:

@@ -41,6 +41,7 @@ _WEB = ("http://", "https://")
 
 
 def read_xml(text: str, url: str, limits: Limits) -> Listing:
+    """Parse the feed that came from `url`. Raises a Refusal past a limit."""
     # Counted before there is a tree, so that the refusal is quick.
     tags = islice(_ENTRY_TAG.finditer(text), limits.entries_per_feed + 1)
     check_count(sum(1 for _ in tags), limits)

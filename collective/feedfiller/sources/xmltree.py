@@ -43,7 +43,7 @@ _MOST_ATTRIBUTES = 100
 
 
 def parse(text: str, limits: Limits) -> _Element:
-    """The root. Nothing that the document names is ever loaded."""
+    """Return the root. Nothing that the document names is ever loaded."""
     parser = etree.XMLParser(
         resolve_entities="internal", huge_tree=True, remove_comments=True, remove_pis=True
     )
@@ -61,15 +61,16 @@ def parse(text: str, limits: Limits) -> _Element:
         raise Refusal("The file's XML entities expand past the limit of five times its size.")
     if spent:
         raise Refusal("The file nests its elements deeper than the limit of 2,048 levels.")
-    return _Mender().read(ILLEGAL.sub("", text))
+    return _LenientParser().read(ILLEGAL.sub("", text))
 
 
 def local_name(element: _Element) -> str:
+    """Return an element's name in lower case, without its namespace."""
     return element.tag.rpartition("}")[2].lower()
 
 
 def attribute(element: _Element, name: str) -> str:
-    """The value of the attribute `name`, in any letter case."""
+    """Return the value of the attribute `name`, in any letter case."""
     # Not `items()`, whose time grows with the square of the number of attributes.
     return next((element.get(key).strip() for key in element.attrib if key.lower() == name), "")
 
@@ -84,7 +85,7 @@ def unescaped(text: str) -> str:
     return _REFERENCE.sub(character, text) if "&" in text else text
 
 
-class _Mender:
+class _LenientParser:
     """Reads broken XML so that a fault harms only the element that has it.
 
     libxml2's own recovery drops each bare "&" with the word after it, and nests all that follows

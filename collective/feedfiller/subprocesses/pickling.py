@@ -11,6 +11,7 @@ import cloudpickle
 
 
 def pack(job: object) -> bytes:
+    """Return `job` pickled. Raises PicklingError or TypeError if it cannot be."""
     _Pickler(packed := BytesIO()).dump(job)
     return packed.getvalue()
 

@@ -1,4 +1,4 @@
-"""The conversation that belongs to one call."""
+"""The messages of one call, between the site and a Celery worker."""
 
 from typing import Any
 
@@ -11,23 +11,24 @@ HEARTBEAT_SECONDS = 3
 SILENCE_SECONDS = 15
 
 
-class Line:
+class Channel:
     """One end of a pair of Redis lists."""
 
     def __init__(self, redis: Redis, call: str, ours: str, theirs: str) -> None:
         self.redis: Any = redis
         self.inbox, self.outbox = (f"feedfiller:{end}:{call}" for end in (ours, theirs))
 
-    async def say(self, *message: Any) -> None:
+    async def send(self, *message: Any) -> None:
+        """Send a message to the other end."""
         async with self.redis.pipeline() as both:
             both.rpush(self.outbox, messages.dumps(message))
             await both.expire(self.outbox, 4 * SILENCE_SECONDS).execute()
 
-    async def waiting(self) -> bytes | None:
+    async def pop_raw(self) -> bytes | None:
         """The next message as it was sent, if there is one already."""
         return await self.redis.lpop(self.inbox)
 
-    async def hear(self) -> tuple:
+    async def receive(self) -> tuple:
         """The next message. Raises TimeoutError if the other end has gone silent."""
         popped = await self.redis.blpop([self.inbox], timeout=SILENCE_SECONDS)
         if popped is None:
@@ -37,4 +38,5 @@ class Line:
 
 
 def connect(address: str) -> Redis:
+    """Return a client for the Redis at `address`."""
     return Redis.from_url(address, socket_timeout=2 * SILENCE_SECONDS, max_connections=1000)
