@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 from lxml.html import HtmlElement
+from stringzilla import find
 
 from collective.feedfiller.errors import Refusal
 
@@ -33,19 +34,33 @@ _HEAD_TAGS = {"base", "link", "meta", "noscript", "script", "style", "template",
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
 
-def parse(html: str) -> HtmlElement:
-    """A whole document's tree, even for a fragment or for nothing."""
+def parse(html: str | bytes) -> HtmlElement:
+    """Return a whole document's tree, even for a fragment or for nothing.
+
+    `html` is text, or bytes in UTF-8. Raises a Refusal if it nests too deeply.
+    """
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
     parser.set_element_class_lookup(_ONE_CLASS)
-    tree = etree.fromstring(_EARLY_END.sub(b"", html.encode("utf-8", "replace")), parser)
+    utf8 = html.encode("utf-8", "replace") if isinstance(html, str) else html
+    tree = etree.fromstring(_without_early_ends(utf8), parser)
     if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
         raise Refusal("The page nests its elements deeper than the limit of 2,048 levels.")
     if tree is None:
         return parse("<body>")
     _complete_body(tree)
+    for template in tree.iter("template"):
+        if template.get("shadowrootmode") or template.get("shadowroot"):  # Browsers show these.
+            template.tag = "div"
     return tree
+
+
+def _without_early_ends(html: bytes) -> bytes:
+    # The pattern is slow, so it starts where a plain search finds the first candidate.
+    places = (find(html, start) for start in (b"</bod", b"</htm", b"</B", b"</H"))
+    first = min((place for place in places if place >= 0), default=len(html))
+    return html[:first] + _EARLY_END.sub(b"", html[first:])
 
 
 def _complete_body(tree: HtmlElement) -> None:
@@ -53,9 +68,10 @@ def _complete_body(tree: HtmlElement) -> None:
     body = tree.find("body")
     if body is None:
         body = etree.SubElement(tree, "body")
-    for stray in reversed(tree.findall("head/*")):
-        if stray.tag not in _HEAD_TAGS:
-            body.insert(0, stray)
+    for head in tree.iterchildren("head"):
+        usual = set(head.iterchildren(*_HEAD_TAGS))
+        if len(usual) < len(head):
+            body[:0] = [stray for stray in head if stray not in usual]
 
 
 def settable(text: str) -> str:
@@ -71,22 +87,14 @@ def is_blank(element: HtmlElement) -> bool:
 
 
 def erase(element: HtmlElement) -> None:
-    """Leave only an empty span, which clean-up unwraps.
+    """Empty `element`. A cell or a block still holds its place, and clean-up unwraps the rest.
 
     Removing it would mean joining its tail to the text before, at quadratic cost in a long row.
     """
-    element.clear(keep_tail=True)
-    element.tag = "span"
-
-
-def vacate(element: HtmlElement) -> None:
-    """Like `erase`, but a cell or a block still holds its place."""
     tag = element.tag
-    erase(element)
-    if tag in ("td", "th"):  # The other cells stay in their columns.
-        element.tag = tag
-    elif tag in BLOCKS:  # The texts on either side stay apart.
-        element.tag = "div"
+    element.clear(keep_tail=True)
+    if tag not in ("td", "th"):  # The other cells stay in their columns.
+        element.tag = "div" if tag in BLOCKS else "span"
 
 
 def is_pixel(element: HtmlElement) -> bool:

@@ -1,6 +1,7 @@
 """Small pages with their right answers.
 
-In a case, {story} stands for six ordinary paragraphs and `encoding` is how the page is saved.
+In a case, {story} stands for six ordinary paragraphs, {opening} and {ending} for a few others,
+and `encoding` is how the page is saved.
 `has`, `lacks` and `once` are regular expressions over the body's HTML. A key that names a field
 of the article gives a regular expression for its value.
 """
@@ -21,6 +22,15 @@ STORY = "".join(
     f"survey, and agreed that pier number {n} will be rebuilt before the winter storms arrive.</p>"
     for n in range(1, 7)
 )
+OPENING = """<p>The harbour board voted on Tuesday to rebuild both ferry piers, ending a quarrel
+that has divided the town since the storms of last winter.</p><p>Engineers told the meeting that a
+third of the oak piles are rotten below the waterline, and that patching them would cost more than
+starting again.</p><p>Ferry crews welcomed the decision, though several said that they had warned of
+the damage years ago and that nobody had cared to listen.</p>"""
+ENDING = """<p>Work on the north pier will begin in April, once the herring boats have moved to
+their summer moorings on the far side of the bay.</p><p>Shopkeepers on the quay fear a lost season, so
+the board has promised to keep one footpath open and to stop the pile driver at
+weekends.</p>"""
 FRAME = (
     '<!doctype html><html lang="en"><head><title>Piers to be rebuilt | Harbour Post</title>{head}'
     '</head><body><nav><a href="/">Home</a> <a href="/sport">Sport</a></nav><main><article>'
@@ -33,6 +43,7 @@ def test_page(case):
     html = case.get("page") or FRAME.format_map(
         {"head": "", "article": "{story}", "footer": ""} | case
     )
+    html = html.replace("{opening}", OPENING).replace("{ending}", ENDING)
     found = flay(
         html.replace("{story}", STORY).encode(case.get("encoding", "utf-8")),
         "https://post.example/news/2026/piers.html",
@@ -64,6 +75,21 @@ def test_a_page_without_an_address_gives_its_own_to_its_links(head, url, link):
     article = STORY.replace("survey", '<a href="map">survey</a>')
     found = flay(FRAME.format(head=head, article=article, footer="").encode(), url)
     assert f'href="{link}"' in found.body
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        *('a href="/"', "figure><img src=a.jpg><figcaption", "button", "label", "svg", "select"),
+        *("h2><span", "time", "video", "nav", "header", "aside", "footer", "picture", "noscript"),
+        *('span class="sr-only"', 'div class="share"', 'p class="byline"><span', "ul><li", "form"),
+    ],
+)
+@pytest.mark.parametrize("layout", ["<{}>x{}{}", "<div><{}>x{}</div>{}"], ids=["all", "beginning"])
+def test_a_missing_end_tag_costs_no_text(tag, layout):
+    article = layout.format(tag, OPENING, STORY)
+    text = flay(FRAME.format(head="", article=article, footer="").encode(), "").text
+    assert re.search("voted on Tuesday.*cared to listen.*number 6", text, re.DOTALL)
 
 
 TABLE = "<table><tr><th>Pier<th>m<tr><td>1<td>2.0<tr><td>2<td>3.1</table>"

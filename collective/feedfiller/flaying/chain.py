@@ -9,9 +9,11 @@ from urllib.parse import urldefrag
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.answers import as_date, as_element, as_names, as_text
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.flayer import Flayer, name_of, overrides
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.urls import absolute, masked
 
 # For each method whose answer competes with the feed's, the field of the Article.
@@ -36,6 +38,8 @@ class Chain:
             for flayer in flayers
             if not overrides(flayer, "serves") or self._ask(flayer, "serves", bool)
         ]
+        if all(type(flayer) in (AutomaticFlayer, WholeBodyFlayer) for flayer in self.flayers):
+            page.trim()
 
     def article(self) -> Article:
         """Return the article. Ask for this last: flayers may take the page apart."""

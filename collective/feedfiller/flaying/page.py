@@ -1,5 +1,6 @@
 """A downloaded page, as flayers see it."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from collective.feedfiller.flaying.metadata import Metadata
 from collective.feedfiller.flaying.metadata.sources import Sources
+from collective.feedfiller.flaying.trimming import trimmed
 from collective.feedfiller.markup import parse
 from collective.feedfiller.urls import absolute
 
@@ -38,15 +40,29 @@ class Page:
 
     @cached_property
     def source(self) -> str:
-        return html_to_unicode(self.content_type, self.content)[1]
+        """The page as text."""
+        return self._decoded[1]
 
     @cached_property
     def utf8(self) -> bytes:
+        """`source` in UTF-8. Mostly, that is `content` itself."""
+        encoding, text = self._decoded
+        if encoding == "utf-8" and text is self.source and "\ufffd" not in text:
+            return self.content.removeprefix(BOM_UTF8)
         return self.source.encode("utf-8", "replace")
 
     @cached_property
     def tree(self) -> HtmlElement:
-        return parse(self.source)
+        """The page as an lxml tree."""
+        return parse(self._markup)
+
+    def trim(self) -> None:
+        """Leave out of `tree` what only a rule or a custom flayer might read, to parse faster.
+
+        This has no effect on a tree that is parsed already.
+        """
+        if "tree" not in vars(self):
+            self._markup = trimmed(self.utf8)
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
@@ -64,5 +80,21 @@ class Page:
     @cached_property
     def metadata(self) -> Metadata:
         return Metadata(
-            Sources(self.tree, self.utf8, self.url, self.base_url, self.headers, self.teaser.title)
+            Sources(
+                self.tree,
+                self._markup,
+                self.utf8,
+                self.url,
+                self.base_url,
+                self.headers,
+                self.teaser.title,
+            )
         )
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        return html_to_unicode(self.content_type, self.content)
+
+    @cached_property
+    def _markup(self) -> bytes:
+        return self.utf8

@@ -90,13 +90,11 @@ def test_no_markup_makes_a_flayer_fail(html):
 
 @given(soups, st.randoms())
 def test_pruning_keeps_the_chosen_blocks_and_no_others(html, rng):
-    for tag in ("figcaption", "video", "embed", "picture", "noscript"):  # These stay whole.
-        html = html.replace(tag, "div")
     outline, _ = segment(Page(f"<p>first</p>{html}".encode(), URL))
     chosen = np.array([rng.random() < 0.5 for _ in range(outline.count)])
     chosen[rng.randrange(outline.count)] = True
     wanted = " ".join(np.array(blocks_of(outline))[chosen])
-    assert "".join(prune(outline, chosen).text_content().split()) == "".join(wanted.split())
+    assert "".join(prune(outline, chosen, []).text_content().split()) == "".join(wanted.split())
 
 
 @pytest.mark.parametrize("count", [30, 1000, 12_000])

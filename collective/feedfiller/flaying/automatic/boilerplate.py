@@ -6,15 +6,17 @@ import numpy as np
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.automatic import keywords
-from collective.feedfiller.flaying.automatic.outline import tag_mask
 from collective.feedfiller.flaying.automatic.regions import (
     CAPTION,
     CELL,
     CODE,
+    EXTERNAL_LINK,
+    FIGURE,
     H1,
     HEADING,
     ITEM,
     LINK,
+    NOSCRIPT,
     QUOTE,
 )
 from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
@@ -32,6 +34,15 @@ _SHORTEST_COPY = 200
 _LONGEST_BYLINE = 100
 _SENTENCE_END = r"[.!?。]"
 _SIDEBAR = r"^aside |\ssidebar(?!\S)"
+_SCRIPT_NOTICE = (
+    r"(?i)(?:^|please,? |you (?:need to|must|have to) )(?:enable|turn on|activate) javascript"
+    r"(?: \w+){0,3}? (?:to|and|in|for)\b"
+    r"|please,? (?:enable|turn on|activate) javascript"
+    r"|^\W*javascript (?:is|must be) (?:\w+ )?(?:\w+abled|required)"
+    r"|^this \w+ (?:requires|needs) javascript|your browser (?:does not|doesn.t) support"
+    r"|bitte .{0,30}javascript|aktivieren sie javascript"
+    r"|(?:activez|veuillez activer) (?:le )?javascript"
+)
 _READING_TIME = (
     r"(?i)\d+[ -]?min\w*\.? (?:read|lesezeit|de lectur[ae])"
     r"|(?:reading time|lesezeit|lesedauer|temps de lecture) ?:? \d+ min\w*\.?"
@@ -44,19 +55,22 @@ def drop_boilerplate(selection: Selection) -> None:
         _drop_comments(selection)
         _drop_sidebars(selection)
         _drop_byline(selection)
-        if selection.box_names[0, keywords.ARTICLE]:
-            _drop_doubtful(selection)
+    _drop_script_notices(selection)
     _drop_further_articles(selection)
     _drop_copies(selection)
     _drop_labels_of_clutter(selection)
-    _drop_last_heading(selection)
 
 
 def _drop_headline_and_captions(selection: Selection) -> None:
-    """Pruning brings a caption back with its picture."""
-    start = (selection.chosen & ~selection.features.unscored).argmax()
-    selection.chosen[:start] = False
-    selection.chosen &= selection.features.regions[:, CAPTION] == 0
+    """A caption comes back with its picture."""
+    features, regions = selection.features, selection.features.regions
+    selection.chosen[: (selection.chosen & ~features.unscored).argmax()] = False
+    is_caption = regions[:, CAPTION] > 0
+    may_be = features.names[: len(regions), keywords.CAPTIONS] | (regions[:, FIGURE] > 0)
+    may_be &= (features.lengths < PARAGRAPH) & ~regions[:, [HEADING, QUOTE, CELL, CODE]].any(1)
+    is_caption |= may_be & features.follows_image
+    is_caption[1:] |= may_be[1:] & is_caption[:-1]  # Its credit.
+    selection.chosen &= ~is_caption
 
 
 def _drop_comments(selection: Selection) -> None:
@@ -70,7 +84,27 @@ def _drop_comments(selection: Selection) -> None:
     # After a short text, the box may be the article's own, named "comments-open" or the like.
     starts = np.bincount(features.firsts[threads], minlength=selection.outline.count)
     is_thread = selection.in_boxes(starts + features.names[: len(starts), keywords.COMMENTS]) > 2
-    _drop_boxes(selection, threads & (is_later | (is_thread & _after_the_story(selection))))
+    # Comments that stand side by side in the story's own box have no box of their own.
+    start = features.firsts[threads.argmax()]
+    is_row = threads & (start > features.headline) & (selection.length(slice(start)) > PARAGRAPH)
+    if is_row.sum() > 2:
+        prose = selection.chosen[:start] * features.lengths[:start]
+        home = np.bincount(features.parents[:start], prose).argmax()
+        is_row &= features.stops <= features.stops[home]
+    is_row &= is_row.sum() > 2
+    _drop_boxes(
+        selection, is_row | (threads & (is_later | (is_thread & _after_the_story(selection))))
+    )
+
+
+def _drop_script_notices(selection: Selection) -> None:
+    """Such as "Please enable JavaScript", which a reader with a browser never sees."""
+    features = selection.features
+    suspects = selection.chosen & features.mentions_scripts & (features.lengths < PARAGRAPH)
+    for block in suspects.nonzero()[0].tolist():
+        text = selection.outline.text(block)
+        if features.regions[block, NOSCRIPT] or pattern(_SCRIPT_NOTICE).search(text):
+            selection.chosen[block] = False
 
 
 def _drop_sidebars(selection: Selection) -> None:
@@ -110,7 +144,7 @@ def _drop_byline(selection: Selection) -> None:
             selection.chosen[block] = False
 
 
-def _drop_doubtful(selection: Selection) -> None:
+def drop_doubtful(selection: Selection) -> None:
     """If the text is sure, links and whatever follows its box need a strong belief."""
     features, regions, probabilities = (
         selection.features,
@@ -121,7 +155,7 @@ def _drop_doubtful(selection: Selection) -> None:
     if sure[0] < 1.5 * PARAGRAPH:
         return
     extras = np.arange(len(probabilities)) >= features.stops[sure >= 0.95 * sure[0]][-1]
-    is_teaser = (regions[:, LINK] > 0.6) & (features.words > 3)
+    is_teaser = (regions[:, LINK] - regions[:, EXTERNAL_LINK] > 0.6) & (features.words > 3)
     extras |= is_teaser & ~regions[:, [CELL, HEADING]].any(1)
     selection.chosen &= ~extras | (probabilities > _LIKELY)
 
@@ -175,21 +209,6 @@ def _drop_labels_of_clutter(selection: Selection) -> None:
     # In a listing, headings and links are the content.
     if held[boxes].sum() < 0.1 * selection.length():
         _drop_boxes(selection, boxes & (held > 0))
-
-
-def _drop_last_heading(selection: Selection) -> None:
-    """It heads something that was left out, unless a picture or a player ends the text's box."""
-    outline, last = selection.outline, _last(selection)
-    if (
-        selection.features.regions[last, HEADING] > 0.5
-        and selection.length(slice(last)) > PARAGRAPH
-    ):
-        box = outline.boxes[outline.parents[last]]
-        follows = (outline.zones == 2 * last + 2) & (outline.opens < outline.closes[box])
-        is_last = outline.stops[box] == last + 1 and selection.length(
-            slice(outline.firsts[box], last)
-        )
-        selection.chosen[last] = is_last and tag_mask("img", "iframe")[outline.tags[follows]].any()
 
 
 def _last(selection: Selection) -> int:

@@ -1,6 +1,9 @@
-"""Adding the parts of an article that do not read like prose: tables, lists, code and notes."""
+"""Adding the parts of an article that do not read like prose: lists, tables, headings and notes.
 
-from itertools import chain
+The network judges mostly by words. Here, a part is judged by where it stands among the chosen text.
+"""
+
+from itertools import chain, pairwise
 from urllib.parse import unquote
 
 import numpy as np
@@ -9,102 +12,197 @@ from collective.feedfiller.flaying.automatic import keywords
 from collective.feedfiller.flaying.automatic.outline import CODES, tag_mask
 from collective.feedfiller.flaying.automatic.regions import (
     CAPTION,
-    CELL,
     CODE,
+    CONTROL,
+    EXTERNAL_LINK,
+    FIGURE,
+    FRAGMENT_LINK,
     HEADING,
-    ITEM,
     LINK,
     QUOTE,
 )
 from collective.feedfiller.flaying.automatic.selection import PARAGRAPH, Selection
 from collective.feedfiller.flaying.regexes import pattern
 
-_STRUCTURES = tag_mask("table", "ul", "ol", "dl", "blockquote", "details", "math")
-# The share of links that it must stay under, if the text is on none, one or both of its sides.
-_MOST_LINKED = (0, 0.05, 0.3)
+_STRUCTURES = tag_mask("table", "ul", "ol", "dl", "blockquote", "details", "pre", "math")
 _SHORTEST_PROSE = 70
+_DOUBT = 0.05  # Inside the article, a block with this probability gets the benefit of the doubt.
+_TEASER_WORDS, _LONGEST_LABEL = 4, 6
+_REACH = 6  # In blocks, from the chosen text.
 _MOST_NOTE_BLOCKS = 5
-_NOTE_MARK = r"\W{0,2}(?:\d{1,3}|[*†‡]+)\W{0,2}"
+_NOTE_MARK = r"\W{0,2}(?:\d{1,3}|[a-z]|[*†‡]+)\W{0,2}"
+_SOURCES = (
+    r"(?i)\W*(?:references?|(?:foot|end)?notes|sources?|bibliogra\w+|works cited|literatur\w*"
+    r"|quellen?|anmerkungen|fußnoten|einzelnachweise|références|referencias|notas|fuentes)\W*"
+)
 
 
 def complete(selection: Selection) -> None:
-    _complete_tables_and_quotes(selection)
-    _add_enclosed(selection)
-    if not selection.is_forum:
-        _add_adjoining(selection)
-    _add_code(selection)
+    """Add to `selection` what belongs among its blocks, though the network left it out."""
+    completion = _Completion(selection)
     _add_footnotes(selection)
+    completion.add_structures()
+    completion.add_sections()
+    completion.add_headings()
+    for blocks in selection.outline.ranges("figure"):  # The caption of a table, code or a quote.
+        if selection.chosen[blocks].any():
+            selection.chosen[blocks] |= selection.features.regions[blocks, CAPTION] > 0
 
 
-def _complete_tables_and_quotes(selection: Selection) -> None:
-    lengths, headings = selection.features.lengths, selection.features.regions[:, HEADING]
-    for blocks in selection.outline.ranges("table", "blockquote"):
-        is_layout = lengths[blocks].max() > PARAGRAPH or headings[blocks].any()
-        if not is_layout and lengths[blocks] @ selection.chosen[blocks] > lengths[blocks].sum() / 2:
-            selection.chosen[blocks] = True
+class _Completion:
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.chosen = selection, selection.chosen
+        self.outline, self.features = selection.outline, selection.features
+        features, regions = self.features, self.features.regions
+        self.is_heading = regions[:, HEADING] > 0.5
+        self.internal = regions[:, LINK] - regions[:, EXTERNAL_LINK]
+        self.is_free = ~(selection.in_clutter() | features.unscored | selection.dropped)
+        self.is_free &= regions[:, CONTROL] < 0.5
+        prose = self.chosen & (features.lengths > _SHORTEST_PROSE)
+        prose &= ~regions[:, QUOTE : CODE + 1].any(1)
+        self._homes = set(map(self._look, set(features.parents[prose].tolist())))
 
+    def _look(self, box: int) -> tuple[int, str, str | None]:
+        number = self.outline.boxes[box]
+        element = self.outline.elements[number]
+        return self.outline.holders[number], element.tag, element.get("class")
 
-def _add_enclosed(selection: Selection) -> None:
-    """Lists, tables and quotes between two paragraphs of one box belong, unless links."""
-    features, chosen = selection.features, selection.chosen
-    plain = np.flatnonzero(~features.regions[:, [QUOTE, ITEM, CELL]].any(1))
-    before, after = plain[:-1], plain[1:]
-    encloses = (after - before > 1) & chosen[before] & chosen[after]
-    encloses &= features.parents[before] == features.parents[after]
-    for blocks in map(slice, before[encloses] + 1, after[encloses]):
-        if _linked_share(selection, blocks) < _MOST_LINKED[2]:
-            chosen[blocks] = True
+    def _is_home(self, box: int) -> bool:
+        """Whether the article's paragraphs stand in this box, or in one like it beside it."""
+        return self._look(box) in self._homes
 
+    def add_structures(self) -> None:
+        """Lists, tables, quotes, code and embedded posts are kept whole, or left to the network."""
+        outline, features, chosen = self.outline, self.features, self.chosen
+        is_wanted = self.is_free | (features.regions[:, QUOTE] > 0)  # Its <footer> is its source.
+        missing = np.concatenate([[0], (is_wanted & ~chosen).cumsum()])
+        is_post = features.names[:, keywords.POSTS].take(outline.node_of, mode="clip")
+        is_unit = (_STRUCTURES[outline.tags] | is_post) & outline.covers
+        is_unit &= (missing[outline.stops] > missing[outline.firsts]) | is_post
+        for number in is_unit.nonzero()[0].tolist():
+            blocks = slice(outline.firsts[number], outline.stops[number])
+            is_near = chosen[max(blocks.start - _REACH, 0) : blocks.stop + _REACH].any()
+            if is_near and not chosen[blocks].all() and self._belongs(number, blocks):
+                chosen[blocks] |= features.regions[blocks, CAPTION] == 0
 
-def _add_adjoining(selection: Selection) -> None:
-    """So does one that only touches the paragraphs in their box, unless it is named as clutter."""
-    outline, features, chosen = selection.outline, selection.features, selection.chosen
-    regions, lengths = features.regions, features.lengths
-    prose = chosen & (lengths > _SHORTEST_PROSE) & ~regions[:, [QUOTE, ITEM, CELL]].any(1)
-    homes = set((outline.count + features.parents[prose]).tolist())
-    is_wanting = ~chosen & (regions[:, CAPTION] == 0)
-    wanting_before = np.concatenate([[0], is_wanting.cumsum()])
-    has_gaps = wanting_before[outline.stops] > wanting_before[outline.firsts]
-    for number in np.flatnonzero(_STRUCTURES[outline.tags] & has_gaps).tolist():
+    def _belongs(self, number: int, blocks: slice) -> bool:
+        features, chosen, tag = self.features, self.chosen, self.outline.names[number]
+        lengths = features.lengths[blocks]
+        start, stop, box = self._extent(number)
+        is_amid = bool(chosen[:start].any() and chosen[stop:].any())
+        if not _STRUCTURES[self.outline.tags[number]]:  # An embedded post, or a button to share.
+            return is_amid and self._is_home(box) and lengths.max() > _SHORTEST_PROSE / 2
+        is_layout = lengths.max() > PARAGRAPH or self.is_heading[blocks].any()
+        if (is_layout and tag == "table") or self._are_teasers(blocks):
+            return False
+        if lengths @ chosen[blocks] > lengths.sum() / 2:
+            return not is_layout or bool((self.is_free | chosen)[blocks].all())
+        # The block of text before it, past any captions and its own heading.
+        lead = start - 1
+        while lead > features.headline and not chosen[lead] and features.regions[lead, FIGURE]:
+            lead -= 1
+        has_heading = lead > features.headline and self.is_heading[lead]
+        if lead > features.headline and self._announces_teasers(lead):
+            return False
+        lead -= has_heading and not chosen[lead]
+        while lead > features.headline and not chosen[lead] and self._is_caption(lead):
+            lead -= 1
+        before, after = bool(lead >= 0 and chosen[lead]), bool(chosen[stop : stop + 1].any())
+        if tag == "pre":
+            return is_amid or before
+        if not (before and after) and (self.selection.is_forum or not self._is_home(box)):
+            return False
+        linked = lengths @ features.regions[blocks, LINK] / lengths.sum()
+        internal = lengths @ self.internal[blocks] / lengths.sum()
+        if is_amid:
+            return internal < 0.3 or (before and after)
+        if not before:  # Bylines and categories stand between the headline and the text.
+            return linked < 0.05 and after
+        is_announced = has_heading or self.outline.text(lead).endswith(":")
+        return internal < 0.1 and (linked < 0.3 or is_announced)
+
+    def _is_caption(self, block: int) -> bool:
+        features = self.features
+        return features.regions[block, FIGURE] or features.names[block, keywords.CAPTIONS]
+
+    def _are_teasers(self, blocks: slice) -> bool:
+        """Whether these are mostly the headlines of the site's other pages."""
+        is_teaser = (self.internal[blocks] > 0.6) & (self.features.words[blocks] >= _TEASER_WORDS)
+        return bool(is_teaser.sum() >= 0.4 * len(is_teaser))
+
+    def _announces_teasers(self, block: int) -> bool:
+        is_label = self.features.words[block] <= _LONGEST_LABEL
+        return is_label and bool(pattern(keywords.TEASER_LABEL).search(self.outline.text(block)))
+
+    def _extent(self, number: int) -> tuple[int, int, int]:
+        """The blocks of an element with its captions, and the box that they stand in."""
+        outline, regions = self.outline, self.features.regions
         first, stop = outline.firsts[number], outline.stops[number]
-        if not chosen[max(first - 2, 0) : stop + 2].any():
-            continue
-        start, end, box = _extent(selection, number)
-        is_clutter = features.names[outline.node_of[number], keywords.BESIDE_THE_TEXT].any()
-        linked = _linked_share(selection, slice(first, stop))
-        sides = chosen[max(start - 1, 0) : start].sum() + chosen[end : end + 1].sum()
-        if box in homes and not is_clutter and linked < _MOST_LINKED[sides]:
-            chosen[start:end] |= is_wanting[start:end]
+        while number:
+            number = outline.holders[number]
+            further = chain(
+                range(outline.firsts[number], first), range(stop, outline.stops[number])
+            )
+            if not all(regions[block, CAPTION] for block in further):
+                break
+            first, stop = outline.firsts[number], outline.stops[number]
+        return first, stop, outline.node_of[number] - outline.count
 
+    def add_sections(self) -> None:
+        """Short sections amid the text, and the list of sources at its end."""
+        features, chosen = self.features, self.chosen
+        first, last = chosen.nonzero()[0][[0, -1]].tolist()
+        starts = [*self.is_heading.nonzero()[0].tolist(), len(chosen)]
+        for start, following in pairwise(starts):
+            if not (first < start <= last + _REACH and self.is_free[start]):
+                continue
+            box = features.parents[start]
+            section = slice(start + 1, min(features.stops[box], following))
+            if chosen[section].all():
+                continue
+            if pattern(_SOURCES).fullmatch(self.outline.text(start)):
+                chosen[start : section.stop] |= self.is_free[start : section.stop]
+            elif start <= last + 1 and self._is_home(box) and not self._announces_teasers(start):
+                fits = self.selection.is_styled_like_text() & (
+                    self.selection.probabilities > _DOUBT
+                )
+                fits &= self.is_free & (features.regions[:, LINK] < 0.1)
+                if start < last or self._is_like_others(start):
+                    chosen[section] |= np.logical_and.accumulate(fits[section])
+            last = max(last, int(chosen.nonzero()[0][-1]))
 
-def _linked_share(selection: Selection, blocks: slice) -> float:
-    lengths = selection.features.lengths[blocks]
-    return lengths @ selection.features.regions[blocks, LINK] / lengths.sum()
+    def add_headings(self) -> None:
+        """A heading belongs to the text or the picture that follows it."""
+        features, chosen = self.features, self.chosen
+        wanted = self.is_heading & ~chosen & self.is_free & (self.internal < 0.5)
+        first, last = chosen.nonzero()[0][[0, -1]].tolist()
+        for block in wanted[: last + _REACH].nonzero()[0].tolist()[::-1]:
+            if block <= features.headline or self._announces_teasers(block):
+                continue
+            is_home, is_usual = self._is_home(features.parents[block]), self._is_like_others(block)
+            # Past a label such as "Advertisement".
+            following = (
+                block
+                + 1
+                + (
+                    features.words[block + 1 : block + 2].sum() <= 2
+                    and not self.is_heading[block + 1 : block + 2].any()
+                )
+            )
+            if chosen[block + 1 : following + 1].any():
+                chosen[block] = block > first or (is_home and is_usual)
+            elif block > first and is_home:
+                chosen[block] = self.outline.has_medium_after(block)
 
-
-def _extent(selection: Selection, number: int) -> tuple[int, int, int]:
-    """The blocks of an element with its captions and its heading, and the node that holds them."""
-    outline, features = selection.outline, selection.features
-    first, stop = outline.firsts[number], outline.stops[number]
-    while number:
-        number = outline.holders[number]
-        further = chain(range(outline.firsts[number], first), range(stop, outline.stops[number]))
-        if not all(features.regions[block, CAPTION] for block in further):
-            break
-        first, stop = outline.firsts[number], outline.stops[number]
-    has_heading = first > features.headline + 1 and features.regions[first - 1, HEADING] > 0.5
-    return first - (has_heading and not selection.chosen[first - 1]), stop, outline.node_of[number]
-
-
-def _add_code(selection: Selection) -> None:
-    """Code looks nothing like prose, but amid the article it is part of it."""
-    if len(blocks := selection.chosen.nonzero()[0]):
-        span = slice(blocks[0], blocks[-1] + 2)
-        selection.chosen[span] |= selection.features.regions[span, CODE] > 0.5
+    def _is_like_others(self, block: int) -> bool:
+        styles = self.features.styles
+        return bool(self.chosen[styles == styles[block]].any())
 
 
 def _add_footnotes(selection: Selection) -> None:
     outline = selection.outline
+    if not selection.features.regions[selection.chosen, FRAGMENT_LINK].any():
+        return
     blocks = np.minimum(outline.zones // 2, outline.count - 1)  # Where each one's text starts.
     names = set()
     for number in np.flatnonzero((outline.tags == CODES["a"]) & selection.chosen[blocks]).tolist():

@@ -53,20 +53,15 @@ def declared_text(page: Page) -> str:
     return ""
 
 
-def state_scripts(page: Page) -> list[str]:
-    """The text of each script of `page` that is not JSON-LD."""
-    scripts = page.metadata.sources.elements("script")
-    return [text for one in scripts if "ld+" not in one.get("type", "") and (text := one.text)]
-
-
-def embedded_article(page: Page, scripts: list[str]) -> HtmlElement | None:
-    """The longest text that `page` has for its own article, in JSON-LD or in `scripts`.
+def embedded_article(page: Page, *, in_scripts: bool) -> HtmlElement | None:
+    """The longest text that `page` has for its own article, in JSON-LD or, if asked, `in_scripts`.
 
     Returns None if there is none, or if the page declares a paywall.
     """
     if page.metadata.is_paywalled:
         return None
-    records = [one for state in _states(scripts) for one in _records(state) if _is_own(one, page)]
+    states = _states(page) if in_scripts else ()
+    records = [one for state in states for one in _records(state) if _is_own(one, page)]
     if any(map(_is_locked, records)):
         return None
     texts = [_as_html(declared_text(page)), *(text for one in records for text in _bodies(one))]
@@ -79,9 +74,10 @@ def _rank(body: HtmlElement) -> tuple[int, str]:
     return len(text), text
 
 
-def _states(scripts: list[str]) -> Iterator[Any]:
+def _states(page: Page) -> Iterator[Any]:
     decoder = json.JSONDecoder(strict=False)
-    for script in scripts:
+    # The page's own tree has lost its scripts by now.
+    for script in parse(page.utf8).xpath('//script[not(contains(@type, "ld+"))]/text()'):
         for start in islice(pattern(_STATE_START).finditer(script), _MOST_STATES_A_SCRIPT):
             with suppress(ValueError, RecursionError):
                 state = decoder.raw_decode(script, start.end())[0]

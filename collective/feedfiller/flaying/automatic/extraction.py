@@ -1,28 +1,25 @@
 """The automatic flayer's steps, in their order."""
 
 import re
+from urllib.parse import urlsplit
 
 import numpy as np
-from lxml.etree import XPath
 from lxml.html import HtmlElement
 
+from collective.feedfiller.flaying.automatic.container import find_container
 from collective.feedfiller.flaying.automatic.embedded import (
     declared_text,
     embedded_article,
-    state_scripts,
 )
 from collective.feedfiller.flaying.automatic.features import Hints, extract_features
 from collective.feedfiller.flaying.automatic.model import Model, shipped_model
 from collective.feedfiller.flaying.automatic.outline import Outline, strip_non_content
 from collective.feedfiller.flaying.automatic.postprocessing import select
 from collective.feedfiller.flaying.automatic.pruning import innermost_box, prune
-from collective.feedfiller.flaying.cleanup.notation import show_formulas
+from collective.feedfiller.flaying.cleanup.code import join_code_tables
+from collective.feedfiller.flaying.cleanup.formulas import show_formulas
 from collective.feedfiller.flaying.page import Page
 
-_DESCRIPTION = XPath(
-    'string(head/meta[@property="og:description" or @name="description"]/@content)'
-)
-_OPEN_GRAPH_TYPE = XPath('string(head/meta[@property="og:type"]/@content)')
 _FORUM_ADDRESS = re.compile(
     r"[/.](?:forums?|boards?|community|discussions?|t|(?:show|view)?t(?:hreads?|opic))[/.]"
 )
@@ -36,20 +33,21 @@ _MOST_BLOCKS, _MOST_CHARACTERS = 20_000, 500_000
 
 
 def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
-    scripts = state_scripts(page)
     outline, hints = segment(page)
     found, length = None, 0.0
     if outline.count > _MOST_BLOCKS or sum(map(len, outline.pieces)) > _MOST_CHARACTERS:
         return _main_box(outline)
     if outline.count:
         features = extract_features(outline, hints)
-        selection = select(outline, features, (model or shipped_model()).probabilities(features))
+        selection = select(
+            outline, features, (model or shipped_model()).probabilities(features), hints.host
+        )
         if length := selection.length():
-            found = prune(outline, selection.chosen)
+            found = prune(outline, selection.chosen, selection.figures)
     enough = max(_DECLARED_LEAD * length, _SHORTEST_DECLARED)
     is_short = length < _SHORT_TEXT
     if is_short or len(hints.text) > enough:
-        embedded = embedded_article(page, scripts if is_short else [])
+        embedded = embedded_article(page, in_scripts=is_short)
         if embedded is not None and len(embedded.text_content()) > enough:
             return embedded
     return _picture_story(page) if found is None else found
@@ -57,18 +55,23 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
 
 def segment(page: Page) -> tuple[Outline, Hints]:
     """The page's blocks, and what is known of its article. Changes the tree."""
-    types = (str(thing.get("@type", "")) for thing in page.metadata.linked_data[:20])
+    metadata, body = page.metadata, page.tree.find("body")
+    sources = metadata.sources
+    types = (str(thing.get("@type", "")) for thing in metadata.linked_data[:20])
     forum = "forum" if _FORUM_ADDRESS.search(page.url) else ""
+    container = find_container(body, metadata.headline.element)
     hints = Hints(
-        title=page.metadata.title,
-        summary=_DESCRIPTION(page.tree) or page.teaser.summary,
+        title=metadata.title,
+        summary=next(iter(sources.raw_meta("og:description description")), page.teaser.summary),
         text=declared_text(page),
-        kind=" ".join([forum, _OPEN_GRAPH_TYPE(page.tree), *types]),
+        kind=" ".join([forum, *sources.raw_meta("og:type")[:1], *types])[:200]
+        + " ".join(["", *body.values()])[:120],
+        host=(urlsplit(page.base_url).hostname or "").removeprefix("www."),
     )
-    body = page.tree.find("body")
-    show_formulas(body)
-    strip_non_content(body)
-    return Outline(body), hints
+    show_formulas(container)
+    join_code_tables(container)
+    strip_non_content(container)
+    return Outline(container), hints
 
 
 def _main_box(outline: Outline) -> HtmlElement:

@@ -30,6 +30,7 @@ class Hints(NamedTuple):
     summary: str = ""
     text: str = ""
     kind: str = ""  # What the page calls itself, such as "article NewsArticle".
+    host: str = ""
 
 
 class Features(NamedTuple):
@@ -41,6 +42,8 @@ class Features(NamedTuple):
     regions: np.ndarray
     lengths: np.ndarray
     words: np.ndarray
+    follows_image: np.ndarray
+    mentions_scripts: np.ndarray
     duplicate_shares: np.ndarray  # The share of its text that is also elsewhere on the page.
     parents: np.ndarray
     headings: np.ndarray  # The last heading before it.
@@ -50,6 +53,7 @@ class Features(NamedTuple):
     node_features: np.ndarray
     markup_terms: Bag
     names: np.ndarray  # Whether it has a name from each group of `cues.NAMES`.
+    page_names: np.ndarray  # The same, for what the page calls itself.
     # For each box, its range of blocks:
     firsts: np.ndarray
     stops: np.ndarray
@@ -59,9 +63,9 @@ def extract_features(outline: Outline, hints: Hints) -> Features:
     """The evidence of a page that has at least one block."""
     count, numbers = outline.count, np.arange(outline.count)
     text = TextFeatures(outline)
-    regions = region_shares(outline, text.piece_shares)
+    regions = region_shares(outline, text.piece_shares, hints.host)
     before, within, after = tag_counts(outline)
-    markup_terms, styles = _markup_terms(outline, hints.kind)
+    markup_terms, styles, page_terms = _markup_terms(outline, hints.kind)
     names = keywords.count_keywords(keywords.NAMES, markup_terms, count + len(outline.boxes)) > 0
     unlinked = text.lengths * (1 - regions[:, LINK])
     prose = unlinked * ((unlinked > _PROSE_LENGTH) & (text.stops + text.commas > 0))
@@ -76,9 +80,10 @@ def extract_features(outline: Outline, hints: Hints) -> Features:
         outline.depths[outline.paragraphs],
         *(np.full(count, fitness[headline]), np.full(count, prose.sum() + 1)),
     ]
+    keyword_counts = keywords.count_keywords(keywords.WORDS, text.bag, count)
     tables = [
         *(np.array(columns, "f4").T, regions, *text.shape(), before, within, after[:, : IMAGE + 1]),
-        keywords.count_keywords(keywords.WORDS, text.bag, count) / text.sizes[:, None] ** 0.5,
+        keyword_counts / text.sizes[:, None] ** 0.5,
     ]
     near = before + within
     amounts = [
@@ -94,6 +99,8 @@ def extract_features(outline: Outline, hints: Hints) -> Features:
         regions=regions,
         lengths=text.lengths.astype("f4"),
         words=text.words,
+        follows_image=before[:, IMAGE] > 0,
+        mentions_scripts=keyword_counts[:, keywords.SCRIPTS] > 0,
         duplicate_shares=duplicate_shares,
         parents=outline.parents,
         headings=np.maximum.accumulate(numbers * (regions[:, HEADING] > 0.5)),
@@ -102,6 +109,8 @@ def extract_features(outline: Outline, hints: Hints) -> Features:
         node_features=np.concatenate([_log_scaled(nodes), names], 1),
         markup_terms=markup_terms,
         names=names,
+        page_names=keywords.count_keywords(keywords.NAMES, Bag(page_terms, 0 * page_terms), 1)[0]
+        > 0,
         firsts=outline.firsts[outline.boxes],
         stops=outline.stops[outline.boxes],
     )
@@ -128,20 +137,26 @@ def _places(prose: np.ndarray, styles: np.ndarray, headline: int) -> list[np.nda
     ]
 
 
-def _markup_terms(outline: Outline, kind: str) -> tuple[Bag, np.ndarray]:
-    """The words in each node's tags, classes and other attributes, and each block's style."""
+def _markup_terms(outline: Outline, kind: str) -> tuple[Bag, np.ndarray, np.ndarray]:
+    """The words in each node's tags and attributes, each block's style, and the words of `kind`."""
     markup = outline.markup()
-    markup[0] += f" {kind[:200]}"
-    tokens = Tokens(markup, signs=False)
-    nodes = outline.node_of[outline.covers][tokens.texts]
+    around = (box.tag for box in outline.elements[0].iterancestors("article", "main"))
+    markup[0] += " ".join(["", *around])
+    tokens = Tokens([kind, *markup], signs=False)
+    nodes = np.append(outline.count, outline.node_of[outline.covers])[tokens.texts]
+    page_terms = terms_of(tokens.shapes[tokens.texts == 0])
     # An element's look is the first three words of its markup. Ids and the like come later.
-    starts = tokens.texts.searchsorted(np.arange(len(markup) + 1))
+    starts = tokens.texts.searchsorted(np.arange(1, len(markup) + 2))
     openings = np.minimum(starts[:-1] + np.arange(3)[:, None], starts[1:] - 1)
     looks = np.zeros(len(outline.tags), int)
     looks[outline.covers] = tokens.shapes[openings].sum(0)
     own = outline.paragraphs
     styles = looks[own] + 7 * looks[outline.holders[own]] + outline.depths[own]
-    return Bag(terms_of(tokens.shapes), nodes), np.unique(styles, return_inverse=True)[1]
+    return (
+        Bag(terms_of(tokens.shapes), nodes),
+        np.unique(styles, return_inverse=True)[1],
+        page_terms,
+    )
 
 
 def _node_features(outline: Outline, amounts: np.ndarray) -> np.ndarray:

@@ -22,9 +22,11 @@ NAMES = (
     entradilla perex""",
     "article story entry post prose richtext bodytext paragraph artikel articulo",
     "forum thread topic message answer question discussion",
+    "tweet twitter instagram bluesky bsky mastodon tiktok",
 )
 # Places in NAMES.
-COMMENTS, RELATED, SHARING, OFFERS, CREDITS, _, DIALOGS, SIDEBARS, _, ARTICLE, FORUM = range(11)
+COMMENTS, RELATED, SHARING, OFFERS, CREDITS, CAPTIONS, DIALOGS, SIDEBARS = range(8)
+LEAD, ARTICLE, FORUM, POSTS = range(8, 12)
 CLUTTER = [RELATED, SHARING, OFFERS, SIDEBARS]
 BESIDE_THE_TEXT = [*CLUTTER, COMMENTS, CREDITS, DIALOGS]
 # In the text.
@@ -38,7 +40,19 @@ WORDS = (
     """photo photograph foto fotos bild image imagen credit crédit getty afp dpa reuters imago
     shutterstock unsplash quelle source fuente fonte фото ©""",
     """advertisement anzeige werbung publicité publicidad pubblicità annonse annons reklama реклама
-    sponsored affiliate cookies javascript browser datenschutz privacy copyright reserved""",
+    sponsored affiliate cookies datenschutz privacy copyright reserved""",
+    "javascript JavaScript browser",
+)
+SCRIPTS = 5  # Its place in WORDS.
+# What stands above links to a site's other pages, or above its offers.
+TEASER_LABEL = (
+    r"(?i)^\W*(?:more|mehr|tags?|share|topics?|themen)\W*$|related|recommend"
+    r"|(?:read|see) (?:more|also|next)|comments?\W*$"
+    r"|also (?:read|like|on)|more (?:on|from|stories|news)|(?:may|might) (?:also )?(?:like|enjoy)"
+    r"|trending|popular|most read|latest|don.t miss|newsletter|subscribe|follow us|share this"
+    r"|about the author|zum thema|lesen sie|auch (?:lesen|interess)|lire aussi"
+    r"|te puede|leia (?:mais|também)|leggi anche|lees ook"
+    r"|l[äæe]s (?:også|också|mer)|читайте|関連|相关"
 )
 
 

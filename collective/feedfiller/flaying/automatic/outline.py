@@ -7,13 +7,19 @@ from itertools import compress
 import numpy as np
 from lxml.html import HtmlElement
 
+from collective.feedfiller.flaying.cleanup.embeds import EMBED_TAGS
+from collective.feedfiller.flaying.cleanup.images import IMAGE_TAGS
 from collective.feedfiller.markup import BLOCKS
 
-_INLINE = """a b strong i em small time button label br img input iframe noscript select textarea
+_INLINE = """a b strong i em small time button label br input noscript select textarea
 math"""
 # The tags that are told apart. Any other has the code 0.
-CODES = {tag: code for code, tag in enumerate(["", *_INLINE.split(), *sorted(BLOCKS)])}
+CODES = {
+    tag: code
+    for code, tag in enumerate(["", *_INLINE.split(), *IMAGE_TAGS, *EMBED_TAGS, *sorted(BLOCKS)])
+}
 _MENU = re.compile("[mM]enu|[nN]av")
+_LONGEST_MENU_TEXT = 200
 _NOT_TEXT = (
     *("script", "style", "template", "title", "svg", "select", "datalist", "textarea"),
     *("noembed", "noframes", "annotation", "rp"),
@@ -26,6 +32,7 @@ def tag_mask(*tags: str) -> np.ndarray:
     return np.array([tag in tags for tag in CODES])
 
 
+IS_MEDIUM = tag_mask(*IMAGE_TAGS, *EMBED_TAGS)
 _IS_BLOCK = tag_mask(*BLOCKS)
 
 
@@ -34,6 +41,10 @@ def strip_non_content(body: HtmlElement) -> None:
     for element in list(body.iter("nav", "footer")):
         # One that was left open holds the rest of the page, and a quote's names its source.
         is_open = next(element.iter("h1", "main", "article"), None) is not None
+        is_open = is_open or (
+            element.tag == "nav"
+            and sum(len(one.text or "") for one in element.iterchildren("p")) > _LONGEST_MENU_TEXT
+        )
         owner = next(element.iterancestors("blockquote", "figure", "article"), None)
         if not is_open and (element.tag == "nav" or owner is None):
             element.clear(keep_tail=True)
@@ -166,6 +177,11 @@ class Outline:
         """The blocks in each element that has one of these tags, and any blocks."""
         chosen = (tag_mask(*tags)[self.tags] & self.covers).nonzero()[0]
         return list(map(slice, self.firsts[chosen].tolist(), self.stops[chosen].tolist()))
+
+    def has_medium_after(self, block: int) -> bool:
+        """Whether a picture or a player stands between this block and the next."""
+        start, stop = self.zones.searchsorted([2 * block + 2, 2 * block + 3])
+        return bool(IS_MEDIUM[self.tags[start:stop]].any())
 
     def text(self, block: int) -> str:
         first = self.first_pieces[block]

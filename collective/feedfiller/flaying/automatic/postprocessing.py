@@ -2,23 +2,27 @@
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic.boilerplate import drop_boilerplate
+from collective.feedfiller.flaying.automatic import keywords
+from collective.feedfiller.flaying.automatic.boilerplate import drop_boilerplate, drop_doubtful
 from collective.feedfiller.flaying.automatic.completion import complete
 from collective.feedfiller.flaying.automatic.features import Features
+from collective.feedfiller.flaying.automatic.media import find_figures
 from collective.feedfiller.flaying.automatic.outline import Outline
 from collective.feedfiller.flaying.automatic.regions import HEADING, LINK
 from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
 
 # A block is never taken below the first belief, and always above the second.
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.35
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.45
 
 
-def select(outline: Outline, features: Features, probabilities: np.ndarray) -> Selection:
+def select(outline: Outline, features: Features, probabilities: np.ndarray, host: str) -> Selection:
     """The network judges each block. What only shows in the whole is put right here."""
     threshold = np.clip(
         _best_threshold(probabilities, features), _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD
     )
-    selection = Selection(outline, features, probabilities, probabilities >= threshold)
+    selection = Selection(
+        outline, features, probabilities, probabilities >= threshold, host, probabilities < 0
+    )
     _add_bulk(selection)
     linked = features.lengths @ (
         features.regions[:, LINK] * (selection.chosen & ~features.unscored)
@@ -26,9 +30,27 @@ def select(outline: Outline, features: Features, probabilities: np.ndarray) -> S
     if 0.8 * selection.length() <= linked < PARAGRAPH:  # A menu, on a page with nothing better.
         selection.chosen[:] = False
     if selection.length():
+        before = selection.chosen.copy()
         drop_boilerplate(selection)
+        selection.dropped = before & ~selection.chosen
+        if features.page_names[keywords.ARTICLE] and not selection.is_forum:
+            drop_doubtful(selection)
+    if selection.chosen.any():
         complete(selection)
+        selection.figures = find_figures(selection)
+        _drop_last_headings(selection)
     return selection
+
+
+def _drop_last_headings(selection: Selection) -> None:
+    """They head something that was left out, unless a figure follows."""
+    outline, chosen = selection.outline, selection.chosen
+    end = outline.firsts[selection.figures[-1].media[0]] if selection.figures else 0
+    for block in chosen.nonzero()[0][::-1][:2]:
+        is_heading = selection.features.regions[block, HEADING] > 0.5
+        if block < end or not is_heading or selection.length(slice(block)) < PARAGRAPH:
+            break
+        chosen[block] = False
 
 
 def _best_threshold(probabilities: np.ndarray, features: Features) -> float:

@@ -1,55 +1,92 @@
-"""Cutting a page's tree down to the chosen blocks, and the pictures that belong to them."""
+"""Cutting a page's tree down to the chosen blocks and figures."""
 
 import numpy as np
 from lxml.html import HtmlElement
 
-from collective.feedfiller.flaying.automatic.media import MEDIA_TAGS, reduce_to_media
-from collective.feedfiller.flaying.automatic.outline import Outline, tag_mask
-from collective.feedfiller.markup import WRAPPERS, vacate
+from collective.feedfiller.flaying.automatic.outline import IS_MEDIUM, Outline, tag_mask
+from collective.feedfiller.flaying.automatic.selection import Figure
+from collective.feedfiller.markup import WRAPPERS, erase, is_blank, settable
 
 # These hold an article. A table, a list or a paragraph can only be a part of one.
 _MAY_BE_ROOT = tag_mask(*WRAPPERS, "td", "li", "dd")
-_NEVER_CLUTTER = ("br", "hr", "tr", "td", "th", "tbody", "colgroup")
+_NEVER_CLUTTER = tag_mask("br", "hr", "tr", "td", "th", "tbody", "colgroup", "math")
+_PARTS = ("li", "ul", "ol", "td", "th", "tr", "tbody", "table")
 
 
-def prune(outline: Outline, chosen: np.ndarray) -> HtmlElement:
-    """The innermost box that holds all `chosen` blocks, with the other blocks taken out."""
-    kept = chosen[outline.block_of]
-    # Of each element, the range of pieces in it, and how many kept ones precede its two tags.
-    firsts = outline.positions.searchsorted(outline.opens)
-    stops = outline.positions.searchsorted(outline.closes)
-    kept_before = np.concatenate([[0], kept.cumsum()])
-    at_start, at_end = kept_before[firsts], kept_before[stops]
-    counts, holders = at_end - at_start, outline.holders
+def prune(outline: Outline, chosen: np.ndarray, figures: list[Figure]) -> HtmlElement:
+    """Return the innermost box with all `chosen` blocks and `figures`, emptied of the rest.
+
+    This changes the outline's tree.
+    """
+    chosen = chosen.copy()
+    chosen[[block for figure in figures for block in figure.captions]] = True
+    kept, holders = chosen[outline.block_of], outline.holders
+    media = [number for figure in figures for number in figure.media]
+    # How much is kept before each position.
+    marks = np.zeros(2 * len(holders) + 1, int)
+    marks[outline.positions[kept] + 1] = marks[outline.opens[media] + 1] = 1
+    marks = marks.cumsum()
+    at_start, at_end = marks[outline.opens], marks[outline.closes]
+    counts = at_end - at_start
     root = innermost_box(outline, counts == counts[0])
     stays = (counts > 0) & (outline.opens >= outline.opens[root])
-    # Whether an element touches kept text, or has some on both sides within its parent.
-    padded = np.concatenate([[False], kept, [False]])
-    amid = (at_start > at_start[holders]) & (at_end < at_end[holders])
-    beside = padded[firsts] | padded[stops + 1] | amid
-    for number in (stays[holders] & (counts == 0)).nonzero()[0].tolist():
-        element = outline.elements[number]
-        is_empty = firsts[number] == stops[number]
-        if element.tag == "figcaption" or (
-            is_empty and beside[number] and _is_plain(outline, number)
-        ):
-            continue
-        blocks = outline.stops[number] - outline.firsts[number]
-        if not reduce_to_media(element, beside[number], blocks):
-            vacate(element)
+    # An element without text stays inside a block. So does a line, an anchor or a cell.
+    is_empty = outline.positions.searchsorted(outline.opens) == outline.positions.searchsorted(
+        outline.closes
+    )
+    in_block = (outline.zones % 2 == 1) & chosen.take(outline.zones // 2, mode="clip")
+    is_bare = (outline.closes == outline.opens + 1) & ~IS_MEDIUM[outline.tags]
+    is_plain = is_empty & (in_block | is_bare | _NEVER_CLUTTER[outline.tags])
+    is_plain |= IS_MEDIUM[outline.tags][holders] & is_empty  # A player's sources.
+    for number in (stays[holders] & (counts == 0) & ~is_plain).nonzero()[0].tolist():
+        erase(outline.elements[number])
     for source in outline.sources[~kept & stays[outline.owners]].tolist():
         is_tail, number = divmod(source, len(outline.elements))
         setattr(outline.elements[number], "tail" if is_tail else "text", " ")
+    for figure in figures:
+        if figure.captions and figure.box > root:
+            _mark_up(figure, outline)
     return outline.elements[root]
 
 
 def innermost_box(outline: Outline, nested: np.ndarray) -> int:
-    """Of `nested` elements, the number of the innermost that can hold an article."""
+    """Of `nested` elements, return the number of the innermost that can hold an article."""
     return (nested & _MAY_BE_ROOT[outline.tags]).nonzero()[0][-1]
 
 
-def _is_plain(outline: Outline, number: int) -> bool:
-    """Whether an element without text stands inside a block, or is too simple to be clutter."""
-    tag = outline.names[number]
-    is_bare = not len(outline.elements[number]) and tag not in MEDIA_TAGS
-    return is_bare or tag in _NEVER_CLUTTER or outline.zones[number] % 2 == 1
+def _mark_up(figure: Figure, outline: Outline) -> None:
+    """Make the box a <figure> of the media, followed by one <figcaption> with all of its text."""
+    box, media = outline.elements[figure.box], [outline.elements[one] for one in figure.media]
+    has_one_caption = outline.zones[figure.media[0]] == outline.zones[figure.media[-1]]
+    if not outline.covers[figure.box] or not has_one_caption or box in media:
+        return
+    if next(box.iter("table", "pre"), None) is not None:
+        return
+    pictures = [_with_wrappers(medium, box) for medium in media]
+    caption = box.makeelement("figcaption")
+    caption.text, box.text = box.text and settable(box.text), None
+    caption.extend(box)
+    for picture in dict.fromkeys(pictures):
+        if picture.tail:
+            picture.addprevious(gap := box.makeelement("span"))
+            gap.tail, picture.tail = settable(picture.tail), None
+        box.append(picture)
+    for part in caption.iterdescendants("figure", "figcaption", *_PARTS):
+        part.tag = "div"
+    box.append(caption)
+    if box.tag in _PARTS or box.tag == "a":
+        holder = box.makeelement("figure")
+        holder.extend(box)
+        box.append(holder)
+        box.tag = "div" if box.tag in ("ul", "ol", "table") else box.tag
+    else:
+        box.tag = "figure"
+
+
+def _with_wrappers(medium: HtmlElement, box: HtmlElement) -> HtmlElement:
+    """The outermost element in `box` that holds `medium` and no text, such as its link."""
+    for outer in medium.iterancestors():
+        if outer is box or outer.tag in _PARTS or not is_blank(outer):
+            break
+        medium = outer
+    return medium

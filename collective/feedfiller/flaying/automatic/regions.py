@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collective.feedfiller.flaying.automatic.outline import Outline, tag_mask
+from collective.feedfiller.flaying.automatic.outline import CODES, Outline, tag_mask
 from collective.feedfiller.markup import HEADINGS
 
 _REGIONS = (
@@ -11,7 +11,10 @@ _REGIONS = (
     *(["figure"], ["blockquote"], ["li", "dd", "dt"], ["td", "th"], ["pre"], ["noscript"], ["p"]),
 )
 LINK, HEADING, H1, CAPTION = range(4)
+CONTROL, FIGURE = _REGIONS.index(["button", "label"]), _REGIONS.index(["figure"])
+NOSCRIPT = _REGIONS.index(["noscript"])
 QUOTE, ITEM, CELL, CODE = range(_REGIONS.index(["blockquote"]), _REGIONS.index(["pre"]) + 1)
+EXTERNAL_LINK, FRAGMENT_LINK = len(_REGIONS), len(_REGIONS) + 1
 _REGION_BITS = np.sum([tag_mask(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype(
     "<u4"
 )
@@ -24,11 +27,21 @@ _COUNTED_NUMBERS = np.sum(
 )
 
 
-def region_shares(outline: Outline, piece_shares: np.ndarray) -> np.ndarray:
+def region_shares(outline: Outline, piece_shares: np.ndarray, host: str) -> np.ndarray:
     """The share of each block's text that lies in each kind of element."""
-    bits = outline.inherited(_REGION_BITS[outline.tags])[outline.owners]
-    flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, len(_REGIONS), "little")
+    bits = _REGION_BITS[outline.tags]
+    links = (outline.tags == CODES["a"]).nonzero()[0]
+    kinds = [_link_kind(outline.elements[link].get("href", ""), host) for link in links.tolist()]
+    bits[links] |= np.array(kinds, "<u4")
+    bits = outline.inherited(bits)[outline.owners]
+    flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, FRAGMENT_LINK + 1, "little")
     return np.add.reduceat(flags * piece_shares[:, None], outline.first_pieces)
+
+
+def _link_kind(href: str, host: str) -> int:
+    if href.startswith(("http", "//")) and (not host or host not in href[:60]):
+        return 1 << EXTERNAL_LINK
+    return href.startswith("#") << FRAGMENT_LINK
 
 
 def tag_counts(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

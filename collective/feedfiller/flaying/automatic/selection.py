@@ -1,6 +1,7 @@
 """The blocks that are taken for the article, while that is being settled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,23 @@ BULK = 0.85  # The share of a page that counts as nearly all of it.
 PARAGRAPH = 400  # In characters.
 
 
+class Figure(NamedTuple):
+    """Pictures or players with their captions. All are numbers in an `Outline`."""
+
+    media: list[int]
+    box: int  # The element that holds them and their captions, and no text of the article.
+    captions: list[int]
+
+
 @dataclass
 class Selection:
     outline: Outline
     features: Features
     probabilities: np.ndarray
     chosen: np.ndarray
+    host: str
+    dropped: np.ndarray  # The network chose these, but they proved to be no part of the article.
+    figures: list[Figure] = field(default_factory=list)
 
     def length(self, blocks: slice = slice(None)) -> float:
         """How many characters of running text are chosen."""
@@ -28,6 +40,24 @@ class Selection:
         running = np.concatenate([[0], amounts.cumsum()])
         return running[self.features.stops] - running[self.features.firsts]
 
+    def in_clutter(self) -> np.ndarray:
+        """For each block, whether it, or a box with no chosen text, is named as clutter."""
+        features, count = self.features, self.outline.count
+        names, held = features.names[:, keywords.BESIDE_THE_TEXT], self.in_boxes(self.chosen)
+        # A name that the text's own paragraphs have tells nothing on this page.
+        is_paragraph = np.concatenate([self.chosen, held == 1])
+        is_named = names @ (names[is_paragraph].sum(0) < 0.3 * held[0] + 2)
+        boxes = is_named[count:] & (held == 0)
+        opened = np.bincount(features.firsts[boxes], minlength=count + 1)
+        closed = np.bincount(features.stops[boxes], minlength=count + 1)
+        return is_named[:count] | ((opened - closed).cumsum()[:count] > 0)
+
+    def is_styled_like_text(self) -> np.ndarray:
+        """For each block, whether it is marked up like a good part of the chosen text."""
+        styles = self.features.styles
+        amounts = np.bincount(styles, self.features.lengths * self.chosen)
+        return amounts[styles] > 0.2 * amounts.sum()
+
     @property
     def box_names(self) -> np.ndarray:
         return self.features.names[self.outline.count :]
@@ -35,4 +65,4 @@ class Selection:
     @property
     def is_forum(self) -> bool:
         """There, comments, quotes of other posts and bylines all have another meaning."""
-        return self.box_names[0, keywords.FORUM]
+        return self.features.page_names[keywords.FORUM]

@@ -7,14 +7,12 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.cleanup.anchors import rename_anchors
+from collective.feedfiller.flaying.cleanup.captions import clean_captions
 from collective.feedfiller.flaying.cleanup.clutter import drop_clutter, drop_headline, drop_hidden
+from collective.feedfiller.flaying.cleanup.code import clean_code, join_code_tables
 from collective.feedfiller.flaying.cleanup.embeds import link_embeds
-from collective.feedfiller.flaying.cleanup.images import (
-    drop_lone_captions,
-    mark_captions,
-    resolve_images,
-)
-from collective.feedfiller.flaying.cleanup.notation import drop_line_numbers, show_formulas
+from collective.feedfiller.flaying.cleanup.formulas import show_formulas
+from collective.feedfiller.flaying.cleanup.images import resolve_images
 from collective.feedfiller.flaying.cleanup.structure import simplify
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.sanitizer import sanitize
@@ -32,14 +30,14 @@ def clean_body(body: HtmlElement, page: Page, title: str) -> str:
     declared = _DIRECTION(body).lower()
     root = _framed(body)
     link_embeds(root, base_url)
-    resolve_images(root)
     show_formulas(root)
-    drop_line_numbers(root)
+    resolve_images(root)
+    join_code_tables(root)
+    clean_code(root)
     drop_clutter(root)
     drop_hidden(root)
     drop_headline(root, title)
-    mark_captions(root)
-    drop_lone_captions(root)
+    clean_captions(root)
     rename_anchors(root, page.url)
     is_leftward = _reads_leftward(root, declared)
     simplify(root)

@@ -5,13 +5,12 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from collective.feedfiller.flaying.cleanup.formulas import show_katex
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
-from collective.feedfiller.markup import HEADINGS, erase, is_blank, vacate
+from collective.feedfiller.markup import HEADINGS, erase, is_blank
 
 _WORD = re.compile(r"\w+")
-_UNSEEN_CLASS = re.compile(
-    r"sr-only|screen-?reader|visually-?hidden|katex-html|mw-editsection|headerlink"
-)
+_UNSEEN_CLASS = re.compile(r"sr-only|screen-?reader|visually-?hidden|mw-editsection|headerlink")
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none")
 _SHARING = re.compile(
     r"facebook\.com/(?:sharer|share\.php|dialog/)|(?:twitter|x)\.com/(?:intent/|share\b)"
@@ -33,7 +32,9 @@ def drop_clutter(root: HtmlElement) -> None:
     for element in list(root.iter(*DROPPED_TAGS, "head")):
         erase(element)
     for element in list(root.iter("span", "a")):
-        if _is_control(element) and next(element.iter("math", "p"), None) is None:
+        if element.get("class") == "katex-html":
+            show_katex(element)
+        elif _is_control(element) and next(element.iter("math", "p"), None) is None:
             _erase_control(element)
     for label in list(root.iter("label")):
         if next(label.iterancestors("form"), None) is not None:
@@ -52,7 +53,7 @@ def drop_hidden(root: HtmlElement) -> None:
         if length < min(_MOST_HIDDEN, len(root.text_content().strip()) / 2):
             for box in hidden:
                 if next(box.iter("img", "math", "pre", "table", "a"), None) is None:
-                    vacate(box)
+                    erase(box)
 
 
 def drop_headline(root: HtmlElement, title: str) -> None:

@@ -1,4 +1,4 @@
-"""Pictures that show without the page's scripts, each once and with its caption."""
+"""Pictures that show without the page's scripts, each once."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.markup import erase, has_text, is_pixel, settable
+from collective.feedfiller.markup import has_text, is_pixel, settable
 
 IMAGE_TAGS = ("img", "amp-img")
 _LAZY_SOURCES = (
@@ -19,6 +19,7 @@ _NOT_AN_ADDRESS = ("data:", "about:", "blob:", "javascript:")
 _STAND_IN_FILE = re.compile(
     r"(?:\w+[_-]){0,2}(?:blank|spacer|pixel|1x1|transparent|placeholder|lazy|lazyload|loading|trans)"
     r"(?:[_-](?:\d+x\d+|image|img|placeholder))?\.(?:gif|png|svg)|(?:gr[ae]y|clear)\.gif"
+    r"|.*(?:transparent|placeholder|spacer).*\.gif"
 )
 _PICTURE = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|avif)(?:\?\S*)?$")
 _COUNTER = re.compile(
@@ -26,17 +27,19 @@ _COUNTER = re.compile(
 )
 # Wide enough for a text column on a dense screen.
 _WANTED_WIDTH = 1200
-_LONGEST_CAPTION = 600
+_SHORT_ALT = 20
 
 
 def resolve_images(root: HtmlElement) -> None:
+    """Give each picture in `root` one address. Drop tracking pixels, placeholders and copies."""
     previous, previous_source = root, ""
+    in_figures: set[str] = set()
     for image in list(root.iter(*IMAGE_TAGS)):
         if _is_emoji(image):
             image.text = settable(image.get("alt"))
             _hide(image)
             continue
-        source = _source(image)
+        source = image_source(image)
         shown = {name: image.get(name) for name in ("alt", "width", "height", "id")}
         if (
             not source
@@ -50,6 +53,9 @@ def resolve_images(root: HtmlElement) -> None:
             continue
         if _is_fallback_for(image, previous):
             _hide(previous)
+        elif _is_repeated(image, source, in_figures):
+            _hide(image)
+            continue
         if is_pixel(image):  # The size was the placeholder's.
             shown["width"] = shown["height"] = None
         image.attrib.clear()
@@ -59,43 +65,6 @@ def resolve_images(root: HtmlElement) -> None:
             _hide(image)
         else:
             image.tag, previous, previous_source = "img", image, source
-
-
-def mark_captions(root: HtmlElement) -> None:
-    """Make a figure of each picture that stands in a box with what a class calls its caption."""
-    for image in list(root.iter("img")):
-        branch = image
-        for box in islice(image.iterancestors(), 4):
-            caption = branch.getnext()
-            if caption is not None and _is_caption(caption):
-                caption.tag = "figcaption"
-                if box.tag == "div" and box is not root and caption.getnext() is None:
-                    box.tag = "figure" if branch.getprevious() is None else "div"
-            if caption is not None and caption.tag != "span":
-                break
-            branch = box
-
-
-def drop_lone_captions(root: HtmlElement) -> None:
-    """Of a picture that only a script could load, the caption is no use either."""
-    for figure in list(root.iter("figure")):
-        if next(figure.iter("img", "a", "math"), None) is None:
-            captions = figure.findall("figcaption")
-            if captions and _letters(figure) == sum(map(_letters, captions)):
-                erase(figure)
-
-
-def _letters(element: HtmlElement) -> int:
-    return len("".join(element.text_content().split()))
-
-
-def _is_caption(element: HtmlElement) -> bool:
-    return (
-        element.tag in ("p", "div", "span", "small")
-        and "caption" in element.get("class", "").lower()
-        and next(element.iter("img", "figcaption"), None) is None
-        and len(element.text_content().strip()) < _LONGEST_CAPTION
-    )
 
 
 def _is_emoji(image: HtmlElement) -> bool:
@@ -118,6 +87,19 @@ def _are_twins(one: HtmlElement, other: HtmlElement) -> bool:
     return is_pair or _in_noscript(one) != _in_noscript(other)
 
 
+def _is_repeated(image: HtmlElement, source: str, in_figures: set[str]) -> bool:
+    """Whether a figure shows this picture again, as for a zoomed view. Notes it `in_figures`."""
+    holder = next(image.iterancestors("figure", "td", "li"), None)
+    if holder is None or holder.tag != "figure":
+        return False
+    names = {source}
+    if len(alt := image.get("alt", "")) > _SHORT_ALT:  # In another size, it has another address.
+        names.add(f"{source.partition('?')[0].rpartition('/')[2]} {alt}")
+    is_repeated = not in_figures.isdisjoint(names)
+    in_figures.update(names)
+    return is_repeated
+
+
 def _image_count(holder: HtmlElement) -> int:
     return len(list(islice(holder.iter("img"), 3)))
 
@@ -133,7 +115,8 @@ def _is_fallback_for(image: HtmlElement, previous: HtmlElement) -> bool:
     return holder.getprevious() in (previous, previous.getparent()) and not _in_noscript(previous)
 
 
-def _source(image: HtmlElement) -> str:
+def image_source(image: HtmlElement) -> str:
+    """Return the address that `image` would show once scripts have run, or "" if it has none."""
     usable = (link.strip() for link in _sources(image) if link and not link.isspace())
     return next((link for link in usable if not _is_stand_in(link.lower())), "")
 

@@ -26,10 +26,6 @@ def simplify(root: HtmlElement) -> None:
         if _is_layout(table):
             for part in _own_parts(table):
                 part.tag = "div"
-    for line in [line for code in root.iter("pre") for line in code.iter("div", "p")]:
-        if line.getnext() is not None and "\n" not in (line.tail or ""):
-            etree.SubElement(line, "br")
-        line.tag = "span"
     for link in root.iter("a"):
         if not link.tail and (other := link.getnext()) is not None and other.tag == "a":
             # A style sheet kept them apart, unless they are halves of one link.

@@ -14,9 +14,21 @@ from collective.feedfiller.flaying.regexes import pattern
 
 _META = """citation_author author article:author dc.creator parsely-author sailthru.author byl
 og:article:author og:author cxenseparse:author dc.author authors"""
+_STAFF = r"(?i)\b(?:team|admin|staff|ltd|inc|gmbh)\b"
 
 
 def find_authors(sources: Sources, layout: Layout) -> tuple[str, ...]:
+    """Return the names of the article's authors, in the page's order."""
+    names = _all_names(sources, layout)
+    # As in "By Ada Example, Harbour Post".
+    return unique([*names[:1], *(name for name in names[1:] if not _is_paper(name, sources))])
+
+
+def _is_paper(name: str, sources: Sources) -> bool:
+    return sources.is_site(name) or (" " in name and sources.resembles_site(name))
+
+
+def _all_names(sources: Sources, layout: Layout) -> Names:
     bylines = Bylines(sources, layout)
     names = _likeliest(sources, layout, bylines)
     if len(names) == 1:
@@ -24,14 +36,19 @@ def find_authors(sources: Sources, layout: Layout) -> tuple[str, ...]:
         for shown in chain(bylines.spelled_out(lines=4), [bylines.linked_with(names[0])]):
             has_more = len(unique(shown)) > 1 and not sources.resembles_site(shown[-1])
             if has_more and set(words(names[0])) < set(words(" ".join(shown))):
-                return unique(shown)
-    return unique(names)
+                return shown
+    return names
 
 
 def _likeliest(sources: Sources, layout: Layout, bylines: Bylines) -> Names:
     def is_vague(names: Names) -> bool:
-        """The site's name or a login: good enough only if the page names nobody else."""
-        return all((name.isascii() and " " not in name) or sources.is_site(name) for name in names)
+        """The site's name, its staff or a login: good enough only if the page names nobody else."""
+        return all(
+            (name.isascii() and " " not in name)
+            or sources.is_site(name)
+            or pattern(_STAFF).search(name)
+            for name in names
+        )
 
     stated = chain(_in_linked_data(sources), bylines.spelled_out(), _in_tags(sources, layout))
     vague: list[Names] = []

@@ -17,6 +17,7 @@ from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.flaying.metadata.visibletext import (
     Line,
     lines_in,
+    markup_label,
     normalize_space,
     self_and_ancestors,
 )
@@ -27,6 +28,7 @@ Names = list[str]
 # Far quicker to look for than the pattern itself.
 _CLASS_HINT = "ut(?:hor|or|eur)|yline"
 _CLASS = r"(?i:author(?!i[tzs])|\bautor(?!e[sfp])|auteur|by-?line|username|posted-?by)"
+_NOT_AN_AUTHOR = r"location|[-_ ](?:place|city|ort)\b|interviewee|[-_ ](?:role|job)\b"
 _AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?)/[^/]"
 _PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
 _SIGNATURE_HINTS = (
@@ -39,6 +41,7 @@ _AFTER_A_BREAK = rf"(?:^\(?|[|•·/–\d,-] | (?=作者|[记記]者)){LEAD_IN}"
 _OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
 _FURTHER_CREDIT = r"\. (?:Photo|Picture|Illustrat)\w* by "
 _FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
+_LEADING_DATE = r"^[^|·•]{0,20}\b20\d\d(?: ?[|·•–-])+ "
 _LONGEST_CREDIT = 100
 _MOST_BOXES = 12
 
@@ -60,7 +63,7 @@ class Bylines:
             for place, holder in enumerate(line.holders[:12]):
                 text = normalize_space(line.pieces[place])
                 if 1 < len(text) < _LONGEST_CREDIT and self._is_marked(text, holder, line):
-                    rest = line._replace(pieces=line.pieces[place:])
+                    rest = Line(text, line.pieces[place:], line.holders[place:])
                     if (names := _visible_names(rest.parts)) and not self.layout.is_aside(holder):
                         yield names
 
@@ -93,7 +96,11 @@ class Bylines:
             links = _having(sources.tree.iter("a"), "href", _AUTHOR_PAGE)
             for element in chain(islice(boxes, _MOST_BOXES), islice(links, _MOST_BOXES)):
                 is_own = layout.is_box(element) and not layout.in_other_story(element)
-                if is_own and (names := names_in(element)):
+                if (
+                    is_own
+                    and not layout.within(element, _NOT_AN_AUTHOR, 1)
+                    and (names := names_in(element))
+                ):
                     yield names
 
     def _after_lead_in(self, line: Line | None, following: Line | None) -> Names:
@@ -110,13 +117,27 @@ class Bylines:
         if _links_to_author(holder):
             return True
         full_name = pattern(_FULL_NAME).match(text) if self.sources.is_article else None
+        if self.layout.within(holder, _NOT_AN_AUTHOR, 2):
+            return False
         if self.layout.within(holder, _CLASS, 5 if full_name else 2) or (
-            full_name and (_has_portrait(full_name[0], holder) or _names_a_job(line))
+            full_name
+            and (_has_portrait(full_name[0], holder) or _names_a_job(line))
+            and not self._is_subject(full_name[0])
         ):
             return holder.tag != "time" and not pattern(ROLE).search(
                 pattern("[,|(]").split(text)[0]
             )
         return False
+
+    def _is_subject(self, name: str) -> bool:
+        """Whether the story is about this person, as an interview is."""
+        about = self.sources.meta("og:title og:description description")
+        opening = (one.text_content() for one in self.sources.elements("h1")[:1])
+        in_text = (
+            one for one in self.sources.tree.iter("p") if len(one.text or "") > _LONGEST_CREDIT
+        )
+        told = chain(about, opening, (one.text_content() for one in islice(in_text, 3)))
+        return any(name in text and not text.startswith(f"{name} is ") for text in told)
 
 
 def is_byline(text: str) -> bool:
@@ -129,8 +150,12 @@ def is_byline(text: str) -> bool:
 
 
 def names_in(element: HtmlElement) -> Names:
+    """Return the first names that a reader sees at the start of `element`."""
     lines = islice(lines_in(element), 3)
-    return next(filter(None, (_visible_names(line.parts) for line in lines)), [])
+    named = (
+        line for line in lines if not pattern(_NOT_AN_AUTHOR).search(markup_label(line.holders[0]))
+    )
+    return next(filter(None, (_visible_names(line.parts) for line in named)), [])
 
 
 def _having(elements: Iterator[HtmlElement], name: str, *regexes: str) -> Iterator[HtmlElement]:
@@ -145,7 +170,8 @@ def _having(elements: Iterator[HtmlElement], name: str, *regexes: str) -> Iterat
 
 
 def _visible_names(text: str) -> Names:
-    names = read_names(text)
+    """The names in `text`, which may open with a date, as in "4 March 2026 · Ada Example"."""
+    names = read_names(pattern(_LEADING_DATE).sub("", text))
     if len(names) == 2 and " " in names[0] and f", {names[1]}" in text and " " not in names[1]:
         del names[1]  # A place, as in "Ada Example, Berlin".
     return list(filter(looks_like_a_name, names)) if names and looks_like_a_name(names[0]) else []

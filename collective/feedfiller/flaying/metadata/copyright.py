@@ -29,12 +29,15 @@ _SUPPLIER = (
 )
 _PICTURES = "photo|foto|bild|image|picture|illustration|grafik|map"
 _CREDIT = rf"(?i)\b(?:{_PICTURES})s?\W*(?::|©|by\b|copyright|credit)"
+# A template puts its own label before a notice that has one already.
+_DOUBLED = r"(?i)^(?:(?:©\s*)?copyright:?\s*(?:©\s*)?(?=copyright)|©\s*(?=©|copyright ©))"
 # The score of a notice in the footer that has a holder and a year.
 _CERTAIN = 3
 
 
 def find_copyright(sources: Sources, layout: Layout) -> str:
-    return next(filter(None, _notices(sources, layout)), "")
+    """Return the page's copyright notice, or "" if it has none."""
+    return pattern(_DOUBLED).sub("", next(filter(None, _notices(sources, layout)), ""))
 
 
 def _notices(sources: Sources, layout: Layout) -> Iterator[str]:
@@ -46,6 +49,7 @@ def _notices(sources: Sources, layout: Layout) -> Iterator[str]:
 def _visible(sources: Sources, layout: Layout) -> str:
     """The likeliest notice, and of equals the last."""
     nodes = chain(
+        sources.footer_texts.search("©", backwards=True),
         sources.texts.search("©", backwards=True),
         sources.texts.search(*_RARER_HINTS, regex=NOTICE, backwards=True),
     )

@@ -17,9 +17,13 @@ from collective.feedfiller.flaying.regexes import pattern
 
 PICTURE = r"^fig|photo|foto|bildunter|(?:wp|image|img|media|video)[-_]*(?:caption|credit|copy)"
 FOOTER = r"footer|foot\b|colophon|site-?info|fusszeile"
-_ASIDE = rf"{PICTURE}|^nav|quote|comment(?!ary)|kommentar|related|recommend|testimonial"
+_ASIDE = (
+    rf"{PICTURE}|^nav|quote|comment(?!ary)|kommentar|related|recommend|testimonial"
+    r"|tweet|instagram-|bluesky-"
+)
 _OTHER_STORY = (
-    rf"{_ASIDE}|^aside|sidebar|teaser|(?<!p)review|card|carousel|slider|menu|widget_|caption|credit"
+    rf"{_ASIDE}|^aside|sidebar|teaser|(?<!p)review|(?<!v)(?<!author.)card|carousel|slider|menu"
+    r"|widget_|caption|credit"
 )
 _PARAGRAPH = 200
 

@@ -51,13 +51,21 @@ def headline_of(thing: Thing) -> str:
 
 
 class Works:
-    """The objects that describe the page's own content, the most telling first."""
+    """The objects that describe the page's own content, the most telling first.
 
-    def __init__(self, things: list[Thing], is_own: Callable[[Thing], bool]) -> None:
+    `matches` tells whether an object has the page's address and headline, as far as it names them.
+    One that names both and has neither is another story.
+    """
+
+    def __init__(self, things: list[Thing], matches: Callable[[Thing], list[bool]]) -> None:
         typed = [(_joined(thing.get("@type")).lower(), thing) for thing in things]
         self._types = {kind for kind, _ in typed}
-        works = [thing for kinds in _WORKS for kind, thing in typed if pattern(kinds).search(kind)]
-        self._works = list(filter(is_own, works[:_MOST_WORKS]))
+        self._works: list[Thing] = []
+        for kinds in _WORKS:
+            works = [thing for kind, thing in typed if pattern(kinds).search(kind)][:_MOST_WORKS]
+            rated = [(matches(work), work) for work in works]
+            rated.sort(key=lambda pair: False in pair[0])
+            self._works += (work for found, work in rated if found != [False, False])
         # The smallest first, so that a bare reference does not hide the object that it names.
         named = (thing for thing in sorted(things, key=len) if isinstance(thing.get("@id"), str))
         self._by_id = {thing["@id"]: thing for thing in named}
@@ -86,7 +94,12 @@ class Works:
         named = self._by_id.get(_joined(own.get("@id")), {})
         for field in (*fields, "@value"):
             # A field such as "givenName familyName" joins the values of its keys.
-            values = (_joined(own.get(key) or named.get(key)) for key in field.split())
+            found = (own.get(key) or named.get(key) for key in field.split())
+            # Some templates put a whole person where the name belongs.
+            values = (
+                _joined(one.get(field) or one.get("@value") if isinstance(one, dict) else one)
+                for one in found
+            )
             if text := normalize_space(" ".join(values)):
                 return text
         return ""

@@ -7,7 +7,8 @@ from collective.feedfiller.flaying.regexes import pattern
 
 _WRITTEN = (
     "written|posted|published|submitted|authored|started|reported|reporting|words|text|story"
-    "|article|post|geschrieben|verfasst|veröffentlicht|erstellt|gepostet|(?:ein )?(?:gast)?beitrag"
+    "|article|post|geschrieben|verfasst|veröffentlicht|erstellt|eingestellt|gepostet"
+    "|(?:ein )?(?:gast)?beitrag"
     "|ein (?:artikel|kommentar|interview|bericht)|écrit|publié|rédigé|posté|propos recueillis"
     "|escrito|publicado|scritto|geschreven|skrevet|skriven"
 )
@@ -37,18 +38,29 @@ _END = (
     r"| (?i:posted|published|updated|last updated)\b|[.;] [A-Z]\w+ by "
 )
 # These end a name of two words or more, but not "Women in Sailing".
-_PREPOSITION = r"(\S+ .+?),? (?:on|in|at|from|is|für|ist|pour)\b"
+_PREPOSITION = r"(\S+ .+?),? (?:on|in|at|from|is|für|ist|pour|For|FOR|In|IN|aus)\b"
+_BODY = r"(?:Cent(?:er|re)|Institute|Council|Society|Association|Office|Agency|Foundation|Fund)s?$"
+# A byline names the place after a comma. A place of one word is told from a name by that alone.
+_PLACE = (
+    r"(?i)(?:(?:new|los|las|san|são|santa|st\.?|saint|fort|port|cape|el|la|den|the|bad) "
+    r"(?:york|delhi|orleans|zealand|angeles|vegas|francisco|diego"
+    r"|jos[eé]|juan|antonio|paulo|fe|louis"
+    r"|petersburg|worth|town|paso|paz|haag|hague)|hong kong|tel aviv|buenos aires|rio de janeiro"
+    r"|kuala lumpur|abu dhabi|addis ababa|phnom penh|washington,? d\.?c\.?|frankfurt am main"
+    r"|(?:south|north|united|saudi) (?:africa|korea|states|kingdom|arabia)"
+    r"|\w+(?: \w+)? (?:city|bureau))"
+)
 _MAIL_AND_NAME = r"\S+@\S+ \((.+)\)"
 _SUFFIX = r"(?:[JS]r|Inc|Ltd|Esq|Ph\.?D|[MB]Sc|PsyD|[A-Z.®-]{2,6})\.?(?: [A-Z.]{2,6})*"
 _NO_NAME = (
     r"(?i)https?:|^www\.|@|[{}<>=$*©]|\w\.\w+\.\w+\.|^[\W\d]*$"
     r"|^(?:no |the )?(?:authors?|autor(?:in|en)?|admin(?:istrator)?|super user|unknown|none|null"
-    r"|undefined|n/a|by)$"
+    r"|undefined|n/a|by|via|full bio)$"
 )
 # What stands beside the name in a byline's box.
 _CAPTION = (
     r"(?i)^(?:about|follow|share|read|view|visit|more|home|contact|profile|log|login|sign|post"
-    r"|category|default|über|mehr|teilen|datum|stand|vom)\b|^(?:mon|tue|wed|thu|fri|sat|sun)$"
+    r"|category|default|settings|über|mehr|teilen|datum|stand|vom)\b|^(?:mon|tue|wed|thu|fri|sat|sun)$"
     r"|\b(?:articles?|artikel|author|posts|posted|published|updated|reviewed|edited|by|comments?)\b"
     r"|[:?!]|^\W|\d \w"
 )
@@ -72,17 +84,19 @@ def read_names(byline: str) -> list[str]:
     text = pattern(_JOINT_WITH_BARS).sub(r"\1\2", text)
     text = pattern(_END).split(text, 1)[0].strip(" ,;:-–")
     text = text if "(" in text else text.removesuffix(")")
-    if cut := pattern(_PREPOSITION).match(text):
+    if (cut := pattern(_PREPOSITION).match(text)) and not pattern(_BODY).search(cut[1]):
         text = cut[1]
     first, *rest = pattern(_JOINT).split(text)
     names = [first]
     for joint, name in zip(rest[::2], rest[1::2], strict=True):
-        if pattern(ROLE).search(name):
+        if pattern(ROLE).search(name) or pattern(_PLACE).fullmatch(name):
             continue
         if _is_one_name(names[-1], joint, name):
             names[-1] += joint + name
         else:
             names.append(name)
+    if pattern(_PLACE).fullmatch(names[0]):
+        del names[0]
     return [name for name in names if len(name) <= 80 and not pattern(_NO_NAME).search(name)]
 
 

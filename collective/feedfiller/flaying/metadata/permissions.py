@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from lxml.html import HtmlElement
+from stringzilla import contains
 
 from collective.feedfiller.flaying.metadata.layout import FOOTER, PICTURE, Layout
 from collective.feedfiller.flaying.metadata.sources import Sources
@@ -107,7 +108,7 @@ def declares_paywall(sources: Sources) -> bool:
     if "locked" in map(str.lower, sources.meta("article:content_tier")):
         return True
     name = "isAccessibleForFree"
-    if not sources.mentions(name):
+    if not contains(sources.utf8, name):
         return False
     # In the source, so that it is found at any depth of any JSON, even broken.
     stated = [item.get("content") or item.get("href", "") for item in sources.items(name)]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta, timezone
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
+
+from lxml.html import HtmlElement
 
 from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.metadata.layout import Layout
@@ -23,7 +25,10 @@ _FIRST_OUT = r"(?i)\d\W+(?:\w+\W+){0,3}(?:publi|posted|veröffentl|erstellt)"
 _SENTENCE = (
     r"(?i)(?!.*(?:publi|post|updat|edit|modifi|geändert|veröffentl|stand\b))(?:[^\W\d]+,? ){4}.*\.$"
 )
-_OTHER_EVENT = r"(?i)\D{0,20}(?:joined|registered|registriert|since|founded|\bseit\b|foto|photo)"
+_OTHER_EVENT = (
+    r"(?i)\D{0,20}(?:received|accepted|submitted:|revised|eingereicht|joined|registered|registriert"
+    r"|since|founded|\bseit\b|foto|photo)"
+)
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)"
 _IN_SCRIPT = rb'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
 # A longer text is a sentence, and its date is one that the story tells of.
@@ -103,6 +108,12 @@ def _datelines(line: Line) -> list[str]:
     return texts
 
 
+def _is_of_other_event(element: HtmlElement) -> bool:
+    previous = element.getprevious()
+    before = element.getparent().text if previous is None else previous.tail
+    return bool(before and pattern(_OTHER_EVENT).match(before.strip()))
+
+
 def _fallbacks(sources: Sources, layout: Layout) -> Iterator[str]:
     """What may be the day of publication, and at last what is only the day of the last change."""
     yield from sources.works.all("dateCreated")
@@ -111,9 +122,9 @@ def _fallbacks(sources: Sources, layout: Layout) -> Iterator[str]:
     if match := pattern(_IN_ADDRESS).search(sources.url):
         yield "-".join(match.groups())
     yield from _in_header(layout, updates=True)
-    times = sources.elements("time")[:10]
+    times = list(filterfalse(_is_of_other_event, sources.elements("time")[:10]))
     yield from (value_of(element) for element in times if not layout.in_other_story(element))
-    if sources.mentions("ublished") and (match := pattern(_IN_SCRIPT).search(sources.utf8)):
+    if match := pattern(_IN_SCRIPT).search(sources.utf8):
         yield match[1].decode(errors="replace")
     for node in sources.texts.search("20", "19", regex=_IN_TEXT):
         text = normalize_space(node.text)

@@ -21,13 +21,15 @@ from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.urls import absolute
 
 # One walk through the tree collects these.
-_TAGS = ("article", "h1", "h2", "h3", "link", "meta", "script", "time", "title")
+_TAGS = ("article", "footer", "h1", "h2", "h3", "link", "meta", "script", "time", "title")
 # Of one name. Papers can have this many authors.
 _MOST = 200
 _PATH_ENDING = r"(?:/amp)?(?:\.[a-z]{3,5})?/?$"
 _NUMBER_IN_QUERY = r"(?i)(?<![^&])(?:p|\w*id)=\d+"
 # Headlines for search engines are often reworded, so they need not share all of their words.
 _REWORDED = 0.5
+_SITE_TITLE = r"(?<!\S)(?:site|menu)-(?:title|name)(?!\S)"
+_ARTICLE_ADDRESS = r"(?:[/.]blog|/(?:news|articles?|posts?))[/.].*\w-\w|/20\d\d/\d\d/."
 _HOME = r"(?:https?://[^/]+)?/?(?:index\.\w+)?"
 
 
@@ -36,7 +38,8 @@ class Sources:
     """A page's meta tags, links, JSON-LD, microdata and text, each read on first use."""
 
     tree: HtmlElement
-    utf8: bytes  # The page's source.
+    markup: bytes  # What the tree was parsed from.
+    utf8: bytes  # The page's whole source.
     url: str
     base_url: str
     headers: dict[str, str]
@@ -48,15 +51,18 @@ class Sources:
         return TextIndex(self.tree.find("body"))
 
     @cached_property
+    def footer_texts(self) -> TextIndex:
+        """The text nodes of the last <footer>, or of the body if there is none."""
+        return next(map(TextIndex, self.elements("footer")[-1:]), self.texts)
+
+    @cached_property
     def linked_data(self) -> list[Thing]:
         return read_linked_data(self.elements("script"))
 
     @cached_property
     def works(self) -> Works:
         """The JSON-LD that describes the page, without that of other stories."""
-        return Works(
-            self.linked_data, lambda thing: self.matches(thing, _REWORDED) != [False, False]
-        )
+        return Works(self.linked_data, lambda thing: self.matches(thing, _REWORDED))
 
     @cached_property
     def own_paths(self) -> set[str]:
@@ -77,7 +83,7 @@ class Sources:
 
     def mentions(self, *hints: str) -> bool:
         """Whether the source holds one of these ASCII `hints`. If not, a search can be spared."""
-        return any(contains(self.utf8, hint) for hint in hints)
+        return any(contains(self.markup, hint) for hint in hints)
 
     def elements(self, tag: str) -> list[HtmlElement]:
         """All the elements with this tag, which is one of `_TAGS`."""
@@ -118,6 +124,7 @@ class Sources:
     def is_article(self) -> bool:
         """False for most front pages, listings and shops."""
         declared = self.works.has_type("article|posting") or "article" in self.meta("og:type")
+        declared = declared or bool(pattern(_ARTICLE_ADDRESS).search(self.url))
         return declared or bool(self.elements("article") or self.elements("time"))
 
     def _path(self, link: str) -> str:
@@ -141,7 +148,7 @@ class Sources:
             *host.split(".")[:-1],
             *self.meta("og:site_name application-name")[:5],
             *self.works.all("publisher", "name")[:5],
-            *map(text_of, filter(_leads_home, self.elements("h1")[:3])),
+            *map(text_of, filter(_names_the_site, self.elements("h1")[:3])),
         ]
         return {bare for name in names if len(bare := _bare(name)) > 2}
 
@@ -180,6 +187,8 @@ def _bare(name: str) -> str:
     return "".join(words(name)).removeprefix("www").removeprefix("the")
 
 
-def _leads_home(heading: HtmlElement) -> bool:
+def _names_the_site(heading: HtmlElement) -> bool:
+    if pattern(_SITE_TITLE).search(heading.get("class", "")):
+        return True
     links = (link for link in (*heading[:1], heading.getparent()) if link.tag == "a")
     return any(pattern(_HOME).fullmatch(link.get("href") or "#") for link in links)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lxml.etree import tostring
 from lxml.html import HtmlElement
-from stringzilla import find
+from stringzilla import contains, find
 
 from collective.feedfiller.flaying.metadata.visibletext import (
     LONGEST,
@@ -62,12 +63,18 @@ class TextIndex:
                     return
 
     def _places(self, hint: str) -> Iterator[int]:
+        if not contains(self._text, hint):
+            return
         joined = self._joined
         place = start = 0
         while (found := find(joined, hint, start)) >= 0:
             place += joined.count(0, start, found)
             yield place
             start = joined.index(0, found)
+
+    @cached_property
+    def _text(self) -> bytes:
+        return tostring(self._root, method="text", encoding="utf-8")
 
     @cached_property
     def _values(self) -> list[str]:

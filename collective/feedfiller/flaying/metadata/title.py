@@ -22,6 +22,7 @@ from collective.feedfiller.markup import has_text
 
 _SEPARATOR = r"( [-–—·•»«›>/~]+ | :: | ?[|｜] ?)"
 _FURNITURE = r"logo|(?:site|blog|menu)-?(?:title|name)|^nav|^aside|^footer|modal|cookie|dialog"
+_HUMP = r"(?<=[a-zß-ÿ]{3})\0+(?=[A-ZÀ-Þ][a-zß-ÿ])"
 _KICKER = r"kicker|overline|topline|eyebrow|dachzeile"
 _PLACEHOLDERS = ("home", "homepage", "startseite", "untitled", "news", "blog")
 # Two spellings of one title share at least this part of their words.
@@ -62,8 +63,8 @@ def _is_better(shown: str, declared: list[str], sources: Sources) -> bool:
     if shown.endswith(".") or len(sources.elements("h1")) > 1:
         return likeness >= 0.5  # It may be a slogan, or one section's heading.
     if not is_for_sharing:
-        # A <title> that has nothing in common with the only heading is the site's.
-        return likeness >= 0.3 or not likeness
+        # A <title> that has next to nothing in common with the only heading is the site's.
+        return not 0.15 < likeness < 0.3
     return likeness >= (0.3 if len(own) <= 3 or own < first else 0.6)
 
 
@@ -80,7 +81,7 @@ def _best_heading(sources: Sources, declared: list[str]) -> Headline:
     ):
         if best_score >= (1 + _H1_BONUS if heading.tag == "h1" else _SAME):
             break
-        text = text_of(heading).rstrip("¶# ")
+        text = _heading_text(heading)
         if len(text) > LONGEST or not any(map(str.isalnum, text)):
             continue
         score = similarity(text, declared)
@@ -91,6 +92,14 @@ def _best_heading(sources: Sources, declared: list[str]) -> Headline:
         if score > best_score and not sources.is_site(text):
             best, best_score = Headline(text, heading), score
     return best
+
+
+def _heading_text(heading: HtmlElement) -> str:
+    if not len(heading):
+        return text_of(heading).rstrip("¶# ")
+    # Where a capital follows a small letter in another element, a style sheet breaks the line.
+    lines = (pattern(_HUMP).sub(" ", "\0".join(line.pieces)) for line in lines_in(heading))
+    return normalize_space(" ".join(lines)).rstrip("¶# ")
 
 
 def _is_furniture(heading: HtmlElement) -> bool:

@@ -10,7 +10,7 @@ from collective.feedfiller.flaying.cleanup.images import resolve_images
 from collective.feedfiller.flaying.rules.blocks import Block, blocks, letters
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
-from collective.feedfiller.markup import BLOCKS, is_blank, parse, settable, vacate
+from collective.feedfiller.markup import BLOCKS, erase, is_blank, parse, settable
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.paths import around
 from collective.feedfiller.selectors.values import is_element, source_of
@@ -53,7 +53,7 @@ def stripped_texts(rule: Rule, body: HtmlElement) -> list[Block]:
 def strip(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> None:
     for value in stripped(rule, tree, near):
         if is_element(value):
-            vacate(value)
+            erase(value)
         elif getattr(value, "is_attribute", False):
             value.getparent().attrib.pop(value.attrname, None)
         elif hasattr(value, "getparent") and value.getparent() is not None:

@@ -1,0 +1,77 @@
+"""The part of a page that is worth judging. On a news page it has about half of the elements."""
+
+from bisect import bisect
+from collections import Counter
+from itertools import accumulate, islice, takewhile
+
+from lxml.etree import tostring
+from lxml.html import HtmlElement
+
+from collective.feedfiller.markup import HEADINGS, WRAPPERS, settable
+
+# In bytes of text:
+_SHORTEST_PARAGRAPH = 80
+_LEAST_PROSE = 800
+# The shares of the page's prose that may stand before the container and after it.
+_BEFORE, _AFTER = 0.1, 0.15
+# With more long paragraphs side by side than this, an element lacks its end tag.
+_MOST_PARAGRAPHS = {
+    **dict.fromkeys(["button", "select", "svg", *HEADINGS], 0),
+    **dict.fromkeys(["a", "label", "picture", "time", "video", "audio", "object"], 1),
+    **dict.fromkeys(["figcaption", "figure"], 2),
+}
+
+
+def find_container(body: HtmlElement, headline: HtmlElement | None) -> HtmlElement:
+    """Return an element around the `headline` and nearly all long paragraphs, or else the `body`.
+
+    A link, a button or the like whose end tag is missing gives up its paragraphs on the way.
+    """
+    paragraphs, lengths = _long_paragraphs(body)
+    _close_open_elements(paragraphs)
+    ends = list(accumulate(lengths))
+    if headline is None or not ends or ends[-1] < _LEAST_PROSE:
+        return body
+    boxes = list(headline.iterancestors(*WRAPPERS))
+    for share in (_BEFORE, 1 - _AFTER):
+        around = set(paragraphs[bisect(ends, share * ends[-1])].iterancestors())
+        boxes = [box for box in boxes if box in around and box.tag != "html"]
+    # Notes and pictures may stand beside the box of the text, unless a tag says where it ends.
+    closed = (box for box in boxes if box.tag in ("article", "main"))
+    wider = (box for box in boxes[1:] if len(box) > 1)
+    return next(closed, next(wider, body))
+
+
+def _close_open_elements(paragraphs: list[HtmlElement]) -> None:
+    """End each element that is too small a thing for the paragraphs in it, before the first."""
+    for parent, count in Counter(one.getparent() for one in paragraphs).items():
+        for outer in [parent, *islice(parent.iterancestors(*_MOST_PARAGRAPHS), 2)]:
+            if count > _MOST_PARAGRAPHS.get(outer.tag, count) and outer.getparent() is not None:
+                _end_early(outer)
+
+
+def _end_early(element: HtmlElement) -> None:
+    own = list(takewhile(lambda child: next(child.iter("p", *HEADINGS), None) is None, element))
+    closed = element.makeelement(element.tag)
+    closed.text, element.text = element.text and settable(element.text), None
+    for name in ("class", "href"):
+        if value := element.get(name):
+            closed.set(name, settable(value))
+    closed.extend(own)
+    element.attrib.clear()
+    element.tag = "div"
+    element.insert(0, closed)
+
+
+def _long_paragraphs(body: HtmlElement) -> tuple[list[HtmlElement], list[int]]:
+    paragraphs, lengths, beside = [], [], set()
+    for element in body.iter("p", "aside", "footer", "nav"):
+        if element.tag != "p":
+            if element.find(".//h1") is None:  # Otherwise, its end tag is missing.
+                beside.update(element.iter("p"))
+        elif element not in beside:
+            length = len(tostring(element, method="text", encoding="utf-8", with_tail=False))
+            if length > _SHORTEST_PARAGRAPH:
+                paragraphs.append(element)
+                lengths.append(length)
+    return paragraphs, lengths
