@@ -28,8 +28,8 @@ third of the oak piles are rotten below the waterline, and that patching them wo
 starting again.</p><p>Ferry crews welcomed the decision, though several said that they had warned of
 the damage years ago and that nobody had cared to listen.</p>"""
 ENDING = """<p>Work on the north pier will begin in April, once the herring boats have moved to
-their summer moorings on the far side of the bay.</p><p>Shopkeepers on the quay fear a lost season, so
-the board has promised to keep one footpath open and to stop the pile driver at
+their summer moorings on the far side of the bay.</p><p>Shopkeepers on the quay fear a lost season,
+so the board has promised to keep one footpath open and to stop the pile driver at
 weekends.</p>"""
 FRAME = (
     '<!doctype html><html lang="en"><head><title>Piers to be rebuilt | Harbour Post</title>{head}'
