@@ -126,6 +126,15 @@ def test_a_very_short_article_is_one(fill, publisher, flayers, text, automatic):
     assert fill(publisher.serve("/a", html)).status == "filled"
 
 
+@pytest.mark.parametrize("automatic", [True, False])
+def test_an_article_in_a_box_named_for_its_sidebar_is_one(fill, publisher, flayers, automatic):
+    if not automatic:
+        flayers.unregister("*", Rank.BUILT_IN)
+    text = story().partition("</h1>")[2].partition("</article>")[0]
+    html = f'<div class="with-sidebar">{text}</div><script src=a.js></script>'
+    assert "piers number 6" in fill(publisher.serve("/a", html)).article.text
+
+
 LOCKED = '<script type="application/ld+json">{"isAccessibleForFree": false%s}</script>'
 CUT = (
     "<p>The divers came up at noon, after four hours under the north pier, and what they told the "

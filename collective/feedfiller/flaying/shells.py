@@ -9,14 +9,19 @@ from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.markup import parse
 
-# The automatic flayer does not take so much text from menus.
-_MENU_CHARACTERS = 2000
+_LABEL_CHARACTERS = 60
+# More prose than this is an article, whatever its box is called.
+_SMALL_PRINT_CHARACTERS = 300
 # Short lines that add up to this are a poem or a table, and no labels.
 _ENOUGH_CHARACTERS = 100
 _NEVER_CONTENT = ("head", "script", "style", "template", "svg", "nav", "footer", "button", "select")
 _FURNITURE_NAME = (
     r"(?i)(?<![a-z])(nav(bar|igation)?|menu|footer|masthead|sidebar|cookies?|consent|newsletter"
     r"|banner|contentinfo)(?![a-z])"
+)
+_HOLDS_ARTICLE = etree.XPath(
+    "boolean(descendant-or-self::article | descendant-or-self::main | .//h1/../p"
+    " | .//p[following-sibling::p][string-length(normalize-space(..)) > $most][1])"
 )
 _SENTENCE = r"(\S+ ){2,}\S+[.!?][\"'”’»)]?$|.{5}[。！？।؟]$|.{60}"
 _NOTICE = r"(?i)javascript|©|all rights reserved|^(loading|please wait)\b"
@@ -31,7 +36,8 @@ def is_shell(page: Page, article: Article) -> bool:
     is_guess = article.flayer != WholeBodyFlayer.name
     if "body" in article.named or not article.body:
         return False
-    if is_guess and (len(article.text) > _MENU_CHARACTERS or "<script" not in page.source):
+    prose = sum(len(line) for line in article.text.splitlines() if len(line) > _LABEL_CHARACTERS)
+    if is_guess and (prose > _SMALL_PRINT_CHARACTERS or "<script" not in page.source):
         return False
     tree = parse(page.source)  # Anew: flayers take the page's own tree apart.
     etree.strip_elements(tree, *_NEVER_CONTENT, with_tail=False)
@@ -59,6 +65,4 @@ def _is_furniture(element: HtmlElement) -> bool:
         names = " ".join(element.get(name, "") for name in ("id", "class", "role"))
         is_suspect = bool(pattern(_FURNITURE_NAME).search(names))
     # A wrapper of the whole page may be named for its menu.
-    return is_suspect and not element.xpath(
-        "self::article | self::main | .//article | .//main | .//h1/../p"
-    )
+    return is_suspect and not _HOLDS_ARTICLE(element, most=_SMALL_PRINT_CHARACTERS)

@@ -1,9 +1,10 @@
 """Recognising cookie walls, bot checks and paywall stubs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from html import unescape
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -80,6 +81,8 @@ def judge(page: Page, text: str) -> Verdict:
 def is_paywalled(page: Page, text: str) -> bool:
     """Tell whether `text` is only the part of the article that `page` gives away."""
     check = _WallCheck(page, text)
+    if not (_is_for_subscribers(page) or check.may_end_in_a_notice):
+        return False
     is_stub = len(text) <= _STUB_CHARACTERS and check.is_paywall_stub()
     return is_stub or check.is_only_the_beginning()
 
@@ -136,7 +139,7 @@ class _WallCheck:
     @cached_property
     def ends_in_a_notice(self) -> bool:
         """A notice elsewhere may be a dialogue that the site holds ready on every page."""
-        if len(self._text) > _STUB_CHARACTERS and not self._may_end_in_a_notice():
+        if len(self._text) > _STUB_CHARACTERS and not self.may_end_in_a_notice:
             return False
         return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
 
@@ -167,13 +170,14 @@ class _WallCheck:
         words = max(len(self._text.split()), len(self._text.encode()) // 6)
         return stated is not None and int(stated[1]) > 2 * words
 
-    def _may_end_in_a_notice(self) -> bool:
+    @cached_property
+    def may_end_in_a_notice(self) -> bool:
         """A glance at the source, which spares most articles a second parse."""
         source, ending = self._page.source, self._text[-_ENDING_CHARACTERS:]
         for words in reversed(pattern(_PLAIN_WORDS).findall(ending)):
             # Scripts and meta tags may repeat the text, so each place counts.
-            if places := source.split(words, 4)[1:]:
-                after = (_glance(place[:_GLANCE_SOURCE]) for place in places)
+            if ends := list(islice(_ends_of(words, source), 4)):
+                after = (_glance(source[end : end + _GLANCE_SOURCE]) for end in ends)
                 return any(map(pattern(wallwords.WITHHOLDS).search, [_plain(ending), *after]))
         return True
 
@@ -229,6 +233,12 @@ class _WallCheck:
 def _is_for_subscribers(page: Page) -> bool:
     is_declared = contains(page.content, "isAccessibleForFree")  # Far quicker than the pattern.
     return is_declared and bool(pattern(_FOR_SUBSCRIBERS).search(page.source))
+
+
+def _ends_of(words: str, source: str) -> Iterator[int]:
+    end = 0
+    while (start := source.find(words, end)) >= 0:
+        yield (end := start + len(words))
 
 
 def _glance(source: str) -> str:
