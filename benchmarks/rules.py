@@ -24,8 +24,8 @@ from corpus import SHINGLE, Case, judge, load
 from newsstand import newsstand
 from reading import ADMIN, running
 
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_at
-from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.cleanup import clean_body

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from publisher import rss, story
 
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_in, zipped
-from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.loading import collect_rules

@@ -8,7 +8,7 @@ from zope.configuration.config import ConfigurationConflictError
 from zope.configuration.exceptions import ConfigurationError
 
 from collective.feedfiller import flay
-from collective.feedfiller.connecting.shelf import CONNECTORS
+from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.flaying.registry import registry
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"

@@ -9,7 +9,7 @@ from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
 from zope.interface import Interface
 
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.flayer import as_flayer, is_flayer
 from collective.feedfiller.flaying.registry import Rank, aliases, registry

@@ -4,8 +4,8 @@ from io import BytesIO
 
 import pytest
 
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_at, files_in, zipped
-from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 

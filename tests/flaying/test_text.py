@@ -1,6 +1,6 @@
 import pytest
 
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.flaying.text import fair_length, plain_text, words_in
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,16 @@ from collective.feedfiller.flaying.text import plain_text
 )
 def test_plain_text(html, text):
     assert plain_text(html) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "length"),
+    [
+        ("The north pier is closed.", 5, 25),
+        ("北の桟橋は金曜日まで閉鎖されます。", 8, 48),
+        ("ท่าเรือปิดถึงวันศุกร์", 5, 30),
+        ("Die Fähre fährt", 3, 15),
+    ],
+)
+def test_scripts_without_spaces_are_counted_fairly(text, words, length):
+    assert (len(words_in(text)), fair_length(text)) == (words, length)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collective.feedfiller.selectors import SelectorError, selector
+from collective.feedfiller.selectors import Document, SelectorError, selector
 from collective.feedfiller.sources.connectors.base import SourceDocument
 
 HTML = """<ul><li class="story new"><a href="/a">Piers<br>mended</a><script>track()</script>
@@ -111,3 +111,21 @@ def test_any_selector_gives_text_or_a_selector_error(kind, expression, source):
 @pytest.mark.parametrize("pattern", [r"^(\w+);\d$", r"(\w+);\d\r\n"])
 def test_a_pattern_reads_lines_from_windows(pattern):
     assert selector(f"regex:{pattern}").texts("piers;1\r\nseals;2\r\n") == ["piers", "seals"]
+
+
+@pytest.mark.parametrize(
+    ("source", "texts"),
+    [
+        ("css:body > table > tbody > tr:nth-child(2) > td", ["b c"]),
+        ("xpath:/html/body/table/tbody/tr[2]/td/table/tbody/tr/td", ["c"]),
+        ("css:table > tbody > tr:first-child > td::text", ["a"]),
+        ("css:body > table > tbody", ["Tides a b c"]),
+    ],
+)
+def test_a_selector_from_a_browser_finds_rows_whose_tbody_the_source_lacks(source, texts):
+    inner = "<table><tbody><tr><td>c</td></tr></tbody></table>" * ("::text" not in source)
+    rows = f"<tr><td>a</td></tr> <tr><td>b{inner}</td></tr>\n"
+    document = Document(f"<table><caption>Tides</caption>{rows}</table>")
+    before = selector("regex:.+").text(document.tree)
+    assert selector(source).texts(document) == texts
+    assert selector("regex:.+").text(document.tree) == before

@@ -23,7 +23,7 @@ from collective.feedfiller.content.fillable import (
 from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
 from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.flaying.text import fair_length, plain_text
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.urls import absolute
@@ -47,7 +47,7 @@ class ItemView(BrowserView):
         """Unless the article shows it, or opens with a picture, which is often the same one."""
         image = lead_image_of(self.context)
         opening, has_picture, _ = self.body.partition("<img")
-        if has_picture and len(plain_text(opening)) < OPENING:
+        if has_picture and fair_length(plain_text(opening)) < OPENING:
             return None
         return image if image and image["download"] not in self.body else None
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from collective.feedfiller.cli.inputs import imported, read_file
-from collective.feedfiller.definitions.definitions import decoded, name_from
+from collective.feedfiller.definitions import decoded, name_from
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.files import SourceFile

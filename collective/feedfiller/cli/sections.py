@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from collective.feedfiller.definitions.definitions import decoded
+from collective.feedfiller.definitions import decoded
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources.lines import section_names
 

@@ -1,1 +1,1 @@
-"""Connectors in a site: their table, builder and health."""
+"""Connectors in a Plone site: their store, their polls, and what the builder asks for."""

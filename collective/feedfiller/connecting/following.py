@@ -9,14 +9,15 @@ from uuid import uuid4
 from BTrees.OOBTree import OOBTree
 from zope.annotation.interfaces import IAnnotations
 
-from collective.feedfiller.connecting.shelf import (
+from collective.feedfiller.connecting.connectors import (
     CLASSES,
     CONNECTORS,
     definition_of,
+    first_name_of,
     validators_of,
 )
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.watch import Use, Watch
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.health import HealthLog, Use
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.pipeline.results import Order, Poll
 from collective.feedfiller.queueing.subscriptions import Subscription
@@ -31,8 +32,8 @@ class Following:
     def __init__(self, subscription: Subscription) -> None:
         self.named = connector_in(subscription.address)
         self.definition: Definition | None = None
-        self.label = str(NamedConnector(self.named.name)) if self.named else ""
-        # With another choice of sections, it is the same source.
+        self.label = str(NamedConnector(first_name_of(self.named.name))) if self.named else ""
+        # With another choice of sections, or after a rename, it is the same source.
         self.source = key_of(self.label) if self.named else subscription.source
 
     def order(self, folder: Any) -> Order:
@@ -66,7 +67,7 @@ class Following:
             report = result.report
             facts = (report.entries, *report.remarks, *filter(None, [report.trouble]))
             use = Use(uuid4().hex, str(result.refusal or ""), facts)
-            Watch(CONNECTORS).record(self.definition, use)
+            HealthLog(CONNECTORS).record(self.definition, use)
         return replace(result, validators=validators_of(self.definition))
 
 

@@ -2,24 +2,22 @@
 
 from typing import Any
 
-from plone.app.layout.viewlets import ViewletBase
-from plone.restapi.interfaces import IExpandableElement
 from zope.annotation.interfaces import IAnnotations
-from zope.interface import implementer
 
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.sources.connectors.records import as_lines
 from collective.feedfiller.sources.entry import Entry
 
 KEY = "collective.feedfiller.fields"
 
 
 def fields_of(item: Any) -> dict[str, Any]:
+    """Return the item's own fields by name. An item from a feed has none."""
     return dict(IAnnotations(item).get(KEY, {}))
 
 
 def store_fields(folder: Any, entry: Entry, source: str) -> None:
+    """Store the entry's own fields on its item in the folder. `source` is where it came from."""
     item = Ledger(folder).item(entry.keys) if entry.fields else None
     if item is None:
         return
@@ -28,19 +26,3 @@ def store_fields(folder: Any, entry: Entry, source: str) -> None:
     fields = before | entry.fields if origin_of(item).feed == source else entry.fields | before
     if fields != before:
         IAnnotations(item)[KEY] = fields
-
-
-@implementer(IExpandableElement)
-class FieldsComponent:
-    """Always expanded, since that costs nothing."""
-
-    def __init__(self, context: Any, request: Any) -> None:
-        self.context = context
-
-    def __call__(self, expand: bool = False) -> dict[str, Any]:
-        return {"fields": fields_of(self.context)}
-
-
-class FieldsViewlet(ViewletBase):
-    def lines(self) -> list[tuple[str, str]]:
-        return as_lines(fields_of(self.context))

@@ -9,7 +9,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.connecting.sampling import lower_keys, matches
-from collective.feedfiller.definitions.definitions import parse_toml
+from collective.feedfiller.definitions import parse_toml
 from collective.feedfiller.definitions.editing import with_values
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal

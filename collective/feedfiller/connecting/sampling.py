@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from collective.feedfiller.definitions.definitions import Mistake, parse_toml
+from collective.feedfiller.definitions import Mistake, parse_toml
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page

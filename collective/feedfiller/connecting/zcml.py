@@ -8,8 +8,8 @@ from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
 from zope.interface import Interface
 
-from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
-from collective.feedfiller.definitions.definitions import (
+from collective.feedfiller.connecting.connectors import CLASSES, CONNECTORS
+from collective.feedfiller.definitions import (
     Definition,
     Mistake,
     checked_name,

@@ -14,7 +14,7 @@ from zope.interface import Declaration, providedBy
 
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.flaying.text import plain_text, words_in
 from collective.feedfiller.interfaces import IFeedItem
 
 # As in profiles/default/catalog.xml.
@@ -28,8 +28,6 @@ COLUMNS = [
 ]
 
 WORDS_A_MINUTE = 230
-# Chinese, Japanese and Thai put no spaces between words. About two of their signs make one.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")
 # Each fill asks for the same text several times.
 _plain_text = lru_cache(maxsize=1)(plain_text)
 
@@ -82,7 +80,7 @@ def reading_minutes_of(item: Any) -> int | None:
     if item.fill_status != Status.FILLED or not item.text:
         return None
     text = text_of(item)
-    words = len(text.split()) + len(_UNSPACED.findall(text))
+    words = len(words_in(text))
     return max(round(words / WORDS_A_MINUTE), 1)
 
 

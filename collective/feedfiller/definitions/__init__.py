@@ -1,4 +1,158 @@
-"""Definitions as files: reading, packing and syncing them. Nothing here imports Plone.
+"""Definitions as files: reading, editing, packing and syncing them. Nothing here imports Plone.
 
 A *definition* is a named TOML document, such as a rule or a connector.
 """
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from w3lib.encoding import read_bom
+
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS
+
+_NAME = re.compile(r"\w[\w.-]{0,99}")
+# tomllib takes quadratic time and memory for the parts of a dotted key.
+_DEEP_KEY = re.compile(r"""[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
+_TOO_DEEP = "It nests its lists or tables too deeply."
+
+
+class Mistake(Refusal):
+    """What is wrong with a definition. Its text starts with the key at fault, if there is one."""
+
+
+class Definition(NamedTuple):
+    """One that has been checked."""
+
+    name: str
+    text: str
+    # What it lays claim to, such as a rule's URL patterns. No two in one place may share a claim.
+    claims: tuple[str, ...] = ()
+
+
+# Takes the text, and the name to use if the text gives none. Raises a Mistake.
+Reader = Callable[[str, str], Definition]
+
+
+@dataclass
+class Collection:
+    """What some files hold."""
+
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    # By the definition's name, its file.
+    files: dict[str, str] = field(default_factory=dict)
+    # By file, why it was refused, and what in it is not applied.
+    mistakes: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    # By claim, the name of the definition that has it.
+    owners: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def file_count(self) -> int:
+        return len({*self.files.values(), *self.mistakes, *self.left_out})
+
+    def faults(self) -> list[str]:
+        return [f"{file}: {cause}" for file, cause in self.mistakes.items()]
+
+    def omissions(self) -> list[str]:
+        return [f"{file}: left out: {'; '.join(parts)}" for file, parts in self.left_out.items()]
+
+    def remarks(self) -> tuple[str, ...]:
+        return (*self.faults(), *self.omissions())
+
+    def refused_names(self) -> list[str]:
+        """As far as the names of their files tell."""
+        return [name_from(PurePosixPath(file).stem) for file in self.mistakes]
+
+    def add(self, file: str, definition: Definition) -> None:
+        if definition.name in self.files:
+            raise Mistake(f"name: {self.files[definition.name]} has the same name.")
+        check_claims(definition, self.owners)
+        self.definitions[definition.name], self.files[definition.name] = definition, file
+        self.owners.update(dict.fromkeys(definition.claims, definition.name))
+
+
+def collect(files: Mapping[str, bytes], read: Reader) -> Collection:
+    """The definitions in the .toml files. A wrong one does not stop the rest."""
+    collection = Collection()
+    for file in sorted(name for name in files if name.lower().endswith(".toml")):
+        try:
+            collection.add(file, read(decoded(files[file]), name_from(PurePosixPath(file).stem)))
+        except Mistake as mistake:
+            collection.mistakes[file] = str(mistake)
+    return collection
+
+
+def check_claims(definition: Definition, owners: Mapping[str, str]) -> None:
+    for claim in definition.claims:
+        if owners.get(claim, definition.name) != definition.name:
+            raise Mistake(f"url: “{owners[claim]}” already serves {claim}.")
+
+
+def decoded(content: bytes) -> str:
+    encoding, mark = read_bom(content)
+    try:
+        return content.removeprefix(mark or b"").decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Mistake(f"Line {line} is not in UTF-8. Save the file in that encoding.") from None
+
+
+def tidy(text: str) -> str:
+    """`text` with the line ends of a file in git, whichever editor or browser it came from."""
+    return re.sub(r"\r\n?", "\n", text).strip("\ufeff \n") + "\n"
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if len(text) > LIMITS.definition_bytes:
+        raise Mistake(f"It is longer than the limit of {LIMITS.definition_bytes // 1024} KB.")
+    # Blank lines at the start stay, so that a message names the line as an editor numbers it.
+    lines = re.split(r"\r\n?|\n", text.lstrip("\ufeff").rstrip("\ufeff \r\n"))
+    if any(map(_DEEP_KEY.match, lines)):
+        raise Mistake(_TOO_DEEP)
+    try:
+        return tomllib.loads("\n".join(lines))
+    except RecursionError:
+        raise Mistake(_TOO_DEEP) from None
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = lines[int(place[1]) - 1 if place else -1].strip(" \t")
+        hint = " Put text that has a backslash in 'single quotes'." if "\\" in line else ""
+        hint += " The line has a no-break space." if "\xa0" in line else ""
+        hint += " Use straight quotes, not curly ones." if re.search("[“”„‘’]", line) else ""
+        raise Mistake(f"This is not valid TOML: {error}: {line[:100]}{hint}") from None
+
+
+def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, Any]:
+    """`table` with its keys in lower case. `where` names it in a message, as in "sample 2."."""
+    if not isinstance(table, dict):
+        raise Mistake(f"{where.rstrip('.')}: It must be a table of keys and values.")
+    names, checked = list(known), {}
+    for given, value in table.items():
+        key = given.lower().replace("-", "_")
+        if key not in names:
+            close = get_close_matches(key, names, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(names)}."
+            raise Mistake(f"{where}{given[:80]}: There is no such key. {hint}")
+        if key in checked:
+            raise Mistake(f"{where}{key}: It is given twice.")
+        checked[key] = value
+    return checked
+
+
+def checked_name(name: Any) -> str:
+    if not (isinstance(name, str) and _NAME.fullmatch(name := normalize("NFC", name))):
+        raise Mistake("name: It must be 1 to 100 letters, digits and . - _ with no spaces.")
+    return name
+
+
+def name_from(text: str) -> str:
+    """A name that is as near to `text` as a name can be."""
+    text = normalize("NFC", text)  # macOS parts the accents from the letters of a file's name.
+    return re.sub(r"[^\w.-]+", "-", text.replace("*", "any")).strip(".-")[:100]

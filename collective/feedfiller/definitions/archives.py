@@ -10,7 +10,7 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from collective.feedfiller.definitions.definitions import Collection, Definition
+from collective.feedfiller.definitions import Collection, Definition
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import LIMITS
 

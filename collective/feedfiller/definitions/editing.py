@@ -1,15 +1,24 @@
 """Changing a definition's text, with its comments and layout left as they are."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import tomlkit
 
-from collective.feedfiller.definitions.definitions import parse_toml, tidy
+from collective.feedfiller.definitions import parse_toml, tidy
+
+
+class Difference(NamedTuple):
+    """What one key says in two versions of a definition."""
+
+    key: str
+    removed: list[str]
+    added: list[str]
+    kept: list[str]
 
 
 def values_in(text: str) -> dict[str, list[str]]:
-    """Each key that has text or a list of texts, even if the definition is not yet a valid one."""
+    """Return each key that has text or a list of texts, even if the definition is not yet valid."""
     lists = {
         key.lower(): value if isinstance(value, list) else [value]
         for key, value in parse_toml(text).items()
@@ -17,8 +26,32 @@ def values_in(text: str) -> dict[str, list[str]]:
     return {key: texts for key, texts in lists.items() if all(isinstance(x, str) for x in texts)}
 
 
+def differences(before: str, after: str) -> list[Difference]:
+    """Compare two texts key by key. A key in a table has dots, as in "fields.title"."""
+    old, new = (dict(_flattened(parse_toml(text))) for text in (before, after))
+    rows = []
+    for key in new | old:
+        then, now = old.get(key, []), new.get(key, [])
+        kept = [one for one in now if one in then]
+        removed, added = ([one for one in side if one not in kept] for side in (then, now))
+        rows.append(Difference(key, removed, added, kept))
+    return rows
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[str]]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            values = value if isinstance(value, list) else [value]
+            yield f"{prefix}{key}".lower().removesuffix(".select"), list(map(str, values))
+
+
 def with_values(text: str, values: Mapping[str, Sequence[str]]) -> str:
-    """An empty list takes its key out. A key with dots, as in "fields.title", is in a table."""
+    """Return the text with these keys set. Raises a Mistake if it is not TOML.
+
+    An empty list takes its key out. A key with dots, as in "fields.title", is in a table.
+    """
     parse_toml(text)
     document: Any = tomlkit.parse(tidy(text))
     for path, texts in values.items():

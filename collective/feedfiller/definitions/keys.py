@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
-from collective.feedfiller.definitions.definitions import Mistake, known_keys
+from collective.feedfiller.definitions import Mistake, known_keys
 from collective.feedfiller.selectors.regexes import compile_pattern
 
 

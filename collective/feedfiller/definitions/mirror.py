@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from collective.feedfiller.definitions.definitions import Collection, checked_name
+from collective.feedfiller.definitions import Collection, checked_name
 from collective.feedfiller.definitions.sync import CONFLICT
 
 # By name. An empty text stands for one that was deleted.

@@ -1,23 +1,23 @@
-"""The GenericSetup step. A profile has each kind in a folder, as in feedfiller/rules/post.toml."""
+"""The GenericSetup step. A profile has each type in a folder, as in feedfiller/rules/post.toml."""
 
 from typing import Any
 
-from collective.feedfiller.definitionstore.kind import kinds
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
+from collective.feedfiller.definitionstore.types import definition_types
 from collective.feedfiller.errors import Refusal
 
 
 def import_definitions(context: Any) -> None:
-    """Adds and replaces. It deletes nothing, and what it replaces stays as an earlier version."""
-    for kind in kinds():
-        folder = f"feedfiller/{kind.name}"
+    """Add and replace the site's definitions. What is replaced stays as an earlier version."""
+    for type in definition_types():
+        folder = f"feedfiller/{type.name}"
         if not context.isDirectory(folder):
             continue
         names = (
             n for n in context.listDirectory(folder) if not context.isDirectory(f"{folder}/{n}")
         )
-        collection = kind.collect({name: context.readDataFile(name, folder) for name in names})
-        Shelf(kind).take(collection, replace=True)
+        collection = type.collect({name: context.readDataFile(name, folder) for name in names})
+        DefinitionStore(type).save_all(collection, replace=True)
         if collection.mistakes:
             raise Refusal(f"{folder}: {' '.join(collection.faults())}")
         for remark in collection.omissions():
@@ -25,7 +25,8 @@ def import_definitions(context: Any) -> None:
 
 
 def export_definitions(context: Any) -> None:
-    for kind in kinds():
-        for name, text, _ in Shelf(kind).local():
-            folder = f"feedfiller/{kind.name}"
+    """Write each of the site's own definitions to a file of the profile."""
+    for type in definition_types():
+        for name, text, _ in DefinitionStore(type).local():
+            folder = f"feedfiller/{type.name}"
             context.writeDataFile(f"{name}.toml", text.encode(), "text/plain", folder)

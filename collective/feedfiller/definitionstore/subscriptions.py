@@ -6,15 +6,16 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from hashlib import sha256
 from posixpath import basename
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from persistent.mapping import PersistentMapping
 from plone import api
 
+from collective.feedfiller.definitions import Collection
 from collective.feedfiller.definitions.archives import collect_in
-from collective.feedfiller.definitions.definitions import Collection
-from collective.feedfiller.definitionstore.kind import Kind, kinds
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
+from collective.feedfiller.definitionstore.types import DefinitionType, definition_types
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
@@ -44,6 +45,7 @@ class Subscription:
 
     @property
     def shown(self) -> str:
+        """The address without its secrets."""
         return masked(self.address)
 
     @property
@@ -53,32 +55,44 @@ class Subscription:
 
     @property
     def is_due(self) -> bool:
+        """Whether it is time for the next download."""
         return time.time() > self.checked + (RETRY_SECONDS if self.problem else REFRESH_SECONDS)
 
 
+class Trouble(NamedTuple):
+    name: str
+    url: str
+    problem: str
+
+
 class Subscriptions:
-    def __init__(self, kind: Kind) -> None:
-        self.shelf = Shelf(kind)
+    """The current site's subscriptions to definitions of one type."""
+
+    def __init__(self, type: DefinitionType) -> None:
+        self.store = DefinitionStore(type)
 
     def all(self) -> list[Subscription]:
-        rows = self.shelf.read("subscriptions", {}).values()
+        """Return the subscriptions, oldest first."""
+        rows = self.store.read("subscriptions", {}).values()
         return sorted((Subscription(**row) for row in rows), key=lambda one: one.added)
 
     def add(self, address: str) -> None:
+        """Subscribe, and queue the download. Raises a Refusal if `address` is none."""
         try:
             address = feed_address(address)
         except ValueError as error:
             raise Refusal(str(error)) from None
-        if self.shelf.store()["subscribed"].insert(address, PersistentMapping()):
+        if self.store.data()["subscribed"].insert(address, PersistentMapping()):
             self._put(Subscription(address, time.time()))
         self.refresh()
 
     def remove(self, id: str) -> None:
+        """End the subscription with this `id`, and stop using its definitions."""
         for subscription in self.all():
             if subscription.id == id:
-                del self.shelf.store()["subscriptions"][subscription.address]
-                del self.shelf.store()["subscribed"][subscription.address]
-                self.shelf.changed()
+                del self.store.data()["subscriptions"][subscription.address]
+                del self.store.data()["subscribed"][subscription.address]
+                self.store.changed()
 
     def refresh(self) -> None:
         """Have the worker download them all."""
@@ -87,8 +101,8 @@ class Subscriptions:
         requests.queue(api.portal.get(), JOB, urgent=True)
 
     def received(self, subscription: Subscription, collection: Collection | None) -> None:
-        """With no collection, the last good one stays."""
-        kept = self.shelf.store()["subscribed"].get(subscription.address)
+        """Store the result of a download. With no collection, the last good one stays."""
+        kept = self.store.data()["subscribed"].get(subscription.address)
         if kept is None:  # It was removed during the download.
             return
         if collection is not None:
@@ -97,15 +111,17 @@ class Subscriptions:
             if rows != dict(kept):
                 kept.clear()
                 kept.update(rows)
-                self.shelf.changed()
+                self.store.changed()
             subscription = replace(subscription, count=len(rows), remarks=collection.remarks())
         self._put(replace(subscription, checked=time.time()))
 
     def _put(self, subscription: Subscription) -> None:
-        self.shelf.store()["subscriptions"][subscription.address] = asdict(subscription)
+        self.store.data()["subscriptions"][subscription.address] = asdict(subscription)
 
 
 class RefreshTask(JobTask):
+    """Downloads each subscription that is due."""
+
     def read(self) -> None:
         self.due = _due()
 
@@ -114,17 +130,33 @@ class RefreshTask(JobTask):
         return [*writes, self.finish(lambda site: None)]
 
 
+def failing_subscriptions() -> list[Trouble]:
+    """Return each subscription whose last download failed, with the address of its table."""
+    return [
+        Trouble(one.shown, type.url(), one.problem)
+        for type in definition_types()
+        for one in Subscriptions(type).all()
+        if one.problem
+    ]
+
+
 def chore() -> list[Task]:
+    """Return the task that refreshes the subscriptions, if one of them is due."""
     return [RefreshTask(Job("/", JOB, URGENT, "", 0))] if _due() else []
 
 
-def _due() -> list[tuple[Kind, Subscription]]:
-    return [(kind, one) for kind in kinds() for one in Subscriptions(kind).all() if one.is_due]
+def _due() -> list[tuple[DefinitionType, Subscription]]:
+    return [
+        (type, one)
+        for type in definition_types()
+        for one in Subscriptions(type).all()
+        if one.is_due
+    ]
 
 
-async def _download(pipeline: Pipeline, kind: Kind, subscription: Subscription) -> Write:
+async def _download(pipeline: Pipeline, type: DefinitionType, subscription: Subscription) -> Write:
     def store(collection: Collection | None = None, **values: str) -> None:
-        Subscriptions(kind).received(replace(subscription, **values), collection)  # type: ignore
+        Subscriptions(type).received(replace(subscription, **values), collection)  # type: ignore
 
     def fail(error: Exception) -> None:
         store(problem=str(error))
@@ -136,9 +168,9 @@ async def _download(pipeline: Pipeline, kind: Kind, subscription: Subscription) 
         )
         if response.status == 304:
             return Write(partial(store, problem=""), fail)
-        name = unquote(basename(urlsplit(subscription.address).path)) or kind.name
+        name = unquote(basename(urlsplit(subscription.address).path)) or type.name
         collection = await pipeline.processes.run(
-            collect_in, response.content, name, kind.collect, seconds=LIMITS.collection_seconds
+            collect_in, response.content, name, type.collect, seconds=LIMITS.collection_seconds
         )
         if collection.file_count and not collection.definitions:
             raise Refusal(f"Nothing in it can be used. {collection.remarks()[0]}")

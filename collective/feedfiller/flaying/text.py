@@ -3,11 +3,18 @@
 import re
 from html import unescape
 
+from collective.feedfiller.flaying.regexes import pattern
+
 # The sanitizer writes every attribute in double quotes, and no other "<" than a tag's.
 _TAG = re.compile(r'</?([a-z0-9]++)(?:[^">]++|"[^"]*+")*+>')
 _PRE = re.compile(r"(<pre\b.*?</pre>)", re.DOTALL)
 _READINGS = re.compile(r"<(r[tp])\b[^<]*</\1>")
 _SPACE_RUNS = re.compile("  +")
+# About two signs make a word in Chinese and Japanese, and five in Thai, Lao, Burmese and Khmer.
+_UNSPACED_WORD = (
+    "[\u3005\u3040-\u30ff\u3400-\u9fff]{1,2}[\u3001\u3002\uff01-\uff1f]*"
+    "|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,5}"
+)
 _BLOCKS = (
     "address blockquote br caption dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 hr "
     "li ol p section summary table tr ul"
@@ -38,3 +45,15 @@ def _without_tags(html: str) -> str:
     pieces = _TAG.split(html)
     pieces[1::2] = [_BREAKS.get(name, "") for name in pieces[1::2]]
     return "".join(pieces)
+
+
+def words_in(text: str) -> list[str]:
+    """Split plain text into words. In scripts without spaces, a few signs count as one."""
+    if not text.isascii():
+        text = pattern(_UNSPACED_WORD).sub(r" \g<0> ", text)
+    return text.split()
+
+
+def fair_length(text: str) -> int:
+    """Return about how many characters `text` would have in a script with spaces."""
+    return len(text) if text.isascii() else len(pattern(_UNSPACED_WORD).sub("a word", text))

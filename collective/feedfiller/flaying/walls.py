@@ -13,6 +13,7 @@ from stringzilla import contains
 from collective.feedfiller.flaying import wallwords
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.flaying.text import fair_length, words_in
 from collective.feedfiller.markup import parse
 
 # The most text that each kind of wall has. These also spare most articles a closer look.
@@ -69,11 +70,11 @@ class Verdict(NamedTuple):
 def judge(page: Page, text: str) -> Verdict:
     """Tell whether `page`, whose article reads `text`, is only a wall."""
     check = _WallCheck(page, text)
-    if len(text) <= _BOT_CHECK_CHARACTERS and check.is_bot_check():
+    if fair_length(text) <= _BOT_CHECK_CHARACTERS and check.is_bot_check():
         return Verdict("The site shows a bot check instead of the article.")
-    if len(text) <= _STUB_CHARACTERS and check.is_paywall_stub():
+    if fair_length(text) <= _STUB_CHARACTERS and check.is_paywall_stub():
         return Verdict("The site keeps the rest of the article behind a paywall or a login.")
-    if len(text) <= _CONSENT_CHARACTERS and check.is_cookie_wall():
+    if fair_length(text) <= _CONSENT_CHARACTERS and check.is_cookie_wall():
         return Verdict("The site shows a cookie wall instead of the article.")
     return Verdict(doubt=PAYWALL_NOTE if check.is_only_the_beginning() else "")
 
@@ -83,7 +84,7 @@ def is_paywalled(page: Page, text: str) -> bool:
     check = _WallCheck(page, text)
     if not (_is_for_subscribers(page) or check.may_end_in_a_notice):
         return False
-    is_stub = len(text) <= _STUB_CHARACTERS and check.is_paywall_stub()
+    is_stub = fair_length(text) <= _STUB_CHARACTERS and check.is_paywall_stub()
     return is_stub or check.is_only_the_beginning()
 
 
@@ -95,7 +96,7 @@ def is_cut_short(text: str) -> bool:
 
 def only_asks_for_scripts(text: str) -> bool:
     """Whether `text` is no more than the notice of a page that JavaScript would have filled."""
-    if len(text) > _LEAD_CHARACTERS:
+    if fair_length(text) > _LEAD_CHARACTERS:
         return False
     lines = _lines(text.splitlines())
     return _says(wallwords.ASKS_FOR_SCRIPTS, lines) and all(
@@ -139,7 +140,7 @@ class _WallCheck:
     @cached_property
     def ends_in_a_notice(self) -> bool:
         """A notice elsewhere may be a dialogue that the site holds ready on every page."""
-        if len(self._text) > _STUB_CHARACTERS and not self.may_end_in_a_notice:
+        if fair_length(self._text) > _STUB_CHARACTERS and not self.may_end_in_a_notice:
             return False
         return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
 
@@ -166,8 +167,7 @@ class _WallCheck:
         ):
             return True
         stated = pattern(_WORD_COUNT).search(self._page.source)
-        # Where spaces do not part the words, a word has about six bytes.
-        words = max(len(self._text.split()), len(self._text.encode()) // 6)
+        words = len(words_in(self._text))
         return stated is not None and int(stated[1]) > 2 * words
 
     @cached_property

@@ -15,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.joining import share_of_new
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.flaying.text import fair_length, plain_text
 from collective.feedfiller.flaying.walls import PAYWALL_NOTE, is_cut_short
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.sources.entry import Entry
@@ -55,7 +55,9 @@ def feed_may_win(article: Article, feed_body: str) -> bool:
     """Tell, without parsing, whether `choose_body` could prefer the feed's text."""
     needed = 0 if article.flayer == WholeBodyFlayer.name else _LONGER * len(article.text)
     # Markup only adds to a text's length.
-    return "body" not in article.named and len(feed_body) >= max(_FULL_TEXT_CHARACTERS, needed)
+    return "body" not in article.named and fair_length(feed_body) >= max(
+        _FULL_TEXT_CHARACTERS, needed
+    )
 
 
 def choose_body(article: Article, feed_body: str) -> Article:
@@ -70,12 +72,12 @@ def choose_body(article: Article, feed_body: str) -> Article:
 
 
 def _is_better(feed_text: str, article: Article) -> bool:
-    if len(feed_text) < _FULL_TEXT_CHARACTERS:
+    if fair_length(feed_text) < _FULL_TEXT_CHARACTERS:
         return False
     text, factor = article.text, _LONGER
     if article.flayer == WholeBodyFlayer.name:
         # The same story without the menus is better already.
-        prose = (line for line in text.splitlines() if len(line) > _MENU_LINE_CHARACTERS)
+        prose = (line for line in text.splitlines() if fair_length(line) > _MENU_LINE_CHARACTERS)
         text, factor = "\n".join(prose), 0.9
     # A text that tells something else may be a comment on the article, so it needs a wider lead.
     if share_of_new(text, [feed_text]) > 0.5:

@@ -6,13 +6,13 @@ from dataclasses import fields, is_dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.flayer import Flayer, is_flayer
 from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.flaying.rules.judgement import Norm
+from collective.feedfiller.flaying.rules.verification import TypicalLength
 from collective.feedfiller.packing import Form, Packing
 from collective.feedfiller.pipeline.results import Outcome
 
@@ -73,7 +73,7 @@ def _class(name: str, is_allowed: Callable[[type], bool]) -> Any:
 
 
 _PACKING = Packing(
-    *map(_record, (Article, Norm, Outcome, Response, Teaser)),
+    *map(_record, (Article, TypicalLength, Outcome, Response, Teaser)),
     Form(Definition, list, Definition._make),
     Form(Refusal, lambda refusal: [_name(refusal), str(refusal), vars(refusal)], _refusal),
 )

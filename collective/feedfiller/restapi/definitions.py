@@ -1,35 +1,34 @@
-"""A shelf through plone.restapi."""
+"""Rules and connectors through plone.restapi."""
 
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, Self
 
 from plone.protect.interfaces import IDisableCSRFProtection
 from plone.restapi.batching import HypermediaBatch
-from plone.restapi.deserializer import json_body
+from plone.restapi.deserializer import boolean_value, json_body
+from plone.restapi.interfaces import IExpandableElement
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound
 from zope.interface import alsoProvides, implementer
 from zope.publisher.interfaces import IPublishTraverse
 
-from collective.feedfiller.definitionstore.kind import Kind
-from collective.feedfiller.definitionstore.shelf import Entry, Shelf
-from collective.feedfiller.definitionstore.watch import Watch
+from collective.feedfiller.connecting import previews
+from collective.feedfiller.connecting.connectors import CONNECTORS
+from collective.feedfiller.connecting.ownfields import fields_of
+from collective.feedfiller.definitionstore.health import HealthLog
+from collective.feedfiller.definitionstore.store import DefinitionStore, Entry, InUse
+from collective.feedfiller.definitionstore.types import type_served_by
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.subprocesses import workshop
 
 
-def sent_text(request: Any) -> str:
-    is_json = request.getHeader("Content-Type", "").startswith("application/json")
-    if not (is_json and isinstance(text := json_body(request).get("text"), str)):
-        raise BadRequest('Send application/json, with the TOML as "text".')
-    return text
-
-
 @implementer(IPublishTraverse)
-class ShelfService(Service):
-    """Register it for GET, POST, PATCH and DELETE."""
+class _Service(Service):
+    """Calls the method that is named after the HTTP method, and answers a Refusal with 400."""
 
-    kind: Kind
+    # What follows the service's name in the path.
     wanted = ""
 
     def publishTraverse(self, request: Any, name: str) -> Self:
@@ -39,48 +38,74 @@ class ShelfService(Service):
         return self
 
     def reply(self) -> Any:
-        self.shelf = Shelf(self.kind)
-        method = self.request.method
-        if (
-            self.wanted or method in ("PATCH", "DELETE")
-        ) and self.wanted not in self.shelf.in_use():
-            raise NotFound(self.wanted)
-        if method == "GET":
-            return self._whole(self.wanted) if self.wanted else self._listing()
-        # As in all of plone.restapi. No other site's form can send DELETE, PATCH or JSON.
-        alsoProvides(self.request, IDisableCSRFProtection)
-        return self._delete() if method == "DELETE" else self._save()
-
-    def _save(self) -> Any:
-        text = sent_text(self.request)
+        if self.method != "GET":
+            # As in all of plone.restapi. No other site's form can send DELETE, PATCH or JSON.
+            alsoProvides(self.request, IDisableCSRFProtection)
         try:
-            definition = workshop.run(self.kind.read, text, self.wanted)
-            self.shelf.save(definition, replaces=self.wanted)
+            return getattr(self, f"_{self.method.lower()}")()
         except Refusal as refusal:
             raise BadRequest(str(refusal)) from None
-        whole = self._whole(definition.name)
-        if not self.wanted:
-            self.request.response.setStatus(201)
-            self.request.response.setHeader("Location", whole["@id"])
-        return whole
 
-    def _delete(self) -> Any:
-        if not self.shelf.is_local(self.wanted):
-            raise BadRequest("It comes from a subscription or an add-on, so it cannot be deleted.")
-        self.shelf.delete(self.wanted)
-        return self.reply_no_content()
+    @cached_property
+    def _store(self) -> DefinitionStore:
+        return DefinitionStore(type_served_by(self))
 
-    def _listing(self) -> dict[str, Any]:
-        batch = HypermediaBatch(self.request, sorted(self.shelf.in_use().values()))
+    def _sent_text(self) -> str:
+        is_json = self.request.getHeader("Content-Type", "").startswith("application/json")
+        if not (is_json and isinstance(text := json_body(self.request).get("text"), str)):
+            raise Refusal('Send application/json, with the TOML as "text".')
+        return text
+
+    def _created(self, answer: dict[str, Any], status: int) -> dict[str, Any]:
+        self.request.response.setStatus(status)
+        self.request.response.setHeader("Location", answer["@id"])
+        return answer
+
+
+class Definitions(_Service):
+    """@feedfiller-rules and @feedfiller-connectors: list, read, add, change and delete."""
+
+    def _get(self) -> dict[str, Any]:
+        if self.wanted:
+            return self._whole(self.wanted)
+        batch = HypermediaBatch(self.request, sorted(self._store.in_use().values()))
         listing = {"@id": batch.canonical_url, "items_total": batch.items_total}
         listing["items"] = list(map(self._summary, batch))
         return listing | ({"batching": batch.links} if batch.links else {})
 
+    def _post(self) -> dict[str, Any]:
+        return self._patch() if self.wanted else self._created(self._save(), 201)
+
+    def _patch(self) -> dict[str, Any]:
+        self._entry(self.wanted)
+        return self._save()
+
+    def _delete(self) -> Any:
+        self._entry(self.wanted)
+        if not self._store.is_local(self.wanted):
+            raise Refusal("It comes from a subscription or an add-on, so it cannot be deleted.")
+        try:
+            self._store.delete(self.wanted, boolean_value(self.request.form.get("force", False)))
+        except InUse as refusal:
+            raise Refusal(f"{refusal} Add ?force=1 to delete it all the same.") from None
+        return self.reply_no_content()
+
+    def _save(self) -> dict[str, Any]:
+        definition = workshop.run(self._store.type.read, self._sent_text(), self.wanted)
+        self._store.save(definition, replaces=self.wanted)
+        return self._whole(definition.name)
+
+    def _entry(self, name: str) -> Entry:
+        if (entry := self._store.in_use().get(name)) is None:
+            raise NotFound(name)
+        return entry
+
     def _summary(self, entry: Entry) -> dict[str, Any]:
-        name, health = entry.definition.name, Watch(self.kind).of(entry.definition)
+        type = self._store.type
+        health = HealthLog(type).of(entry.definition)
         return {
-            "@id": f"{self.context.absolute_url()}/@feedfiller-{self.kind.name}/{name}",
-            "name": name,
+            "@id": f"{self.context.absolute_url()}/@feedfiller-{type.name}/{health.name}",
+            "name": health.name,
             "serves": list(entry.definition.claims),
             "origin": entry.origin.name.lower(),
             "hits": health.hits,
@@ -89,9 +114,65 @@ class ShelfService(Service):
         }
 
     def _whole(self, name: str) -> dict[str, Any]:
-        entry = self.shelf.in_use()[name]
+        entry = self._entry(name)
         versions = [
             {"text": text, "saved": datetime.fromtimestamp(saved, UTC).isoformat(), "user": user}
-            for text, saved, user in self.shelf.versions(name)
+            for text, saved, user in self._store.versions(name)
         ]
         return self._summary(entry) | {"text": entry.definition.text, "versions": versions}
+
+
+class OwnDefinitions(_Service):
+    """All of a site's own at once, for `feedfiller rules sync`. A deleted one has an empty text."""
+
+    def _get(self) -> dict[str, Any]:
+        own = {name: text for name, text, _ in self._store.local()}
+        return {"texts": dict.fromkeys(self._store.deleted(), "") | own}
+
+    def _patch(self) -> dict[str, Any]:
+        store, changes = self._store, json_body(self.request)
+        texts, files = self._get()["texts"], {}
+        for name, change in changes.items():
+            match change:
+                case [str(old), str(new)] if old == texts.get(name, ""):
+                    if new:
+                        files[f"{name}.toml"] = new.encode(errors="replace")
+                    else:
+                        store.delete(name)
+                case [str(), str()]:
+                    raise Refusal(f"“{name}” has been changed meanwhile. Sync again.")
+                case _:
+                    raise Refusal("For each name, send a list of its old text and its new one.")
+        collection = workshop.run(store.type.collect, files, seconds=LIMITS.collection_seconds)
+        if strays := collection.definitions.keys() - changes.keys():
+            raise Refusal(f"“{min(strays)}” was sent under another name.")
+        store.save_all(collection, replace=True)
+        if collection.mistakes:
+            raise Refusal(" ".join(collection.faults()))
+        return self._get()
+
+
+class ConnectorPreviews(_Service):
+    """POST has the worker try a connector, and answers with the address to GET the result from."""
+
+    def _post(self) -> dict[str, Any]:
+        workshop.run(CONNECTORS.read, text := self._sent_text(), "preview")
+        self.wanted = previews.start(text=text)
+        return self._created(self._get(), 202)
+
+    def _get(self) -> dict[str, Any]:
+        if (preview := previews.find(self.wanted)) is None:
+            raise NotFound(self.wanted)
+        address = f"{self.context.absolute_url()}/@feedfiller-connector-previews/{self.wanted}"
+        return {"@id": address, "done": preview["result"] is not None, **(preview["result"] or {})}
+
+
+@implementer(IExpandableElement)
+class OwnFields:
+    """The fields that a connector gave an item. Always expanded, since that costs nothing."""
+
+    def __init__(self, context: Any, request: Any) -> None:
+        self.context = context
+
+    def __call__(self, expand: bool = False) -> dict[str, Any]:
+        return {"fields": fields_of(self.context)}

@@ -8,11 +8,13 @@ from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 
 from collective.feedfiller.browser.feeds import moment, subscriptions_of
-from collective.feedfiller.connecting.health import broken_connectors
+from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.content.statistics import DAYS, last_days
+from collective.feedfiller.definitionstore.health import HealthLog
+from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.subscriptions import Subscription
@@ -20,7 +22,7 @@ from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import failures, feeds_in_trouble
 from collective.feedfiller.search.selection import Selection, indexed
 from collective.feedfiller.settings import PREFIX, ISettings
-from collective.feedfiller.siterules.health import broken_rules
+from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
 from collective.feedfiller.worker.health import health
 from collective.feedfiller.worker.progress import Progress, progress_by_folder, progress_of
@@ -65,8 +67,9 @@ class SiteStatus(StatusService):
             "days": [day._asdict() for day in last_days(DAYS)],
             "failures": [group._asdict() for group in failures()],
             "feeds_in_trouble": list(map(_feed, feeds_in_trouble())),
-            "broken_rules": list(map(_broken, broken_rules())),
-            "broken_connectors": list(map(_broken, broken_connectors())),
+            "broken_rules": list(map(_broken, HealthLog(RULES).broken())),
+            "broken_connectors": list(map(_broken, HealthLog(CONNECTORS).broken())),
+            "failing_subscriptions": list(map(_broken, failing_subscriptions())),
             "disk": disk_use()._asdict(),
         }
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import cssselect
@@ -54,7 +55,9 @@ def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any
 @lru_cache(maxsize=1024)
 def around(source: str) -> etree.XPath | None:
     """For CSS that names one kind of element: its matches in and above a given HTML element."""
-    if not source.startswith("css:") or re.search(r">>|:|\|", expression := source[4:].strip()):
+    if not source.startswith("css:") or re.search(
+        r">>|:|\||tbody", expression := source[4:].strip()
+    ):
         return None
     parsed = (one.parsed_tree for one in cssselect.parse(expression))
     if any(isinstance(tree, cssselect.parser.CombinedSelector) for tree in parsed):
@@ -71,16 +74,36 @@ def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[A
 
 
 def _path(for_html: str, for_xml: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
-    in_html = _compiled(for_html, tuple(namespaces.items()))
+    in_html, names_tbody = _compiled(for_html, tuple(namespaces.items())), "tbody" in for_html
 
     def select(scope: Any) -> list[Any]:
         element = tree_of(scope)
         if isinstance(element, HtmlElement):
-            return _values(in_html(element))
+            found = _values(in_html(element))
+            return found or (_as_in_a_browser(in_html, element) if names_tbody else [])
         own = {prefix: uri for prefix, uri in element.nsmap.items() if prefix}
         return _values(_compiled(for_xml, tuple((own | namespaces).items()))(element))
 
     return select
+
+
+def _as_in_a_browser(path: etree.XPath, scope: HtmlElement) -> list[Any]:
+    """Browsers put bare rows in a tbody, so the selectors that they copy name one."""
+    tables = {}
+    for table in scope.xpath("descendant-or-self::table[tr]"):
+        for is_row, run in groupby(list(table), lambda child: child.tag == "tr"):
+            if is_row:
+                rows = list(run)
+                rows[0].addprevious(tbody := table.makeelement("tbody"))
+                tbody.extend(rows)
+                tables[tbody] = table
+    try:
+        return [tables.get(value, value) for value in _values(path(scope))]
+    finally:
+        for tbody in tables:
+            for row in list(tbody):
+                tbody.addprevious(row)
+            tables[tbody].remove(tbody)
 
 
 @lru_cache(maxsize=1024)

@@ -1,1 +1,1 @@
-"""The site rules of a Plone site: the flayers they give, their health, and learning them."""
+"""Site rules in a Plone site: their store, their health, and what the rule editor asks for."""

@@ -9,12 +9,12 @@ from zope.component import getUtility
 from zope.component.hooks import getSite
 from zope.interface import implementer
 
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.flaying.flayer import Flayer, as_flayer, name_of
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
 from collective.feedfiller.interfaces import IFlayerRegistry
 from collective.feedfiller.settings import setting
-from collective.feedfiller.siterules.rules import RULES, Norms, SiteFlayers, register_rules
+from collective.feedfiller.siterules.rules import RULES, SiteFlayers, TypicalLengths, register_rules
 from collective.feedfiller.urls import masked
 
 logger = logging.getLogger(__name__)
@@ -35,20 +35,20 @@ def site_flayers(*urls: str) -> SiteFlayers:
     answers = {url: _first(utility, url, own) for url in urls if url}
     # A persistent object belongs to the thread of its database connection.
     is_stored = getattr(utility, "_p_jar", None) is not None
-    return _Overridden(own.registry, own.norms, answers, None if is_stored else utility)
+    return _Overridden(own.registry, own.lengths, answers, None if is_stored else utility)
 
 
 def _own_flayers() -> SiteFlayers:
-    shelf, automatic = Shelf(RULES), setting("automatic_flayer")
-    state = shelf.revision, registry.changes, automatic
-    built = _built.get(shelf.site_path)
+    store, automatic = DefinitionStore(RULES), setting("automatic_flayer")
+    state = store.revision, registry.changes, automatic
+    built = _built.get(store.site_path)
     if built is None or built[0] != state:
         flayers = registry.copy()
         if not automatic:
             flayers.unregister("*", Rank.BUILT_IN)
-        register_rules(flayers, shelf.in_use())
-        built = _built[shelf.site_path] = state, flayers
-    return SiteFlayers(built[1], Norms())
+        register_rules(flayers, store.in_use())
+        built = _built[store.site_path] = state, flayers
+    return SiteFlayers(built[1], TypicalLengths())
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.paths import content_at, path_of
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.shelf import Shelf
-from collective.feedfiller.definitionstore.watch import Health, Use, Watch
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.health import HealthLog, Use
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.rules.flayer import PREFIX
-from collective.feedfiller.flaying.rules.judgement import fingerprint
+from collective.feedfiller.flaying.rules.verification import fingerprint
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.siterules.flayers import site_flayers
-from collective.feedfiller.siterules.rules import RULES, Norms
+from collective.feedfiller.siterules.rules import RULES, TypicalLengths
 
 # The usual length is written again only when it has changed by more than this share.
 _DRIFT = 0.2
@@ -25,46 +25,37 @@ _MOST_REPEATED = 20
 _DOUBTED = "collective.feedfiller.doubted"
 
 
-def broken_rules() -> list[Health]:
-    """Each has a `name`, a `problem` and the `url` of its proposed repair."""
-    return [replace(health, url=repair_url(health.name)) for health in Watch(RULES).broken()]
-
-
-def repair_url(name: str) -> str:
-    return RULES.url("repair", name=name)
-
-
 def item_filled(item: Any, event: Any) -> None:
+    """Count a hit for the rule that filled the item, and a miss for each that failed to."""
     if (article := event.article) is None:
         return
     for flayer, miss in article.misses:
         if rule := _rule_of(flayer):
-            Watch(RULES).record(rule, Use(path_of(item), f"It {miss}."))
+            HealthLog(RULES).record(rule, Use(path_of(item), f"It {miss}."))
     if rule := _rule_of(article.flayer):
         address = crc32((item.final_url or "").encode())
         hit = Use(path_of(item), facts=(len(article.text), fingerprint(article.text), address))
-        recent = Watch(RULES).record(rule, hit)
-        _update_norm(rule, hit, [use for use in recent if not use.problem])
+        recent = HealthLog(RULES).record(rule, hit)
+        _update_typical_length(rule, hit, [use for use in recent if not use.problem])
 
 
 def item_not_filled(item: Any, event: Any) -> None:
-    """A page that came whole and yet failed may have met a runaway pattern."""
+    """Count a miss if a page came whole and yet failed: it may have met a runaway pattern."""
     if item.fill_status == Status.FAILED and not item.next_try:
         page = next(rawpages.read(item), None)
         if page and (rule := site_flayers().rule_for(page.url)):
-            Watch(RULES).record(rule, Use(path_of(item), item.fill_reason))
+            HealthLog(RULES).record(rule, Use(path_of(item), item.fill_reason))
 
 
 def _rule_of(flayer_name: str) -> Definition | None:
     if not flayer_name.startswith(PREFIX):
         return None
-    entry = Shelf(RULES).in_use().get(flayer_name.removeprefix(PREFIX))
-    return entry.definition if entry else None
+    return DefinitionStore(RULES).get(flayer_name.removeprefix(PREFIX))
 
 
-def _update_norm(rule: Definition, hit: Use, hits: list[Use]) -> None:
-    norms = Norms()
-    before = after = norms.of(rule)
+def _update_typical_length(rule: Definition, hit: Use, hits: list[Use]) -> None:
+    lengths = TypicalLengths()
+    before = after = lengths.of(rule)
     usual = median_low(use.facts[0] for use in hits)
     if abs(usual - before.usual_length) > _DRIFT * before.usual_length:
         after = replace(after, usual_length=usual)
@@ -73,7 +64,7 @@ def _update_norm(rule: Definition, hit: Use, hits: list[Use]) -> None:
     if twins and text not in after.repeated:
         after = replace(after, repeated=(*after.repeated, text)[-_MOST_REPEATED:])
     if after != before:
-        norms.put(rule, after)
+        lengths.put(rule, after)
     if text in after.repeated:
         for use in [*twins, hit]:
             _look_again(content_at(use.subject), text)

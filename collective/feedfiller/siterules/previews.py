@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.editing import values_in, with_values
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
@@ -16,6 +16,7 @@ from collective.feedfiller.flaying.rules.body import body_parts, stripped, strip
 from collective.feedfiller.flaying.rules.format import FIELDS, define_rule, read_rule
 from collective.feedfiller.flaying.rules.learning import learn_body, repaired
 from collective.feedfiller.flaying.rules.samples import flayed_by, unmet
+from collective.feedfiller.flaying.text import words_in
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.values import is_element
 
@@ -72,7 +73,7 @@ def repair(rule: Definition, pages: Sequence[Page]) -> dict[str, Any]:
 def shown(article: Article) -> dict[str, Any]:
     return {
         "body": without_images(article.body),
-        "words": len(article.text.split()),
+        "words": len(words_in(article.text)),
         "title": article.title,
         "author": article.author,
         "date": article.published.strftime("%Y-%m-%d %H:%M") if article.published else "",

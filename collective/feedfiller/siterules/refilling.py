@@ -1,12 +1,12 @@
 """Refilling the items that a rule serves, from their stored pages and never from the network."""
 
 from collective.feedfiller.content.paths import path_of_brain
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import URGENT
-from collective.feedfiller.siterules.stored import items_from
+from collective.feedfiller.siterules.storedpages import items_from
 
 SERVED = "refill for a rule"
 # Only the items that the rule did not fill.

@@ -1,21 +1,20 @@
-"""The shelf of site rules, and the flayers that it gives."""
+"""A site's rules, and the flayers that they give."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.kind import Kind
-from collective.feedfiller.definitionstore.shelf import Entry, Origin, Shelf
-from collective.feedfiller.definitionstore.watch import version_of
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.store import DefinitionStore, Entry, Origin, version_of
+from collective.feedfiller.definitionstore.types import DefinitionType
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import define_rule
-from collective.feedfiller.flaying.rules.judgement import Norm
 from collective.feedfiller.flaying.rules.loading import collect_rules, register
+from collective.feedfiller.flaying.rules.verification import TypicalLength
 from collective.feedfiller.i18n import _
 
-RULES = Kind(
+RULES = DefinitionType(
     name="rules",
     title=_("Site rules"),
     description=_(
@@ -29,50 +28,61 @@ body = ["css:article .story", "css:main"]
 author = "css:.byline"
 strip = ["css:.related"]
 """,
+    repair_view="repair",
 )
 # A packaged rule is in the registry from the start.
 _RANKS = {Origin.LOCAL: Rank.LOCAL_RULE, Origin.SUBSCRIBED: Rank.SUBSCRIBED_RULE}
 
 
 def register_rules(registry: FlayerRegistry, entries: Mapping[str, Entry]) -> None:
+    """Register a flayer for each of a site's own and subscribed rules."""
     for origin, rank in _RANKS.items():
         register(
             registry, (one.definition for one in entries.values() if one.origin == origin), rank
         )
 
 
-class Norms:
+class TypicalLengths:
     """What each rule usually gives. It seldom changes, and holds nothing persistent."""
 
     def __init__(self) -> None:
-        self._rows: dict[str, tuple] = Shelf(RULES).read("notes", {}).get("norms", {})
+        self._rows: dict[str, tuple] = DefinitionStore(RULES).read("notes", {}).get("norms", {})
 
-    def of(self, definition: Definition) -> Norm:
+    def of(self, definition: Definition) -> TypicalLength:
+        """Return what the rule has usually given since its text was last changed."""
         version, *values = self._rows.get(definition.name, [None])
-        return Norm(*values) if version == version_of(definition) else Norm()
+        return TypicalLength(*values) if version == version_of(definition) else TypicalLength()
 
-    def put(self, definition: Definition, norm: Norm) -> None:
-        row = version_of(definition), norm.usual_length, norm.repeated
+    def put(self, definition: Definition, typical: TypicalLength) -> None:
+        """Store what the rule usually gives."""
+        row = version_of(definition), typical.usual_length, typical.repeated
         # A new dict, because other threads may be reading the old one.
-        self._rows = Shelf(RULES).store()["notes"]["norms"] = self._rows | {definition.name: row}
+        self._rows = DefinitionStore(RULES).data()["notes"]["norms"] = self._rows | {
+            definition.name: row
+        }
 
 
 @dataclass(frozen=True)
 class SiteFlayers:
-    """A registry whose rules know their norms."""
+    """A registry whose rules know their typical lengths."""
 
     registry: FlayerRegistry
-    norms: Norms
+    lengths: TypicalLengths
 
     def chain(self, url: str) -> list[Flayer]:
+        """Return the flayers for an address, in the order in which they are asked."""
         return [
-            replace(one, norm=self.norms.of(one.definition)) if type(one) is RuleFlayer else one
+            replace(one, typical=self.lengths.of(one.definition))
+            if type(one) is RuleFlayer
+            else one
             for one in self.registry.chain(url)
         ]
 
     def lookup(self, url: str) -> Flayer:
+        """Return the first flayer for an address."""
         return self.chain(url)[0]
 
     def rule_for(self, url: str) -> Definition | None:
+        """Return the rule that serves an address, if there is one."""
         rules = (one for one in self.registry.chain(url) if isinstance(one, RuleFlayer))
         return next((rule.definition for rule in rules), None)

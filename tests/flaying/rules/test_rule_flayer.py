@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from layouts import PLEA, new, old
 
-from collective.feedfiller.flaying.rules.judgement import Norm, fingerprint
+from collective.feedfiller.flaying.rules.verification import TypicalLength, fingerprint
 
 BODY = 'body = "css:.story-text"\n'
 
@@ -126,22 +126,22 @@ def test_after_a_miss_the_automatic_flayer_gets_the_whole_page(flay):
 
 
 @pytest.mark.parametrize(
-    ("html", "norm", "miss"),
+    ("html", "typical", "miss"),
     [
-        (new("piers", "Share this"), Norm(900), "gave far less text than it used to"),
-        (new("piers", "Share this"), Norm(), None),
-        (old("piers", count=1), Norm(5000), None),
+        (new("piers", "Share this"), TypicalLength(900), "gave far less text than it used to"),
+        (new("piers", "Share this"), TypicalLength(), None),
+        (old("piers", count=1), TypicalLength(5000), None),
         (
             new("piers", PLEA),
-            Norm(90, (fingerprint(PLEA),)),
+            TypicalLength(90, (fingerprint(PLEA),)),
             "gave the same text as for another item",
         ),
     ],
     ids=["shrunk", "no history", "a short story", "repeated"],
 )
-def test_a_match_that_cannot_be_the_article_is_a_miss(chain, html, norm, miss):
+def test_a_match_that_cannot_be_the_article_is_a_miss(chain, html, typical, miss):
     flayers = chain(BODY, html)
-    flayers.flayers[0] = replace(flayers.flayers[0], norm=norm)
+    flayers.flayers[0] = replace(flayers.flayers[0], typical=typical)
     article = flayers.article()
     assert dict(article.misses).get("rule:post") == miss
     assert article.flayer == ("automatic" if miss else "rule:post")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from layouts import RULE
 
-from collective.feedfiller.definitions.definitions import Mistake
+from collective.feedfiller.definitions import Mistake
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.flaying.rules.loading import collect_rules
 

@@ -6,11 +6,12 @@ import lxml.html
 from plone import api
 from publisher import rss, story
 from zope.component import getGlobalSiteManager
+from zope.interface.ro import ro
 from zope.publisher.interfaces.browser import IBrowserRequest
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.connecting.shelf import CONNECTORS
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.connecting.connectors import CONNECTORS
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.siterules.rules import RULES
 
 ROLES = ["Anonymous", "Member", "Editor", "Site Administrator", "Manager"]
@@ -76,10 +77,12 @@ ACCESS = {
         "GET @feedfiller-status": MANAGERS,
         "POST @feedfiller-retry": MANAGERS,
         **{
-            f"{method} @feedfiller-{shelf}": MANAGERS
-            for shelf in ("rules", "connectors")
+            f"{method} @feedfiller-{name}": MANAGERS
+            for name in ("rules", "connectors")
             for method in ("GET", "POST")
         },
+        "GET @feedfiller-own-connectors": MANAGERS,
+        "PATCH @feedfiller-own-connectors": MANAGERS,
         "GET @feedfiller-own-rules": MANAGERS,
         "PATCH @feedfiller-own-rules": MANAGERS,
         "POST @feedfiller-connector-previews": MANAGERS,
@@ -100,8 +103,8 @@ def is_let_in(response):
 def test_who_may_use_each_view_and_service(portal, room, collect, visit):
     places = {"site": portal, "folder": room.folder, "item": room.piers, "hidden": room.tides}
     places["collection"] = collect(("fill_status", "selection.any", ["filled"]))
-    Shelf(RULES).save(RULES.read('url = "post.example"\nbody = "css:main"\n'))
-    Shelf(RULES).published = Shelf(CONNECTORS).published = True
+    DefinitionStore(RULES).save(RULES.read('url = "post.example"\nbody = "css:main"\n'))
+    DefinitionStore(RULES).published = DefinitionStore(CONNECTORS).published = True
 
     def who(place, request):
         method, is_service, view = request.rpartition(" ")
@@ -115,7 +118,8 @@ def test_who_may_use_each_view_and_service(portal, room, collect, visit):
 def test_the_table_has_every_view_and_service(portal):
     ours = {
         adapter.name.rpartition("application_json_")[2]
-        for adapter in getGlobalSiteManager().registeredAdapters()
+        for registry in ro(getGlobalSiteManager())  # Each test layer stacks one.
+        for adapter in registry.registeredAdapters()
         if len(adapter.required) == 2 and hasattr(adapter.factory, "__ac_permissions__")
         if adapter.required[1].isOrExtends(IBrowserRequest) or "application_json" in adapter.name
         if "feedfiller" in str(adapter.info).partition(",")[0]

@@ -8,7 +8,7 @@ from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.statistics import last_days
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.search import diskuse
@@ -122,7 +122,9 @@ def test_disk_use(room, work, picture, monkeypatch):
 
 
 def test_the_panel_links_to_a_broken_rule(portal, add_folder, post, work, read):
-    Shelf(RULES).save(RULES.read('url = "127.0.0.1"\nbody = "css:.before-the-redesign"\n'))
+    DefinitionStore(RULES).save(
+        RULES.read('url = "127.0.0.1"\nbody = "css:.before-the-redesign"\n')
+    )
     add_folder(post("piers", "seals", "tides", "storms", "ferries", "nets"))
     work()
     [link] = read(portal, PANEL).cssselect("#feed-rules li a")

@@ -1,7 +1,7 @@
 import pytest
 
-from collective.feedfiller.connecting.shelf import CONNECTORS
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.connecting.connectors import CONNECTORS
+from collective.feedfiller.definitionstore.store import DefinitionStore
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def save(portal, publisher):
     def save(more="", name="post", items="css:li", path="/list"):
         text = f'name = "{name}"\nurl = "{publisher.url(path)}"\nitems = "{items}"\n'
         text += f'[fields]\nlink = "css:a"\ntitle = "css:a"\n{more}'
-        Shelf(CONNECTORS).save(CONNECTORS.read(text, ""), replaces=name)
+        DefinitionStore(CONNECTORS).save(CONNECTORS.read(text, ""), replaces=name)
         return f"connector:{name}"
 
     return save

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from publisher import story
 from waiting import wait_until
 
-from collective.feedfiller.connecting.shelf import definition_of
+from collective.feedfiller.connecting.connectors import definition_of
 
 SLOW = {"timeout": 60_000}
 

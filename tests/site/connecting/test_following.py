@@ -14,9 +14,9 @@ from zope.configuration.exceptions import ConfigurationError
 import collective.feedfiller
 from collective.feedfiller import api as filler
 from collective.feedfiller.connecting import handover
-from collective.feedfiller.connecting.health import broken_connectors
+from collective.feedfiller.connecting.connectors import CLASSES, CONNECTORS
 from collective.feedfiller.connecting.ownfields import fields_of
-from collective.feedfiller.connecting.shelf import CLASSES, CONNECTORS
+from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors import EventConnector
 from collective.feedfiller.sources.opml import read_opml
@@ -120,18 +120,18 @@ def test_a_broken_connector_is_flagged_and_a_mended_one_is_tried_at_once(
     publisher.serve("/list", status=503)
     for _ in range(3):
         filler.update(folder)
-    assert broken_connectors() == []
+    assert HealthLog(CONNECTORS).broken() == []
     publisher.serve("/list", '<p><a href="/seals">seals</a>')
     for _ in range(3):
         filler.update(folder)
-    [broken] = broken_connectors()
+    [broken] = HealthLog(CONNECTORS).broken()
     assert (broken.name, broken.problem) == ("post", "The connector finds no entries.")
-    assert broken.url.endswith("/@@feedfiller-connectors?name=post")
+    assert broken.url.endswith("/@@feedfiller-connector-builder?name=post")
     assert subscription().next_poll > time.time() + 3600
 
     save(items="css:p")
     work(lambda: len(folder.objectIds()) == 2)
-    assert broken_connectors() == []
+    assert HealthLog(CONNECTORS).broken() == []
 
 
 def test_saving_one_connector_polls_no_other(save, listing, add_folder):

@@ -6,8 +6,9 @@ from zipfile import ZipFile
 import pytest
 from plone import api
 
-from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.connecting.connectors import CONNECTORS, definition_of
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors.secrecy import holds_secret
 
@@ -53,7 +54,7 @@ def test_one_with_a_secret_is_exported_but_never_published(portal, save, visit):
 
     save(name="open")
     save(name="keyed", path="/list?api_key=abcdefgh")
-    Shelf(CONNECTORS).published = True
+    DefinitionStore(CONNECTORS).published = True
     assert names("@@feedfiller-published-connectors", role="Anonymous") == ["open.toml"]
     assert names("@@feedfiller-connectors?export=1") == ["keyed.toml", "open.toml"]
     assert "never published" in visit(portal, "@@feedfiller-connectors?name=keyed").text
@@ -78,6 +79,28 @@ def test_generic_setup_takes_them_along(save):
     save()
     before, setup = definition_of("post"), api.portal.get_tool("portal_setup")
     profile = setup.runExportStep("collective.feedfiller")["tarball"]
-    Shelf(CONNECTORS).delete("post")
+    DefinitionStore(CONNECTORS).delete("post")
     setup.runAllImportStepsFromProfile(None, purge_old=False, archive=profile)
     assert definition_of("post") == before
+
+
+def test_a_rename_carries_the_folders_along(portal, save, listing, add_folder, work, visit):
+    listing("piers")
+    folder = add_folder(f"Port: |{save()}", "connector:other")
+    work()
+    text = definition_of("post").text.replace('"post"', '"port"') + 'file = "css:b"'
+    listing("seals", "piers")
+    visit(portal, f"{SERVICE}/post", method="PATCH", rest=True, json={"text": text})
+    work()
+    assert list(folder.feeds) == ["Port: |connector:port", "connector:other"]
+    assert sorted(one.title for one in folder.objectValues()) == ["Port: piers", "Port: seals"]
+    assert len({origin_of(one).feed for one in folder.objectValues()}) == 1
+
+
+def test_a_delete_names_the_folders_that_follow_first(portal, save, add_folder, visit):
+    add_folder(save())
+    refused = visit(portal, f"{SERVICE}/post", method="DELETE", rest=True)
+    assert (refused.status_code, "/news" in refused.json()["message"]) == (400, True)
+    assert definition_of("post")
+    visit(portal, f"{SERVICE}/post?force=1", method="DELETE", rest=True)
+    assert definition_of("post") is None

@@ -15,13 +15,13 @@ from zope.annotation.interfaces import IAnnotations
 from zope.lifecycleevent import modified
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.connecting.ownfields import fields_of
-from collective.feedfiller.connecting.shelf import CONNECTORS
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.display import lead_image_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.statistics import last_days
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.exporting.moving import LEFT_BEHIND
 from collective.feedfiller.exporting.records import record_of
 from collective.feedfiller.queueing.desk import current_desk
@@ -125,12 +125,12 @@ def test_a_changed_export_brings_in_no_script(portal, item, move, visit):
 
 def test_rules_come_along_and_join_those_of_the_new_site(portal, move, visit):
     def add_rule(host):
-        Shelf(RULES).save(RULES.read(f'url = "{host}"\nbody = "css:main"\n'))
+        DefinitionStore(RULES).save(RULES.read(f'url = "{host}"\nbody = "css:main"\n'))
 
     add_rule("post.example")
     move(lambda path: add_rule("coast.example"))
-    assert sorted(Shelf(RULES).in_use()) == ["coast.example", "post.example"]
-    assert len(Shelf(RULES).versions("post.example")) == 1
+    assert sorted(DefinitionStore(RULES).in_use()) == ["coast.example", "post.example"]
+    assert len(DefinitionStore(RULES).versions("post.example")) == 1
     assert visit(portal, "@@feedfiller-rules").status_code == 200
 
 
@@ -144,7 +144,7 @@ def test_a_connector_goes_on_where_it_left_off(portal, add_folder, publisher, wo
         url = "{publish("piers")}"
         items = "css:li"
         fields = {{ link = "css:a", title = "css:a", file = "css:i" }}"""
-    Shelf(CONNECTORS).save(CONNECTORS.read(text))
+    DefinitionStore(CONNECTORS).save(CONNECTORS.read(text))
     add_folder("connector:board")
     work()
     publish("seals", "piers")

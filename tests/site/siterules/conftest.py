@@ -4,20 +4,20 @@ from plone.protect.authenticator import createToken
 from publisher import rss
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.siterules.rules import RULES
 
 
 @pytest.fixture
-def shelf(portal):
-    return Shelf(RULES)
+def store(portal):
+    return DefinitionStore(RULES)
 
 
 @pytest.fixture
-def save(shelf):
+def save(store):
     def save(text=RULE):
         rule = RULES.read(text, "")
-        shelf.save(rule, replaces=rule.name)
+        store.save(rule, replaces=rule.name)
         return rule
 
     return save

@@ -39,7 +39,7 @@ def serious_findings(page):
     return [node["html"] for one in serious for node in one["nodes"]]
 
 
-def test_a_good_rule_takes_four_clicks(publish, teach, page, shelf, work, publisher):
+def test_a_good_rule_takes_four_clicks(publish, teach, page, store, work, publisher):
     plea = f"<p>{PLEA}</p>"
     items = publish(piers=old("piers", plea), seals=old("seals", plea))
     requests = len(publisher.requests)
@@ -56,7 +56,7 @@ def test_a_good_rule_takes_four_clicks(publish, teach, page, shelf, work, publis
     work()
     expect(page.get_by_text("The items have been refilled.")).to_be_visible()
     assert (items[1].text.raw, items[1].author) == (paragraphs("seals"), "Ada Quay")
-    assert read_rule(shelf.local()[0].text).author == ("css:.pen",)
+    assert read_rule(store.local()[0].text).author == ("css:.pen",)
     assert len(publisher.requests) == requests
     page.get_by_role("button", name="All about seals").click()
     expect(page.locator("#body")).to_contain_text("seals week 6")
@@ -90,7 +90,7 @@ def test_a_click_on_one_of_a_row_of_boxes_takes_them_all(publish, teach, page):
     assert rule_in(page).body == ("css:.chunk",)
 
 
-def test_a_typed_mistake_is_named_and_not_saved(save, publish, teach, page, shelf):
+def test_a_typed_mistake_is_named_and_not_saved(save, publish, teach, page, store):
     rule = save()
     [item] = publish(piers=old("piers"))
     teach(item)
@@ -101,7 +101,7 @@ def test_a_typed_mistake_is_named_and_not_saved(save, publish, teach, page, shel
     settled(page)
     expect(page.locator("#mistake")).to_contain_text("date: “time” is not a usable selector")
     transaction.begin()
-    assert shelf.local() == [rule]
+    assert store.local() == [rule]
 
 
 def test_nothing_of_the_page_runs_or_loads(publish, teach, page, publisher, portal):

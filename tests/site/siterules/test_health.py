@@ -5,10 +5,9 @@ from html import unescape
 import pytest
 from layouts import PLEA, RULE, new, old, paragraphs
 
-from collective.feedfiller.definitionstore.watch import Watch
+from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
-from collective.feedfiller.siterules.health import broken_rules
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.subprocesses import workshop
 from collective.feedfiller.worker import network
@@ -30,14 +29,14 @@ def test_a_publisher_changes_its_layout(
 ):
     save()
     earlier = publish(piers=old("piers"), seals=old("seals"))
-    assert not broken_rules()
+    assert not HealthLog(RULES).broken()
 
     subjects = ["buoys", "nets", "tides"]
     later = publish(**{subject: new(subject, leftover) for subject in subjects})
     for subject, item in zip(subjects, later, strict=True):
         assert item.flayer == "automatic"
         assert paragraphs(subject) in item.text.raw
-    [broken] = broken_rules()
+    [broken] = HealthLog(RULES).broken()
     assert (broken.name, broken.problem, broken.hits, broken.misses) == ("post", problem, 2, 3)
     assert broken.url in visit(portal, "@@feedfiller-controlpanel").text
 
@@ -55,7 +54,7 @@ def test_a_publisher_changes_its_layout(
     ]
     assert [item._p_serial for item in earlier] == untouched
     assert len(publisher.requests) == requests
-    assert not broken_rules()
+    assert not HealthLog(RULES).broken()
 
 
 def test_a_short_story_a_reprint_and_an_odd_page_break_no_rule(save, publish):
@@ -63,7 +62,7 @@ def test_a_short_story_a_reprint_and_an_odd_page_break_no_rule(save, publish):
     publish(piers=old("piers"), seals=old("seals"))
     items = publish(brief=old("brief", count=1), reprint=old("piers"), video=new("video"))
     assert [item.flayer for item in items] == ["rule:post", "rule:post", "automatic"]
-    health = Watch(RULES).of(rule)
+    health = HealthLog(RULES).of(rule)
     assert (health.hits, health.misses, health.problem) == (4, 1, "")
 
 
@@ -97,6 +96,6 @@ def test_a_runaway_pattern_meets_the_time_limit(save, publish, act, monkeypatch)
     rule = save(RUNAWAY)
     [item] = publish(piers=old("piers"))
     assert "longer than the limit of 1 seconds" in item.fill_reason
-    assert Watch(RULES).of(rule).misses == 1
+    assert HealthLog(RULES).of(rule).misses == 1
     answer = act("preview", "@@feedfiller-teach", on=item, text=RUNAWAY).json()
     assert "longer than the limit" in answer["mistake"]

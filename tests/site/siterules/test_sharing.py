@@ -1,10 +1,13 @@
-from dataclasses import replace
+import time
+from types import SimpleNamespace
 
 import pytest
+import transaction
 from layouts import RULE
+from waiting import wait_until
 
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_in, zipped
-from collective.feedfiller.definitions.definitions import Definition
 from collective.feedfiller.definitionstore import subscriptions
 from collective.feedfiller.definitionstore.subscriptions import Subscriptions
 from collective.feedfiller.siterules.rules import RULES
@@ -35,11 +38,11 @@ def test_rules_are_private_until_published(save, act, visit, portal):
     assert download().status_code == 404
 
 
-def test_a_local_rule_wins_over_a_subscribed_one(subscription, flayers, save, shelf, act):
+def test_a_local_rule_wins_over_a_subscribed_one(subscription, flayers, save, store, act):
     assert flayers.lookup(URL).name == "rule:theirs"
     save()
     assert flayers.lookup(URL).name == "rule:post"
-    shelf.delete("post")
+    store.delete("post")
     act("unsubscribe", subscription=subscription().id)
     assert flayers.lookup(URL).name == "automatic"
 
@@ -68,8 +71,34 @@ def test_a_failed_download_keeps_the_last_good_set(
     assert "s3cret" not in visit(portal, "@@feedfiller-rules").text
 
 
-def test_the_worker_looks_again_after_some_hours(subscription, publisher, work, shelf):
-    assert not subscriptions.chore()
+def test_a_running_worker_downloads_again_after_six_hours(
+    subscription, publisher, worker, store, monkeypatch
+):
+    def let_pass(hours):
+        clock = SimpleNamespace(time=lambda: time.time() + hours * 3600)
+        monkeypatch.setattr(subscriptions, "time", clock)
+
     publisher.serve("/rules?key=s3cret", zipped([MAIL]))
-    Subscriptions(RULES)._put(replace(subscription(), checked=1))
-    work(lambda: list(shelf.in_use()) == ["mail"])
+    publisher.requests.clear()
+    let_pass(5.9)
+    assert not subscriptions.chore()
+    let_pass(6.1)
+    wait_until(lambda: transaction.begin() and list(store.in_use()) == ["mail"])
+    assert (publisher.hits("/rules?key=s3cret"), subscriptions.chore()) == (1, [])
+
+
+def test_a_failing_subscription_is_in_the_health_panel(act, publisher, work, visit, portal):
+    act("subscribe", address=publisher.url("/gone?key=s3cret"))
+    work()
+    panel = visit(portal, "@@feedfiller-controlpanel").text
+    [failing] = visit(portal, "@feedfiller-status", rest=True).json()["failing_subscriptions"]
+    assert "404" in failing["problem"] and failing["problem"] in panel
+    assert "s3cret" not in panel + str(failing)
+
+
+def test_a_refused_address_stays_in_its_field(act):
+    response = act("subscribe", address="ftp://post.example/rules")
+    assert (response.status_code, 'value="ftp://post.example/rules"' in response.text) == (
+        400,
+        True,
+    )

@@ -37,11 +37,11 @@ def sync(portal, tmp_path, capsys, monkeypatch):
     return sync
 
 
-def texts(shelf):
-    return {name: text for name, text, _ in shelf.local()}
+def texts(store):
+    return {name: text for name, text, _ in store.local()}
 
 
-def test_rules_go_both_ways(sync, save, shelf, tmp_path):
+def test_rules_go_both_ways(sync, save, store, tmp_path):
     save(rule("post.example"))
     sync("desk", {"mail.toml": rule("mail.example"), "tide.example.txt": "body: //main"})
     assert sync() == [
@@ -56,15 +56,15 @@ def test_rules_go_both_ways(sync, save, shelf, tmp_path):
     assert sync("desk") == ["received post.example.toml"]
 
     save(rule("post.example", body="b"))
-    shelf.delete("tide.example")
+    store.delete("tide.example")
     sync("desk", {"post.example.toml": rule("post.example", author="c"), "mail.toml": ""})
     sync(), sync("desk")
-    assert texts(shelf) == {"post.example": rule("post.example", "b", "c")}
+    assert texts(store) == {"post.example": rule("post.example", "b", "c")}
     assert [file.name for file in (tmp_path / "desk").glob("[!.]*")] == ["post.example.toml"]
 
 
 @pytest.mark.parametrize("side", ["desk", "site"])
-def test_a_conflict_loses_neither_side(sync, save, shelf, tmp_path, side):
+def test_a_conflict_loses_neither_side(sync, save, store, tmp_path, side):
     save(rule("post.example"))
     sync(), sync("desk")
     save(ours := rule("post.example", "ours"))
@@ -73,18 +73,18 @@ def test_a_conflict_loses_neither_side(sync, save, shelf, tmp_path, side):
     assert "Both sides changed it" in sync() == sync()
     kept = "".join(file.read_text() for file in (tmp_path / "site").glob("post*"))
     assert "css:ours" in kept and "css:theirs" in kept
-    assert texts(shelf) == {"post.example": ours}
+    assert texts(store) == {"post.example": ours}
     both = rule("post.example", "both")
     sync(files={"post.example.toml": both, "post.example.toml.conflict": ""})
-    assert texts(shelf) == {"post.example": both}
+    assert texts(store) == {"post.example": both}
 
 
-def test_neither_a_wrong_file_nor_an_emptied_site_deletes_a_rule(sync, save, shelf):
+def test_neither_a_wrong_file_nor_an_emptied_site_deletes_a_rule(sync, save, store):
     save(text := rule("post.example"))
     sync()
     assert "post.example.toml: " in sync(files={"post.example.toml": "body ="})
-    assert texts(shelf) == {"post.example": text}
-    shelf.store()["local"].clear(), shelf.store()["versions"].clear()
+    assert texts(store) == {"post.example": text}
+    store.data()["local"].clear(), store.data()["versions"].clear()
     assert sync(files={"post.example.toml": text}) == ["to the site post.example"]
 
 
@@ -98,9 +98,9 @@ def test_a_wrong_site_or_password_is_named(sync, monkeypatch):
     ("change", "cause"),
     [(["stale", ""], "changed meanwhile"), (["", "body ="], "not valid TOML"), ("", "a list")],
 )
-def test_a_change_is_all_or_nothing(portal, visit, save, shelf, change, cause):
+def test_a_change_is_all_or_nothing(portal, visit, save, store, change, cause):
     save(text := rule("post.example"))
     sent = {"post.example": [text, ""], "mail": change}
     response = visit(portal, "@feedfiller-own-rules", method="PATCH", rest=True, json=sent)
     assert (response.status_code, cause in response.json()["message"]) == (400, True)
-    assert texts(shelf) == {"post.example": text}
+    assert texts(store) == {"post.example": text}

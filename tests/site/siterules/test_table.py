@@ -1,3 +1,4 @@
+import lxml.html
 import pytest
 import transaction
 from layouts import RULE, old
@@ -8,6 +9,8 @@ from zope.configuration.exceptions import ConfigurationError
 
 import collective.feedfiller
 from collective.feedfiller import Flayer
+from collective.feedfiller.definitions.archives import zipped
+from collective.feedfiller.definitionstore.store import version_of
 from collective.feedfiller.flaying.registry import Rank, registry
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES
@@ -33,23 +36,23 @@ def test_a_saved_rule_is_used_at_once_and_a_deleted_one_no_more(act, publish, fl
         (OTHER.replace('"mail"', '"post"'), "name: “post” is taken."),
     ],
 )
-def test_a_bad_rule_is_refused_and_stays_in_the_form(act, save, shelf, text, message):
+def test_a_bad_rule_is_refused_and_stays_in_the_form(act, save, store, text, message):
     rule = save()
     response = act("save", new="1", text=text)
     assert response.status_code == 400
     assert message in response.text
     assert "css:main" in response.text
-    assert shelf.local() == [rule]
+    assert store.local() == [rule]
 
 
-def test_an_earlier_version_is_restored_even_after_a_deletion(act, save, shelf, visit, portal):
+def test_an_earlier_version_is_restored_even_after_a_deletion(act, save, store, visit, portal):
     first = save()
     save(RULE.replace(".related", ".more"))
     act("delete", name="post")
     assert "css:.more" in visit(portal, "@@feedfiller-rules?name=post").text
     act("restore", name="post", version="1")
-    assert shelf.local() == [first]
-    assert len(shelf.versions("post")) == 4
+    assert store.local() == [first]
+    assert len(store.versions("post")) == 4
 
 
 def test_the_rules_are_read_anew_only_when_they_have_changed(save):
@@ -74,15 +77,15 @@ def test_the_table_is_paged_and_searched(save, visit, portal):
     assert "mail54" not in found
 
 
-def test_an_export_is_imported_without_overwriting_unasked(act, save, shelf, visit, portal):
+def test_an_export_is_imported_without_overwriting_unasked(act, save, store, visit, portal):
     rules = sorted([save(), save(OTHER)])
     files = {"file": ("rules.zip", visit(portal, "@@feedfiller-rules?export=1").content)}
-    shelf.delete("mail")
+    store.delete("mail")
     changed = save(RULE.replace(".related", ".more"))
     assert "has its own “post”, which was kept" in act("import", files=files).text
-    assert shelf.local() == [rules[0], changed]
+    assert store.local() == [rules[0], changed]
     act("import", files=files, replace="on")
-    assert shelf.local() == rules
+    assert store.local() == rules
 
 
 def test_the_import_of_a_site_config_lists_what_it_left_out(act, flayers):
@@ -91,20 +94,20 @@ def test_the_import_of_a_site_config_lists_what_it_left_out(act, flayers):
     assert flayers.lookup(URL).name == "rule:127.0.0.1"
 
 
-def test_generic_setup(save, shelf, portal, tmp_path):
+def test_generic_setup(save, store, portal, tmp_path):
     rule, tool = save(), portal.portal_setup
     tool.getExportStep("collective.feedfiller")(DirectoryExportContext(tool, str(tmp_path)))
     assert (tmp_path / "feedfiller/rules/post.toml").read_text() == RULE
-    shelf.delete("post")
+    store.delete("post")
     tool.getImportStep("collective.feedfiller")(DirectoryImportContext(tool, str(tmp_path)))
-    assert shelf.local() == [rule]
+    assert store.local() == [rule]
 
 
-def test_rules_outlast_an_uninstall(save, shelf, portal):
+def test_rules_outlast_an_uninstall(save, store, portal):
     rule = save()
     applyProfile(portal, "collective.feedfiller:uninstall")
     applyProfile(portal, "collective.feedfiller:default")
-    assert shelf.local() == [rule]
+    assert store.local() == [rule]
 
 
 class TestZcml:
@@ -133,7 +136,7 @@ class TestZcml:
             load(RULE.replace("css:.related", "related"))
 
 
-def test_rest(visit, portal, shelf):
+def test_rest(visit, portal, store):
     def call(method, name="", **options):
         return visit(portal, f"@feedfiller-rules/{name}", method=method, rest=True, **options)
 
@@ -165,7 +168,7 @@ def test_only_managers_get_in(save, publish, visit, portal):
         assert response.status_code == 401
 
 
-def test_nothing_is_changed_without_the_form_token(save, shelf, publish, visit, portal):
+def test_nothing_is_changed_without_the_form_token(save, store, publish, visit, portal):
     rule = save()
     [item] = publish(piers=old("piers"))
     for content, view, action in [
@@ -176,4 +179,37 @@ def test_nothing_is_changed_without_the_form_token(save, shelf, publish, visit, 
     ]:
         data = {"action": action, "name": "post", "text": RULE + "# Changed"}
         assert visit(content, f"@@feedfiller-{view}", method="POST", data=data).status_code == 403
-    assert shelf.local() == [rule]
+    assert store.local() == [rule]
+
+
+@pytest.mark.parametrize(
+    "search", ["www.mail.example", "https://www.mail.example/news/2026/piers?x=1", "mail.example/a"]
+)
+def test_an_address_finds_the_rule_that_serves_it(save, visit, portal, search):
+    save(), save(OTHER)
+    found = visit(portal, "@@feedfiller-rules", params={"search": search}).text
+    assert ("?name=mail" in found, "?name=post" in found) == (True, False)
+
+
+def test_the_table_goes_on_to_its_next_page_after_an_import(act, visit, portal):
+    rules = [RULES.read(OTHER.replace("mail", f"mail{number:02}")) for number in range(60)]
+    table = lxml.html.fromstring(act("import", files={"file": ("rules.zip", zipped(rules))}).text)
+    [link] = table.xpath("//*[contains(@class, 'next')]/a/@href")
+    assert "mail55" in visit(portal, link.rpartition("/")[2]).text
+
+
+def test_an_empty_archive_says_why_nothing_was_imported(act):
+    response = act("import", files={"file": ("rules.zip", zipped([]))})
+    assert "rules.zip holds no file that ends in .toml" in response.text
+
+
+def test_a_stale_form_is_refused_and_shows_the_difference(act, save, store):
+    opened = version_of(save())
+    newer = save(RULE.replace(".related", ".theirs"))
+    response = act("save", name="post", opened=opened, text=RULE.replace(".related", ".hers"))
+    form = lxml.html.fromstring(response.text)
+    assert (response.status_code, store.local()) == (400, [newer])
+    assert form.xpath("//del/text() | //ins/text()") == ["css:.theirs", "css:.hers"]
+    [opened], [text] = form.xpath("//*[@name='opened']/@value"), form.xpath("//textarea/text()")
+    act("save", name="post", opened=opened, text=text)
+    assert ".hers" in store.get("post").text

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collective.feedfiller.definitions.definitions import Mistake
+from collective.feedfiller.definitions import Mistake
+from collective.feedfiller.sources.connectors.datefields import locale_of, read_date_field
 from collective.feedfiller.sources.connectors.description import read_connector
-from collective.feedfiller.sources.connectors.moments import locale_of, read_moment
 from collective.feedfiller.sources.connectors.templates import filled
 
 START = 'name = "post"\nurl = "https://post.example/"\n'
@@ -209,7 +209,7 @@ def test_a_runaway_pattern_meets_the_time_limit(crawl, publisher):
     ],
 )
 def test_dates_and_times(text, form, language, expected):
-    moment = read_moment(text, form, language, ZoneInfo("Europe/Berlin"), date(2026, 1, 2))
+    moment = read_date_field(text, form, language, ZoneInfo("Europe/Berlin"), date(2026, 1, 2))
     assert moment.isoformat(timespec="minutes") == expected
 
 
@@ -221,7 +221,7 @@ def test_a_date_is_read_back_in_its_language(day, language):
     locale = locale_of(language)
     month, weekday = locale.months["format"]["wide"], locale.days["format"]["wide"]
     text = f"{weekday[day.weekday()]}, {day.day} {month[day.month]} {day.year}"
-    assert read_moment(text, "%A, %d %B %Y", language, UTC, day).date() == day
+    assert read_date_field(text, "%A, %d %B %Y", language, UTC, day).date() == day
 
 
 def test_a_value_stays_in_its_place_in_an_address():
@@ -234,4 +234,4 @@ def test_a_value_stays_in_its_place_in_an_address():
 
 
 def test_a_month_in_turkish_capitals():
-    assert read_moment("3 KASIM 2026", "", "tr", UTC, date.min).date() == date(2026, 11, 3)
+    assert read_date_field("3 KASIM 2026", "", "tr", UTC, date.min).date() == date(2026, 11, 3)

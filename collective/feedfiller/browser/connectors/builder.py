@@ -7,10 +7,10 @@ from zExceptions import BadRequest, NotFound
 
 from collective.feedfiller.browser.actions import ScriptedView
 from collective.feedfiller.connecting import picking, previews, sampling
-from collective.feedfiller.connecting.shelf import CONNECTORS, definition_of
-from collective.feedfiller.definitions.definitions import name_from
+from collective.feedfiller.connecting.connectors import CLASSES, CONNECTORS, definition_of
+from collective.feedfiller.definitions import name_from
 from collective.feedfiller.definitions.editing import with_values
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.i18n import _
@@ -30,6 +30,11 @@ TOOLS = {
 
 class Builder(ScriptedView):
     tools = list(TOOLS.items())
+
+    def __call__(self) -> str:
+        if definition_of(name := self.field("name")) in CLASSES:  # A class has no text to edit.
+            return self.request.response.redirect(CONNECTORS.url(name=name))
+        return super().__call__()
 
     def text(self) -> str:
         if not self.field("name"):
@@ -75,7 +80,7 @@ class Builder(ScriptedView):
     def do_save(self) -> dict[str, Any]:
         name = self.field("name")
         definition = workshop.run(CONNECTORS.read, self.field("text"), name)
-        Shelf(CONNECTORS).save(definition, replaces=name)
+        DefinitionStore(CONNECTORS).save(definition, replaces=name)
         return {"name": definition.name, "line": str(NamedConnector(definition.name))}
 
     def _state(self, text: str) -> dict[str, Any]:
@@ -90,4 +95,4 @@ class Builder(ScriptedView):
 
     def _free_name(self, url: str) -> str:
         name = name_from((urlsplit(url).hostname or "").removeprefix("www.")) or "connector"
-        return Shelf(CONNECTORS).free_name(name)
+        return DefinitionStore(CONNECTORS).free_name(name)

@@ -9,13 +9,15 @@ from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, Reg
 from plone.base.utils import human_readable_size
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.connecting.health import broken_connectors
+from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.statistics import DAYS, Day, last_days
+from collective.feedfiller.definitionstore.health import HealthLog
+from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.i18n import _
 from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import INDEX, Failure, failures, feeds_in_trouble
 from collective.feedfiller.settings import PREFIX, ISettings
-from collective.feedfiller.siterules.health import broken_rules
+from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
 
 # Of each table, until `?all=1` asks for the rest.
@@ -54,4 +56,8 @@ class ControlPanel(ControlPanelFormWrapper):
         return rows if "all" in self.request.form else rows[:ROWS]
 
     def broken(self) -> list[Any]:
-        return [*broken_rules(), *broken_connectors()]
+        return [
+            *HealthLog(RULES).broken(),
+            *HealthLog(CONNECTORS).broken(),
+            *failing_subscriptions(),
+        ]

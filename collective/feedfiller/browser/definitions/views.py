@@ -1,5 +1,6 @@
-"""A shelf's pages: the table, one definition, and the address at which it is published."""
+"""The pages that rules and connectors share: the table, one definition, and the published set."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,17 @@ from ZPublisher.HTTPResponse import make_content_disposition
 from collective.feedfiller.browser.actions import ActionView
 from collective.feedfiller.browser.batching import batch_of
 from collective.feedfiller.definitions.archives import collect_in, zipped
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.kind import Kind
-from collective.feedfiller.definitionstore.shelf import Entry, Origin, Shelf, Version
+from collective.feedfiller.definitionstore.health import Health, HealthLog
+from collective.feedfiller.definitionstore.store import (
+    DefinitionStore,
+    EditConflict,
+    Entry,
+    Origin,
+    Version,
+    version_of,
+)
 from collective.feedfiller.definitionstore.subscriptions import Subscriptions
-from collective.feedfiller.definitionstore.watch import Health, Watch
+from collective.feedfiller.definitionstore.types import type_served_by
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -33,20 +40,30 @@ ORIGINS = {
 }
 
 
-class ShelfPage(ActionView):
-    """The table; with `?name=` one definition; and with `?new=1` the form for another."""
+class DefinitionView(ActionView):
+    """The base of all pages about definitions."""
 
-    kind: Kind
+    # Shows `differences` field by field.
+    differences = ViewPageTemplateFile("templates/differences.pt")
+
+
+class DefinitionsPage(DefinitionView):
+    """The table; with `?name=` one definition; and with `?new=1` the form for another.
+
+    Each `do_` method returns the address to go to, or None to show this page.
+    """
+
     table = ViewPageTemplateFile("templates/table.pt")
     single = ViewPageTemplateFile("templates/definition.pt")
-    mistake = ""
-    remarks: tuple[str, ...] = ()
+    refusal: Refusal | None = None
 
     def __call__(self) -> Any:
         self.request.set("disable_border", True)
-        self.shelf, self.subscriptions = Shelf(self.kind), Subscriptions(self.kind)
-        self.wanted = self.field("name")
-        if self.wanted and not (self.entry or self.versions):
+        self.type, self.wanted = type_served_by(self), self.field("name")
+        self.store, self.subscriptions = DefinitionStore(self.type), Subscriptions(self.type)
+        self.log, self.definition = HealthLog(self.type), self.store.get(self.wanted)
+        self.remarks: tuple[str, ...] = ()
+        if self.wanted and not (self.definition or self.versions):
             raise NotFound(self.wanted)
         if self.field("export"):
             return self._export()
@@ -55,39 +72,36 @@ class ShelfPage(ActionView):
                 if (address := self.act()) is not None:
                     return self.request.response.redirect(address)
             except Refusal as refusal:
-                self.mistake = str(refusal)
+                self.refusal = refusal
                 self.request.response.setStatus(400)
         return self.single() if self.wanted or self.field("new") else self.table()
 
-    # What a kind may add.
-
-    def repair_url(self, name: str) -> str:
-        """Where a broken definition is mended."""
-        return self.kind.url(name=name)
-
     def links(self) -> list[tuple[str, str]]:
-        """The label and address of more buttons, for the table or for the `entry` in view."""
+        """Return the label and address of more buttons, for the table or the one in view."""
         return []
 
     def misses(self) -> list[tuple[Any, str]]:
-        """Content on which the `entry` in view has missed of late, each with how."""
+        """Return the content on which the definition in view has lately missed, each with how."""
         return []
 
     def notes(self) -> list[str]:
-        """More to say of the `entry` in view."""
+        """Return more sentences about the definition in view."""
         return []
 
-    # Each action gives the address to go to, or None to show this page.
+    def found(self, search: str) -> list[Entry]:
+        """Return the definitions that have `search` in their name, or in what they serve."""
+        words = search.lower().rpartition("://")[2].removeprefix("www.").rstrip("/")
+        return [entry for entry in self.store.in_use().values() if words in _searched(entry)]
 
     def do_save(self) -> str:
-        return self._save(self.field("text"))
+        return self._save(self.field("text"), self.field("opened"))
 
     def do_restore(self) -> str:
         texts = {str(number): version.text for number, version in self.versions}
         return self._save(texts.get(self.field("version"), ""))
 
     def do_delete(self) -> str:
-        self.shelf.delete(self.wanted)
+        self.store.delete(self.wanted, force=bool(self.field("force")))
         return self._done(_("Deleted. You can restore it from the list of deleted ones."))
 
     def do_import(self) -> None:
@@ -96,17 +110,19 @@ class ShelfPage(ActionView):
             raise Refusal("Choose a file to import.")
         content, name = upload.read(LIMITS.collection_bytes + 1), Path(upload.filename).name
         collection = workshop.run(
-            collect_in, content, name, self.kind.collect, seconds=LIMITS.collection_seconds
+            collect_in, content, name, self.type.collect, seconds=LIMITS.collection_seconds
         )
-        counts = {"taken": self.shelf.take(collection, replace=bool(self.field("replace")))}
+        if not collection.file_count:
+            raise Refusal(f"Nothing was imported, because {name} holds no file that ends in .toml.")
+        counts = {"taken": self.store.save_all(collection, replace=bool(self.field("replace")))}
         counts["refused"] = len(collection.mistakes)
         self.remarks = collection.remarks()
         message = _("Imported: ${taken}. Refused: ${refused}.", mapping=counts)
         api.portal.show_message(message, self.request, "warning" if counts["refused"] else "info")
 
     def do_publish(self) -> str:
-        self.shelf.published = bool(self.field("published"))
-        return self._done(_("Published.") if self.shelf.published else _("No longer published."))
+        self.store.published = bool(self.field("published"))
+        return self._done(_("Published.") if self.store.published else _("No longer published."))
 
     def do_subscribe(self) -> str:
         self.subscriptions.add(self.field("address"))
@@ -120,78 +136,78 @@ class ShelfPage(ActionView):
         self.subscriptions.refresh()
         return self._done(_("The download starts in a moment."))
 
-    # For the templates.
-
     @cached_property
-    def entry(self) -> Entry | None:
-        return self.shelf.in_use().get(self.wanted)
+    def health(self) -> Health:
+        """The health of the definition in view."""
+        return self.log.of(self.definition) if self.definition else Health(self.wanted, "")
 
     @cached_property
     def versions(self) -> list[tuple[int, Version]]:
-        """Newest first, each with its number."""
-        return list(enumerate(self.shelf.versions(self.wanted), 1))[::-1]
+        """The versions of the definition in view, newest first, each with its number."""
+        return list(enumerate(self.store.versions(self.wanted), 1))[::-1]
 
     def text(self) -> str:
-        start = self.kind.example if not self.wanted else ""
-        return self.field("text") or (self.entry.definition.text if self.entry else start)
+        """Return what the form starts with. After a refusal, that is what was sent."""
+        start = self.type.example if not self.wanted else ""
+        return self.field("text") or (self.definition.text if self.definition else start)
+
+    def opened(self) -> str:
+        """Return the version that a save from this form may overwrite."""
+        if not self.wanted:
+            return ""
+        is_seen = isinstance(self.refusal, EditConflict) or not self.field("opened")
+        return str(version_of(self.definition)) if is_seen else self.field("opened")
 
     def batch(self) -> Batch:
-        words = self.field("search").strip().lower()
-        found = [
-            entry
-            for entry in self.shelf.in_use().values()
-            if words in " ".join([entry.definition.name, *entry.definition.claims]).lower()
-        ]
+        """Return one page of the table."""
+        found = self.found(self.field("search").strip())
         found.sort(key=lambda entry: (entry.origin, entry.definition.name))
         return batch_of(found, PAGE_SIZE, self.request)
 
-    def health(self, entry: Entry) -> Health:
-        return Watch(self.kind).of(entry.definition)
-
-    def broken(self) -> list[Health]:
-        return Watch(self.kind).broken()
-
     def origin(self, entry: Entry) -> str:
+        """Return where a definition comes from, in words."""
         return ORIGINS[entry.origin]
 
     def when(self, moment: float) -> str:
+        """Return a timestamp as the user writes dates."""
         return api.portal.get_localized_time(DateTime(moment), long_format=True)
 
-    def _save(self, text: str) -> str:
-        definition = workshop.run(self.kind.read, text, self.wanted)
-        self.shelf.save(definition, replaces=self.wanted)
+    def _save(self, text: str, version: str = "") -> str:
+        definition = workshop.run(self.type.read, text, self.wanted)
+        self.store.save(definition, self.wanted, version)
         return self._done(_("Saved. It is in use from now on."), name=definition.name)
 
     def _done(self, message: str, **query: str) -> str:
         api.portal.show_message(message, self.request)
-        return self.kind.url(**query)
+        return self.type.url(**query)
 
     def _export(self) -> bytes:
-        if self.entry:
+        if self.definition:
             _attach(self.request, f"{self.wanted}.toml", "application/toml; charset=utf-8")
-            return self.entry.definition.text.encode()
-        _attach(self.request, f"{self.kind.name}.zip", "application/zip")
-        return zipped(self.shelf.local())
+            return self.definition.text.encode()
+        _attach(self.request, f"{self.type.name}.zip", "application/zip")
+        return zipped(self.store.local())
 
 
 class Published(BrowserView):
     """The site's own definitions, for anyone, if a manager has published them."""
 
-    kind: Kind
-
     def __call__(self) -> bytes:
-        shelf, response = Shelf(self.kind), self.request.response
-        if not shelf.published:
+        store, response = DefinitionStore(type_served_by(self)), self.request.response
+        if not store.published:
             raise NotFound("This site does not publish these.")
-        response.setHeader("ETag", etag := f'"{shelf.revision}"')
+        response.setHeader("ETag", etag := f'"{store.revision}"')
         if self.request.getHeader("If-None-Match") == etag:
             response.setStatus(304)
             return b""
-        _attach(self.request, f"{self.kind.name}.zip", "application/zip")
-        return zipped(filter(self.is_public, shelf.local()))
+        _attach(self.request, f"{store.type.name}.zip", "application/zip")
+        return zipped(filter(store.type.is_public, store.local()))
 
-    def is_public(self, definition: Definition) -> bool:
-        return True
+
+def _searched(entry: Entry) -> str:
+    """A connector claims no address, so its address is looked for in its text."""
+    name, text, claims = entry.definition
+    return " ".join([name, *(claims or re.findall(r"://([^\s'\"]+)", text))]).lower()
 
 
 def _attach(request: Any, name: str, content_type: str) -> None:

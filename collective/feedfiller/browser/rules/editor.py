@@ -9,16 +9,16 @@ from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest
 
 from collective.feedfiller.browser.actions import ScriptedView
-from collective.feedfiller.definitions.definitions import name_from
+from collective.feedfiller.definitions import name_from
 from collective.feedfiller.definitions.editing import with_values
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import FIELDS
 from collective.feedfiller.flaying.rules.learning import host_pattern
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.siterules import picking, previews, stored
+from collective.feedfiller.siterules import picking, previews, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.subprocesses import workshop
@@ -40,7 +40,7 @@ class Editor(ScriptedView):
 
     @cached_property
     def page(self) -> Page | None:
-        return stored.page_of(self.context)
+        return storedpages.page_of(self.context)
 
     @cached_property
     def host(self) -> str:
@@ -51,7 +51,7 @@ class Editor(ScriptedView):
         rule = flayers.rule_for(page.url)
         others = (
             (item, other)
-            for item, other in stored.latest_with_pages(rule.claims if rule else [self.host])
+            for item, other in storedpages.latest_with_pages(rule.claims if rule else [self.host])
             if other.url != page.url and flayers.rule_for(other.url) == rule
         )
         chosen = list(islice(others, OTHER_PAGES))
@@ -84,9 +84,13 @@ class Editor(ScriptedView):
     def do_save(self) -> dict[str, Any]:
         name = self.field("name")
         rule = workshop.run(RULES.read, self.field("text"), name)
-        Shelf(RULES).save(rule, replaces=name)
+        DefinitionStore(RULES).save(rule, replaces=name)
         page = RULES.url("refill", name=rule.name)
-        return {"name": rule.name, "items": len(stored.items_from(rule.claims)), "refill": page}
+        return {
+            "name": rule.name,
+            "items": len(storedpages.items_from(rule.claims)),
+            "refill": page,
+        }
 
     def _page(self) -> Page:
         if self.page is None:
@@ -100,5 +104,5 @@ class Editor(ScriptedView):
             raise BadRequest(f"{key} must be a list in JSON.") from None
 
     def _new_rule(self) -> str:
-        name = Shelf(RULES).free_name(name_from(self.host))
+        name = DefinitionStore(RULES).free_name(name_from(self.host))
         return with_values("", {"name": [name], "url": [self.host]})

@@ -1,6 +1,7 @@
 """The rules' table, the refilling of a rule's items, and the repair of a broken rule."""
 
 import json
+from contextlib import suppress
 from difflib import ndiff
 from functools import cached_property
 from typing import Any
@@ -8,72 +9,57 @@ from typing import Any
 from plone import api
 from zExceptions import NotFound
 
-from collective.feedfiller.browser.actions import ActionView
-from collective.feedfiller.browser.definitions.views import Published, ShelfPage
+from collective.feedfiller.browser.definitions.views import DefinitionsPage, DefinitionView
 from collective.feedfiller.content.paths import content_at
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.shelf import Shelf
-from collective.feedfiller.definitionstore.watch import Health, Watch
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.health import Health, HealthLog
+from collective.feedfiller.definitionstore.store import DefinitionStore, Entry
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.restapi.definitions import ShelfService
-from collective.feedfiller.restapi.owndefinitions import OwnService
-from collective.feedfiller.siterules import previews, refilling, stored
+from collective.feedfiller.siterules import previews, refilling, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
-from collective.feedfiller.siterules.health import repair_url
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.sources.lines import feed_address
 from collective.feedfiller.subprocesses import workshop
 
 REPAIR_PAGES = 5
 
 
-class RulesPage(ShelfPage):
-    kind = RULES
+class RulesPage(DefinitionsPage):
+    """Adds the editor's buttons, a rule's missed items, and finding a rule by an address."""
 
-    def repair_url(self, name: str) -> str:
-        return repair_url(name)
+    def found(self, search: str) -> list[Entry]:
+        with suppress(ValueError):
+            if rule := site_flayers().rule_for(feed_address(search)):
+                return list(dict.fromkeys([self.store.in_use()[rule.name], *super().found(search)]))
+        return super().found(search)
 
     def misses(self) -> list[tuple[Any, str]]:
-        missed = self.health(self.entry).missed if self.entry else []
-        found = ((content_at(use.subject), use.problem) for use in reversed(missed))
+        found = ((content_at(use.subject), use.problem) for use in reversed(self.health.missed))
         return [(item, problem) for item, problem in found if item is not None]
 
     def links(self) -> list[tuple[str, str]]:
-        if not self.entry:
-            return []
-        rule, flayers = self.entry.definition, site_flayers()
-        for item, page in stored.latest_with_pages(rule.claims):
+        rule, flayers = self.definition, site_flayers()
+        for item, page in storedpages.latest_with_pages(rule.claims) if rule else ():
             if flayers.rule_for(page.url) == rule:
                 return [
                     (_("Open in the editor"), f"{item.absolute_url()}/@@feedfiller-teach"),
-                    (_("Refill its items"), RULES.url("refill", name=rule.name)),
+                    (_("Refill its items"), RULES.url("refill", name=self.wanted)),
                 ]
         return []
 
 
-class PublishedRules(Published):
-    kind = RULES
-
-
-class RulesService(ShelfService):
-    kind = RULES
-
-
-class OwnRulesService(OwnService):
-    kind = RULES
-
-
-class RuleView(ActionView):
+class RuleView(DefinitionView):
     """About the rule that `?name=` names."""
 
-    kind = RULES
+    type = RULES
 
     @cached_property
     def rule(self) -> Definition:
-        if (entry := Shelf(RULES).in_use().get(self.field("name"))) is None:
+        if (rule := DefinitionStore(RULES).get(self.field("name"))) is None:
             raise NotFound(self.field("name"))
-        return entry.definition
+        return rule
 
     def __call__(self) -> Any:
         self.request.set("disable_border", True)
@@ -84,7 +70,7 @@ class Refill(RuleView):
     """Its actions answer in JSON, for static/refill.js."""
 
     def count(self) -> int:
-        return len(stored.items_from(self.rule.claims))
+        return len(storedpages.items_from(self.rule.claims))
 
     def left(self) -> int:
         return refilling.left(self.rule.name)
@@ -107,13 +93,13 @@ class Repair(RuleView):
 
     @cached_property
     def health(self) -> Health:
-        return Watch(RULES).of(self.rule)
+        return HealthLog(RULES).of(self.rule)
 
     @cached_property
     def missed(self) -> list[tuple[Any, Any]]:
         """The latest items on which the rule missed, each with its page."""
         items = (content_at(use.subject) for use in self.health.missed[::-1][:REPAIR_PAGES])
-        return [(item, page) for item in items if (page := stored.page_of(item))]
+        return [(item, page) for item in items if (page := storedpages.page_of(item))]
 
     @cached_property
     def proposal(self) -> dict[str, Any] | None:
@@ -134,10 +120,10 @@ class Repair(RuleView):
     def do_accept(self) -> Any:
         try:
             rule = workshop.run(RULES.read, self.field("text"), self.rule.name)
-            Shelf(RULES).save(rule, replaces=self.rule.name)
+            DefinitionStore(RULES).save(rule, replaces=self.rule.name)
         except Refusal as refusal:
             api.portal.show_message(str(refusal), self.request, "error")
-            return self.request.response.redirect(repair_url(self.rule.name))
+            return self.request.response.redirect(self.health.url)
         refilling.start(rule, refilling.MISSED)
         api.portal.show_message(_("The rule is repaired."), self.request)
         return self.request.response.redirect(RULES.url("refill", name=rule.name, started=1))

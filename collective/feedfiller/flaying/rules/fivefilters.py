@@ -7,7 +7,7 @@ from typing import Any
 import tomli_w
 from cssselect import GenericTranslator
 
-from collective.feedfiller.definitions.definitions import name_from, tidy
+from collective.feedfiller.definitions import name_from, tidy
 from collective.feedfiller.selectors import SelectorError, selector
 
 _SELECTORS = {

@@ -8,11 +8,11 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from collective.feedfiller.dates import read_date, writes_day_first
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.rules import judgement
+from collective.feedfiller.flaying.rules import verification
 from collective.feedfiller.flaying.rules.body import cut, strip, trim
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
@@ -29,7 +29,7 @@ class RuleFlayer(Flayer):
     """Holds only text, so it is cheap to make and to send. It is read when it first flays."""
 
     definition: Definition
-    norm: judgement.Norm = judgement.Norm()  # noqa: RUF009 - it is frozen.
+    typical: verification.TypicalLength = verification.TypicalLength()  # noqa: RUF009 - it is frozen.
 
     @property
     def name(self) -> str:
@@ -86,13 +86,13 @@ class RuleFlayer(Flayer):
             body = AutomaticFlayer().body(edited)
         if body is not None:
             trim(rule, body)
-            return judgement.second_opinion(page, body) if rule.verify == "text" else body
+            return verification.second_opinion(page, body) if rule.verify == "text" else body
         return None
 
     def objection(self, page: Page, body: str) -> str:
-        if self.rule.verify == "length" and (doubt := judgement.length_objection(page, body)):
+        if self.rule.verify == "length" and (doubt := verification.length_objection(page, body)):
             return doubt
-        return judgement.objection(self.norm, page, body)
+        return verification.objection(self.typical, page, body)
 
     def prepared(self, page: Page) -> tuple[Page, Document]:
         """The page after the rule's replacements. It is kept on the page, and ends with it."""

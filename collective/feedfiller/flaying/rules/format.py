@@ -7,11 +7,11 @@ from datetime import date as Day
 from functools import lru_cache, partial
 from typing import Any
 
-from collective.feedfiller.definitions import keys
-from collective.feedfiller.definitions.definitions import (
+from collective.feedfiller.definitions import (
     Definition,
     Mistake,
     checked_name,
+    keys,
     name_from,
     parse_toml,
     tidy,

@@ -6,15 +6,15 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.definitions.definitions import name_from
+from collective.feedfiller.definitions import name_from
 from collective.feedfiller.definitions.editing import with_values
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
 from collective.feedfiller.flaying.rules.blocks import blocks
 from collective.feedfiller.flaying.rules.body import body_parts, cut, stripped
+from collective.feedfiller.flaying.rules.examples import Example, different_stories, repeated_texts
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
-from collective.feedfiller.flaying.rules.lessons import Lesson, different_stories, repeated_texts
 from collective.feedfiller.markup import HEADINGS
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
@@ -65,65 +65,65 @@ def host_pattern(url: str) -> str:
 
 def learn_body(pages: Sequence[Page]) -> dict[str, list[str]]:
     """The values of `body`, `strip` and `strip_text`."""
-    lessons = different_stories(pages)
-    repeated = repeated_texts(lessons)
-    for lesson in lessons:
-        lesson.weigh(repeated)
-    lessons = [lesson for lesson in lessons if lesson.wanted[lesson.tree]]
-    if not lessons:
+    examples = different_stories(pages)
+    repeated = repeated_texts(examples)
+    for example in examples:
+        example.weigh(repeated)
+    examples = [example for example in examples if example.wanted[example.tree]]
+    if not examples:
         raise Refusal("No article was found to learn from.")
-    bodies = _bodies(lessons)
-    parts = {lesson: _first_match(bodies, lesson) for lesson in lessons}
+    bodies = _bodies(examples)
+    parts = {example: _first_match(bodies, example) for example in examples}
     strips = _strips(parts)
-    pleas = dict.fromkeys(_pleas(Rule(body=tuple(bodies), strip=tuple(strips)), lessons, repeated))
+    pleas = dict.fromkeys(_pleas(Rule(body=tuple(bodies), strip=tuple(strips)), examples, repeated))
     values = {"body": bodies, "strip": strips, "strip_text": list(pleas)[:_MOST_STRIPS]}
     return {key: value for key, value in values.items() if value}
 
 
-def _bodies(lessons: list[Lesson]) -> list[str]:
+def _bodies(examples: list[Example]) -> list[str]:
     """One selector for all the pages if there is one, and otherwise one for each layout."""
     bodies: list[str] = []
-    for lesson in lessons:
-        if _fit(_first_match(bodies, lesson), lesson) < 0.5:
-            options = dict(_body_options(lesson))
-            rest = [other for other in lessons if not _first_match(bodies, other)] or [lesson]
+    for example in examples:
+        if _fit(_first_match(bodies, example), example) < 0.5:
+            options = dict(_body_options(example))
+            rest = [other for other in examples if not _first_match(bodies, other)] or [example]
             merits = {
-                option: sum(_fit(_first_match([option], one), one) for one in {lesson, *rest})
+                option: sum(_fit(_first_match([option], one), one) for one in {example, *rest})
                 - cost
                 for option, cost in options.items()
             }
             best = max(merits, key=merits.__getitem__)
             # Where an earlier selector matches the wrong thing, this one must go before it.
-            bodies.insert(0 if _first_match(bodies, lesson) else len(bodies), best)
+            bodies.insert(0 if _first_match(bodies, example) else len(bodies), best)
     return list(dict.fromkeys(bodies))
 
 
-def _body_options(lesson: Lesson) -> Iterator[tuple[str, float]]:
+def _body_options(example: Example) -> Iterator[tuple[str, float]]:
     """Each with a small cost, which settles the choice between selectors that fit as well."""
-    inner = lesson.container(_MOST)
+    inner = example.container(_MOST)
     # Every page has a <body>, so a rule that took it could never be seen to break.
     outer = (box for box in inner.iterancestors() if box.tag not in ("body", "html"))
     boxes = [inner, *islice(outer, _OUTER_BOXES)]
-    yield by_position(inner, lesson.tree), 0.3
+    yield by_position(inner, example.tree), 0.3
     for box in reversed(boxes):
         own = len(descriptions(box))
-        for rank, option in enumerate(islice(candidates(box, lesson.tree), _CANDIDATES)):
+        for rank, option in enumerate(islice(candidates(box, example.tree), _CANDIDATES)):
             yield option, 0.002 * rank + (0.02 if rank >= own else 0)
 
 
-def _fit(parts: list[HtmlElement], lesson: Lesson) -> float:
+def _fit(parts: list[HtmlElement], example: Example) -> float:
     """Text that is missed weighs most, because text that is not wanted can still be stripped."""
-    wanted, unwanted = lesson.totals(parts)
-    whole = lesson.wanted[lesson.tree]
-    strays = sum(not lesson.wanted[part] for part in parts)
+    wanted, unwanted = example.totals(parts)
+    whole = example.wanted[example.tree]
+    strays = sum(not example.wanted[part] for part in parts)
     return wanted / whole - 0.15 * unwanted / (whole + unwanted) - 0.03 * bool(strays)
 
 
-def _first_match(bodies: list[str], lesson: Lesson) -> list[HtmlElement]:
-    return next(filter(None, (selector(body).select(lesson.tree) for body in bodies)), [])
+def _first_match(bodies: list[str], example: Example) -> list[HtmlElement]:
+    return next(filter(None, (selector(body).select(example.tree) for body in bodies)), [])
 
 
-def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
+def _strips(parts: dict[Example, list[HtmlElement]]) -> list[str]:
     strips: list[str] = []
     gone: set[HtmlElement] = set()
     harmless: dict[str, bool] = {}
@@ -131,18 +131,18 @@ def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
     def is_harmless(option: str) -> bool:
         if option not in harmless:
             harmless[option] = not any(
-                lesson.totals(selector(option).select(lesson.tree))[0] for lesson in parts
+                example.totals(selector(option).select(example.tree))[0] for example in parts
             )
         return harmless[option]
 
-    for lesson, boxes in parts.items():
+    for example, boxes in parts.items():
         waiting = [child for box in boxes for child in box]
         while waiting and len(strips) < _MOST_STRIPS:
-            waiting.sort(key=lesson.unwanted.__getitem__)
+            waiting.sort(key=example.unwanted.__getitem__)
             element = waiting.pop()
-            if element in gone or not lesson.unwanted[element] or _is_picture(element):
+            if element in gone or not example.unwanted[element] or _is_picture(element):
                 continue
-            is_clutter = not lesson.wanted[element] and element.tag not in _PROSE
+            is_clutter = not example.wanted[element] and element.tag not in _PROSE
             options = descriptions(element) if is_clutter else []
             if strip := next(filter(is_harmless, (f"css:{one}" for one in options)), None):
                 strips.append(strip)
@@ -152,10 +152,10 @@ def _strips(parts: dict[Lesson, list[HtmlElement]]) -> list[str]:
     return strips
 
 
-def _pleas(rule: Rule, lessons: list[Lesson], repeated: set[str]) -> Iterator[str]:
+def _pleas(rule: Rule, examples: list[Example], repeated: set[str]) -> Iterator[str]:
     """The opening of each repeated paragraph that the rule leaves in. This uses up the trees."""
-    for lesson in lessons if repeated else []:
-        body = cut(rule, Document("", tree=lesson.tree))
+    for example in examples if repeated else []:
+        body = cut(rule, Document("", tree=example.tree))
         for block in [] if body is None else blocks(body):
             if block.letters in repeated:
                 yield block.text[:_OPENING_LENGTH].strip()

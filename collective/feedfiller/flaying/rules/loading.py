@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
-from collective.feedfiller.definitions.archives import files_at
-from collective.feedfiller.definitions.definitions import (
+from collective.feedfiller.definitions import (
     Collection,
     Definition,
     Mistake,
     collect,
     decoded,
 )
+from collective.feedfiller.definitions.archives import files_at
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
 from collective.feedfiller.flaying.rules.fivefilters import SiteConfig

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from collective.feedfiller.definitions.definitions import Definition
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.page import Page

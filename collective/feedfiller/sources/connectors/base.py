@@ -19,6 +19,7 @@ from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.privacy import Secrets
 from collective.feedfiller.urls import absolute
 
+USUAL_PAGES = 10
 _XML = re.compile(r"\s*<(?:\?xml|(?:[\w.-]+:)?(?:rss|feed|RDF|urlset|sitemapindex)\b)")
 _HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 
@@ -157,3 +158,8 @@ class EventConnector(Connector):
     def entries(self, page: SourcePage) -> Iterable[Any]:
         for element in page.file.elements(self.tag):
             yield from self.element(element, page)
+
+
+def more_pages(most: int) -> str:
+    """Return the remark for a listing that goes on past its last allowed page."""
+    return f"No page past number {most:,} was read. paging.max sets how many are."

@@ -10,10 +10,15 @@ from typing import Any
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.fetching.compression import CHUNK_BYTES
 from collective.feedfiller.selectors import Selector, selector
-from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
-from collective.feedfiller.sources.connectors.fields import Field, record_of
-from collective.feedfiller.sources.connectors.moments import ClockTime, past_midnight
-from collective.feedfiller.sources.connectors.paging import Paging, more_pages
+from collective.feedfiller.sources.connectors.base import (
+    Connector,
+    Follow,
+    Section,
+    SourcePage,
+    more_pages,
+)
+from collective.feedfiller.sources.connectors.datefields import ClockTime, past_midnight
+from collective.feedfiller.sources.connectors.fields import Field, Paging, record_of
 from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
 from collective.feedfiller.sources.connectors.window import Window

@@ -7,24 +7,23 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any
 
-from collective.feedfiller.definitions import keys
-from collective.feedfiller.definitions.definitions import (
+from collective.feedfiller.definitions import (
     Collection,
     Definition,
     Mistake,
     checked_name,
     collect,
+    keys,
     name_from,
     parse_toml,
     tidy,
 )
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.selectors.regexes import compile_pattern
-from collective.feedfiller.sources.connectors.base import Connector
+from collective.feedfiller.sources.connectors.base import USUAL_PAGES, Connector
 from collective.feedfiller.sources.connectors.described import Described, Index
-from collective.feedfiller.sources.connectors.fields import Field
+from collective.feedfiller.sources.connectors.fields import Field, Paging
 from collective.feedfiller.sources.connectors.opensearch import OpenSearch
-from collective.feedfiller.sources.connectors.paging import USUAL_PAGES, Paging
 from collective.feedfiller.sources.connectors.templates import names_in
 from collective.feedfiller.sources.connectors.vocabulary import (
     DESCRIBED_KEYS,

@@ -11,7 +11,7 @@ from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import Selector, text_of
 from collective.feedfiller.selectors.values import is_element, source_of
 from collective.feedfiller.sources.connectors.base import SourcePage
-from collective.feedfiller.sources.connectors.moments import read_moment
+from collective.feedfiller.sources.connectors.datefields import read_date_field
 from collective.feedfiller.sources.connectors.records import STANDARD
 from collective.feedfiller.sources.connectors.templates import filled
 from collective.feedfiller.urls import absolute
@@ -88,10 +88,23 @@ class Field:
             return text
         day = page.asked.day or datetime.now(self.zone).date()
         try:
-            return read_moment(text, self.format, self.language or page.language, self.zone, day)
+            return read_date_field(
+                text, self.format, self.language or page.language, self.zone, day
+            )
         except ValueError as error:
             page.notes.append(f"{self.name}: {error}.")
             return ""
+
+
+@dataclass(frozen=True)
+class Paging:
+    """How far a listing is read."""
+
+    next: Field | None = None
+    most: int = 1
+    # What {page} is on the first page, and how much it grows.
+    start: int = 1
+    step: int = 1
 
 
 def record_of(

@@ -10,8 +10,13 @@ from lxml.etree import QName, _Element
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources import xmltree
-from collective.feedfiller.sources.connectors.base import Connector, Follow, SourcePage
-from collective.feedfiller.sources.connectors.paging import USUAL_PAGES, more_pages
+from collective.feedfiller.sources.connectors.base import (
+    USUAL_PAGES,
+    Connector,
+    Follow,
+    SourcePage,
+    more_pages,
+)
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.feeds import listing_of
 from collective.feedfiller.sources.files import Kind

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from collective.feedfiller.definitions.definitions import parse_toml
+from collective.feedfiller.definitions import parse_toml
 from collective.feedfiller.sources.connectors.vocabulary import PLACE, checked_address
 from collective.feedfiller.sources.privacy import Secrets
 

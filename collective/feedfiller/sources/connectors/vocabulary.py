@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from collective.feedfiller.definitions import keys
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.sources.connectors.moments import check_format, locale_of
+from collective.feedfiller.sources.connectors.datefields import check_format, locale_of
 from collective.feedfiller.sources.connectors.window import read_days, read_offset, whole_number
 from collective.feedfiller.sources.lines import feed_address
 

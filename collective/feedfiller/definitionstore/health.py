@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
-from zlib import crc32
 
 from persistent.mapping import PersistentMapping
 
-from collective.feedfiller.definitions.definitions import Definition
-from collective.feedfiller.definitionstore.kind import Kind
-from collective.feedfiller.definitionstore.shelf import Shelf
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.store import DefinitionStore, version_of
+from collective.feedfiller.definitionstore.types import DefinitionType
 
 # A definition is broken after this many misses in a row, or in the uses that are remembered.
 MISSES_IN_A_ROW = 3
@@ -21,7 +20,7 @@ class Use(NamedTuple):
     subject: str
     # Empty for a hit.
     problem: str = ""
-    # Plain values that the kind wants to remember.
+    # Plain values that the type wants to remember.
     facts: tuple = ()
 
 
@@ -30,6 +29,7 @@ class Health:
     """Of a definition as it is now: a change to its text starts the count anew."""
 
     name: str
+    # The page that proposes a repair.
     url: str
     hits: int = 0
     misses: int = 0
@@ -37,6 +37,7 @@ class Health:
 
     @property
     def missed(self) -> list[Use]:
+        """The recent uses that were misses, oldest first."""
         return [use for use in self.recent if use.problem]
 
     @property
@@ -48,31 +49,36 @@ class Health:
         return ""
 
 
-class Watch:
-    def __init__(self, kind: Kind) -> None:
-        self.shelf = Shelf(kind)
+class HealthLog:
+    """The hits and misses of the current site's definitions of one type."""
+
+    def __init__(self, type: DefinitionType) -> None:
+        self.store = DefinitionStore(type)
 
     def of(self, definition: Definition) -> Health:
-        name, url = definition.name, self.shelf.kind.url(name=definition.name)
-        record = self.shelf.read("health", {}).get(name)
+        """Return how the definition has done since its text was last changed."""
+        name, type = definition.name, self.store.type
+        url = type.url(type.repair_view, name=name)
+        record = self.store.read("health", {}).get(name)
         if record is None or record["version"] != version_of(definition):
             return Health(name, url)
         recent = tuple(map(Use._make, record["recent"]))
         return Health(name, url, record["hits"], record["misses"], recent)
 
     def broken(self) -> list[Health]:
-        in_use = self.shelf.in_use()
-        used = (in_use[name].definition for name in self.shelf.read("health", {}) if name in in_use)
+        """Return the health of each definition in use that has stopped working."""
+        in_use = self.store.in_use()
+        used = (in_use[name].definition for name in self.store.read("health", {}) if name in in_use)
         return [health for health in map(self.of, used) if health.problem]
 
     def record(self, definition: Definition, use: Use) -> tuple[Use, ...]:
-        """Gives the recent uses. It writes one small object, which no manager's request does."""
+        """Count a use, and return the recent ones. No manager's request writes this object."""
         health = self.of(definition)
         redone = [one for one in health.recent if one.subject == use.subject]
         recent = [use if one in redone else one for one in health.recent]
         recent = recent if redone else [*recent, use][-REMEMBERED:]
         missed = bool(use.problem) - sum(bool(one.problem) for one in redone)
-        record = self.shelf.store()["health"].setdefault(definition.name, PersistentMapping())
+        record = self.store.data()["health"].setdefault(definition.name, PersistentMapping())
         record.update(
             version=version_of(definition),
             hits=health.hits + 1 - len(redone) - missed,
@@ -80,7 +86,3 @@ class Watch:
             recent=tuple(map(tuple, recent)),
         )
         return tuple(recent)
-
-
-def version_of(definition: Definition) -> int:
-    return crc32(definition.text.encode())

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.blocks import blocks, letters
-from collective.feedfiller.flaying.rules.judgement import automatic_body, shares
+from collective.feedfiller.flaying.rules.verification import automatic_body, shares
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.markup import parse
 
@@ -22,7 +22,7 @@ _SAME_STORY = 0.6
 _PICTURE = re.compile(r'<img [^>]*?src="[^"?]*/([^"?/&]{4,24})[^"/?]*["?]')
 
 
-class Lesson:
+class Example:
     """For each element, `wanted` and `unwanted` count its letters. A picture counts as one."""
 
     def __init__(self, page: Page) -> None:
@@ -73,17 +73,17 @@ class Lesson:
             box = inner
 
 
-def different_stories(pages: Sequence[Page]) -> list[Lesson]:
-    lessons: list[Lesson] = []
-    for lesson in map(Lesson, pages):
-        is_copy = any(min(shares(lesson.text, other.text)) > _SAME_STORY for other in lessons)
-        if any(lesson.chosen) and not is_copy:
-            lessons.append(lesson)
-    return lessons
+def different_stories(pages: Sequence[Page]) -> list[Example]:
+    examples: list[Example] = []
+    for example in map(Example, pages):
+        is_copy = any(min(shares(example.text, other.text)) > _SAME_STORY for other in examples)
+        if any(example.chosen) and not is_copy:
+            examples.append(example)
+    return examples
 
 
-def repeated_texts(lessons: Sequence[Lesson]) -> set[str]:
+def repeated_texts(examples: Sequence[Example]) -> set[str]:
     """The letters of each paragraph that many of the pages share, such as a plea."""
-    counts = Counter(text for one in lessons for text in {block.letters for block in one.blocks})
-    least = max(2, _PLEA_SHARE * len(lessons))
+    counts = Counter(text for one in examples for text in {block.letters for block in one.blocks})
+    least = max(2, _PLEA_SHARE * len(examples))
     return {text for text, count in counts.items() if count >= least and len(text) >= _LEAST_PLEA}

@@ -22,7 +22,7 @@ class ClockTime(datetime):
     """A time of day that was put on its page's day, and may belong to the next."""
 
 
-def read_moment(text: str, form: str, language: str, zone: tzinfo, day: date) -> datetime:
+def read_date_field(text: str, form: str, language: str, zone: tzinfo, day: date) -> datetime:
     """Raises a ValueError that says what to do."""
     if form:
         moment: datetime | None = _by_format(text, form, language, day)

@@ -10,7 +10,7 @@ from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.blocks import blocks, letters
-from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.flaying.text import plain_text, words_in
 
 # A text is far less than another if it has under this share of its length.
 FAR_LESS = 0.35
@@ -20,7 +20,7 @@ _LINE_LETTERS = 100
 
 
 @dataclass(frozen=True)
-class Norm:
+class TypicalLength:
     """What a rule has given so far."""
 
     usual_length: int = 0
@@ -32,13 +32,13 @@ def fingerprint(text: str) -> int:
     return crc32(letters(text).encode())
 
 
-def objection(norm: Norm, page: Page, body: str) -> str:
+def objection(typical: TypicalLength, page: Page, body: str) -> str:
     """Short articles and reprints exist, so a doubt stands only if the automatic flayer agrees."""
-    if norm == Norm():
+    if typical == TypicalLength():
         return ""
     text = plain_text(body)
-    is_short = len(text) < FAR_LESS * norm.usual_length
-    is_repeated = bool(norm.repeated) and fingerprint(text) in norm.repeated
+    is_short = len(text) < FAR_LESS * typical.usual_length
+    is_repeated = bool(typical.repeated) and fingerprint(text) in typical.repeated
     if not (is_short or is_repeated):
         return ""
     other = plain_text(automatic_body(page))
@@ -95,5 +95,5 @@ def shares(one: str, other: str) -> tuple[float, float]:
 
 
 def _pairs(text: str) -> Counter:
-    words = text.casefold().split()
+    words = words_in(text.casefold())
     return Counter(zip(["", *words], words, strict=False))

@@ -1,0 +1,218 @@
+"""Stores the definitions of one type, with their earlier versions."""
+
+import time
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from itertools import count
+from typing import Any, NamedTuple
+from uuid import uuid4
+from zlib import crc32
+
+from BTrees.OOBTree import OOBTree
+from persistent.mapping import PersistentMapping
+from plone import api
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.definitions import Collection, Definition, Mistake, check_claims
+from collective.feedfiller.definitions.editing import differences
+from collective.feedfiller.definitionstore.types import DefinitionType
+from collective.feedfiller.errors import Refusal
+
+
+class Origin(IntEnum):
+    """Of two definitions with one name, the lower origin is in use."""
+
+    LOCAL = 1
+    PACKAGED = 2
+    SUBSCRIBED = 3
+
+
+class Entry(NamedTuple):
+    definition: Definition
+    origin: Origin
+
+
+class Version(NamedTuple):
+    # Empty if the definition was deleted.
+    text: str
+    saved: float
+    user: str
+
+
+class EditConflict(Refusal):
+    """A save would overwrite a text that its author has not seen."""
+
+    def __init__(self, name: str, theirs: Definition | None, ours: Definition) -> None:
+        what = "saved" if theirs else "deleted or renamed"
+        super().__init__(
+            f"Someone has {what} “{name}” since you opened it, so yours was not saved. "
+            "Look at the difference. If you save again, yours is used."
+        )
+        # What the next save needs in order to go through.
+        self.name, self.version = name, str(version_of(theirs))
+        self.differences = differences(theirs.text if theirs else "", ours.text)
+
+
+class InUse(Refusal):
+    """Folders need the definition that was to be deleted."""
+
+    def __init__(self, name: str, folders: list[Any]) -> None:
+        paths = ", ".join(map(path_of, folders))
+        super().__init__(f"These folders follow “{name}”, and get no items without it: {paths}.")
+
+
+def version_of(definition: Definition | None) -> int:
+    """Return a number that changes with the definition's text, or 0 for None."""
+    return crc32(definition.text.encode()) if definition else 0
+
+
+# By site and type, the revision that was last read, and what it holds.
+_in_use: dict[tuple, tuple[tuple, dict[str, Entry]]] = {}
+
+
+class DefinitionStore:
+    """The current site's definitions of one type: its own, its add-ons' and its subscriptions'."""
+
+    def __init__(self, type: DefinitionType) -> None:
+        self.type = type
+        self._site = api.portal.get()
+        self.site_path = self._site.getPhysicalPath()
+        self._key = f"collective.feedfiller.{type.name}"
+
+    def read(self, part: str, default: Any = None) -> Any:
+        """Return one part of the stored data, without writing to a site that has none yet."""
+        return IAnnotations(self._site).get(self._key, {}).get(part, default)
+
+    def data(self) -> PersistentMapping:
+        """Return the stored data for writing, and create it if there is none."""
+        annotations = IAnnotations(self._site)
+        if self._key not in annotations:
+            # Each part is an object of its own, so that the worker and managers write apart.
+            trees = ("local", "versions", "subscriptions", "subscribed", "health")
+            annotations[self._key] = PersistentMapping({name: OOBTree() for name in trees})
+            annotations[self._key]["notes"] = PersistentMapping()
+        return annotations[self._key]
+
+    @property
+    def revision(self) -> str:
+        """A text that changes whenever the definitions in use do."""
+        return self.read("revision", "")
+
+    def changed(self) -> None:
+        """Tell every process to read the definitions anew."""
+        # Not a number: after an aborted change, the same number would stand for other contents.
+        self.data()["revision"] = uuid4().hex
+        self.type.on_change()
+
+    @property
+    def published(self) -> bool:
+        """Whether anyone may download the site's own definitions."""
+        return self.read("published", False)
+
+    @published.setter
+    def published(self, value: bool) -> None:
+        self.data()["published"] = value
+
+    def in_use(self) -> Mapping[str, Entry]:
+        """Return the definitions by name. The result is cached, and holds nothing persistent."""
+        key = self.site_path, self.type.name
+        state = self.revision, len(self.type.packaged)
+        known = _in_use.get(key)
+        if known is None or known[0] != state:
+            known = _in_use[key] = state, {one.definition.name: one for one in self._entries()}
+        return known[1]
+
+    def get(self, name: str) -> Definition | None:
+        """Return the definition that is in use under this name, if there is one."""
+        entry = self.in_use().get(name)
+        return entry.definition if entry else None
+
+    def local(self) -> list[Definition]:
+        """Return the site's own definitions."""
+        return [Definition(*row) for row in self.read("local", {}).values()]
+
+    def is_local(self, name: str) -> bool:
+        """Tell whether the site has a definition of its own with this name."""
+        return name in self.read("local", {})
+
+    def free_name(self, wanted: str) -> str:
+        """Return `wanted`, with a number after it if the name is in use."""
+        names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+        return next(name for name in names if name not in self.in_use())
+
+    def versions(self, name: str) -> list[Version]:
+        """Return each text that was saved under this name, oldest first."""
+        return [Version(*row) for row in self.read("versions", {}).get(name, ())]
+
+    def deleted(self) -> list[str]:
+        """Return the names of the site's own definitions that were deleted or renamed."""
+        return [name for name in self.read("versions", {}) if not self.is_local(name)]
+
+    def save(self, definition: Definition, replaces: str = "", version: str = "") -> None:
+        """Save a definition as the site's own. No other than the edited one is overwritten.
+
+        `replaces` names the edited definition, and `version` is the `version_of` it when it was
+        opened. Raises EditConflict if that is outdated, and Mistake if a name or claim is taken.
+        """
+        current = self.get(edited := replaces or definition.name)
+        if version and version != str(version_of(current)) and current != definition:
+            raise EditConflict(edited, current, definition)
+        is_rename = replaces not in ("", definition.name)
+        if definition.name != replaces and self.is_local(definition.name):
+            raise Mistake(f"name: “{definition.name}” is taken.")
+        if is_rename and self.get(definition.name):
+            raise Mistake(f"name: A subscription or an add-on has the name “{definition.name}”.")
+        check_claims(definition, self._owners(but={replaces}))
+        self._put(definition)
+        if is_rename and self.is_local(replaces):
+            self.type.on_rename(replaces, definition.name)
+            self.delete(replaces, force=True)
+
+    def save_all(self, collection: Collection, replace: bool) -> int:
+        """Save what fits, and return how many. The rest is added to the collection's mistakes."""
+        owners = self._owners(but=set(collection.definitions) if replace else set())
+        local, saved = self.read("local", {}), 0
+        for name, definition in collection.definitions.items():
+            try:
+                if not replace and name in local and Definition(*local[name]) != definition:
+                    raise Mistake(f"name: This site has its own “{name}”, which was kept.")
+                check_claims(definition, owners)
+            except Mistake as mistake:
+                collection.mistakes[collection.files[name]] = str(mistake)
+            else:
+                self._put(definition)
+                saved += 1
+        return saved
+
+    def delete(self, name: str, force: bool = False) -> None:
+        """Delete one of the site's own. Raises InUse if folders need it, unless `force` is set."""
+        if not self.is_local(name):
+            return
+        if not force and (folders := self.type.folders_using(name)):
+            raise InUse(name, folders)
+        del self.data()["local"][name]
+        self._add_version(name, "")
+
+    def _put(self, definition: Definition) -> None:
+        local = self.data()["local"]
+        if local.get(definition.name) != tuple(definition):
+            local[definition.name] = tuple(definition)
+            self._add_version(definition.name, definition.text)
+
+    def _add_version(self, name: str, text: str) -> None:
+        versions, user = self.data()["versions"], api.user.get_current().getUserName()
+        versions[name] = (*versions.get(name, ()), (text, time.time(), user))
+        self.changed()
+
+    def _owners(self, but: set[str]) -> dict[str, str]:
+        return {c: name for name, _, claims in self.local() if name not in but for c in claims}
+
+    def _entries(self) -> Iterator[Entry]:
+        """Those that give way come first. Of two subscriptions, the older wins."""
+        subscriptions = self.read("subscriptions", {})
+        for address in sorted(subscriptions, key=lambda one: -subscriptions[one]["added"]):
+            for row in self.read("subscribed")[address].values():
+                yield Entry(Definition(*row), Origin.SUBSCRIBED)
+        yield from (Entry(one, Origin.PACKAGED) for one in self.type.packaged.values())
+        yield from (Entry(one, Origin.LOCAL) for one in self.local())
