@@ -6,7 +6,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 # Ends an incomplete article, in the formats that have no field for `complete`.
 INCOMPLETE = "[This text is incomplete. The rest is at its source.]"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_INTERNAL = ("notes", "misses", "named", "tracebacks")
+_INTERNAL = ("notes", "misses", "named", "tracebacks", "text")
 
 
 def write(text: str, file: BinaryIO | None = None) -> None:
@@ -78,5 +77,5 @@ def complain(reason: str) -> None:
 
 def article_fields(article: "Article") -> dict[str, Any]:
     """Return the fields of `article` that the JSON output has."""
-    names = [field.name for field in fields(article) if field.name not in _INTERNAL]
-    return {name: getattr(article, name) for name in [*names, "author", "text"]}
+    values = {name: value for name, value in vars(article).items() if name not in _INTERNAL}
+    return values | {"author": article.author, "text": article.text}

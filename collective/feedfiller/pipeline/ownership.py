@@ -12,13 +12,16 @@ author, rights, language  the same        the page's metadata             the fe
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.joining import share_of_new
 from collective.feedfiller.flaying.text import fair_length, plain_text
 from collective.feedfiller.flaying.walls import PAYWALL_NOTE, is_cut_short
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
-from collective.feedfiller.sources.entry import Entry
+
+if TYPE_CHECKING:  # `feedfiller flay` has no entries, and must start quickly.
+    from collective.feedfiller.sources.entry import Entry
 
 # A shorter text is taken for a teaser.
 _FULL_TEXT_CHARACTERS = 400
@@ -27,7 +30,7 @@ _LONGER, _FAR_LONGER = 1.5, 3
 _CLOCK_SKEW = timedelta(minutes=10)
 
 
-def merge(article: Article | None, entry: Entry) -> Article:
+def merge(article: Article | None, entry: "Entry") -> Article:
     """Combine the page's article and the feed's entry, field by field.
 
     Without an `article`, the result has the feed's values and text. With one, the body stays as it
@@ -85,7 +88,7 @@ def _is_better(feed_text: str, article: Article) -> bool:
     return len(feed_text) >= factor * len(text)
 
 
-def _published(page: Article, entry: Entry) -> datetime | None:
+def _published(page: Article, entry: "Entry") -> datetime | None:
     date = entry.published
     if date is None or ("published" in page.named and page.published):
         return page.published

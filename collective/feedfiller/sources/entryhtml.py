@@ -2,7 +2,6 @@
 
 import re
 from html import unescape
-from urllib.parse import urlsplit
 
 from lxml import etree
 
@@ -26,9 +25,9 @@ _NEEDS_SCRIPTS = re.compile(
     r"|<img\b[^<>]*\s(?:data-[\w-]*(?:src|lazy|original)|nitro-)",
     re.IGNORECASE,
 )
-_LINK = re.compile(r'(\w+ URL:\s*)?<a href="([^"]*)"[^<>]*>([^<>]*)</a>')
-_STORY_LABEL = re.compile(r"\[?(link|story|article)\]?|article url:.*", re.IGNORECASE)
-_COMMENTS_LABEL = re.compile(r"\[?(\d+ )?(comments?|discuss(ion)?)\]?|comments url:.*", re.I)
+_LINK = r'(\b\w{1,9} URL:\s*)?<a href="([^"]*)"[^<>]*>([^<>]*)</a>'
+_STORY_LABEL = r"(?i)\[?(link|story|article)\]?|article url:.*"
+_COMMENTS_LABEL = r"(?i)\[?(\d+ )?(comments?|discuss(ion)?)\]?|comments url:.*"
 
 
 def well_formed(html: str) -> str:
@@ -64,8 +63,12 @@ def base_for(link: str, home: str, feed: str) -> str:
     The text was written for the entry's own page, unless that is on some other site.
     """
     page = absolute(link, feed) if link else ""
-    hosts = [(urlsplit(url).hostname or "").removeprefix("www.") for url in (page, home, feed)]
-    return page if page and (not home or hosts[0] in hosts[1:]) else feed
+    is_own = page and (not home or _host(page) in (_host(home), _host(feed)))
+    return page if is_own else feed
+
+
+def _host(url: str) -> str:
+    return url.partition("//")[2].partition("/")[0].rpartition("@")[2].lower().removeprefix("www.")
 
 
 def story_of_link_post(link: str, safe_html: str) -> str:
@@ -73,8 +76,9 @@ def story_of_link_post(link: str, safe_html: str) -> str:
     if "omment" not in safe_html and "iscuss" not in safe_html:
         return ""
     links = [
-        (f"{lead}{label}".strip(), unescape(url)) for lead, url, label in _LINK.findall(safe_html)
+        (f"{lead}{label}".strip(), unescape(url))
+        for lead, url, label in re.findall(_LINK, safe_html)
     ]
-    if not any(url == link and _COMMENTS_LABEL.fullmatch(label) for label, url in links):
+    if not any(url == link and re.fullmatch(_COMMENTS_LABEL, label) for label, url in links):
         return ""
-    return next((url for label, url in reversed(links) if _STORY_LABEL.fullmatch(label)), "")
+    return next((url for label, url in reversed(links) if re.fullmatch(_STORY_LABEL, label)), "")

@@ -47,11 +47,8 @@ _TRACKING = re.compile(
     | rss(?:=(?:1|true|yes))?$ | feed(?:=(?:true|yes))?$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DOUBTFUL = re.compile(
-    rf"""{_TRACKING.pattern} | (?:pk_\w+|{_CAMPAIGN_ID})(?:=|$) | feed=1$
-    | {_ORIGIN}=.*(?<![a-z])(?:rss|feed|atom|newsletter|e?mail|twitter|facebook|social|home)""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_DOUBTFUL = rf"""{_TRACKING.pattern} | (?:pk_\w+|{_CAMPAIGN_ID})(?:=|$) | feed=1$
+    | {_ORIGIN}=.*(?<![a-z])(?:rss|feed|atom|newsletter|e?mail|twitter|facebook|social|home)"""
 _SAME_PAGE = re.compile(r"top|main|content|comments|respond|more(-\d+)?|\.[\w-]{11}(\.\w+)?")
 _PARTS = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)([^?#]*)\??([^#]*)#?(.*)", re.I | re.S)
 _DEFAULT_PORT = re.compile(r"\.?(:80|:443)?$")
@@ -77,7 +74,9 @@ def without_tracking(link: str, *, even_doubtful: bool = False) -> str:
     One that may also say which page is meant stays. `even_doubtful` drops those too, which gives
     the link as a site of stored format 1 knows it.
     """
-    is_tracking = (_DOUBTFUL if even_doubtful else _TRACKING).match
+    if "?" not in link and "#" not in link:
+        return link
+    is_tracking = (re.compile(_DOUBTFUL, _TRACKING.flags) if even_doubtful else _TRACKING).match
     rest, _, fragment = link.partition("#")
     page, _, query = rest.partition("?")
     query = "&".join(pair for pair in query.split("&") if pair and not is_tracking(pair))

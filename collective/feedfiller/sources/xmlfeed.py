@@ -129,16 +129,22 @@ class _Fields:
                     self.children.setdefault(_name(inner), []).append(inner)
 
     def all(self, *names: str) -> list[_Element]:
-        return [child for name in names if name in self.children for child in self.children[name]]
+        found: list[_Element] = []
+        for name in names:
+            found += self.children.get(name, ())
+        return found
 
     def first(self, *names: str) -> _Element | None:
-        return next((child for child in self.all(*names) if len(child) or _text(child)), None)
+        for child in self.all(*names):
+            if len(child) or _text(child):
+                return child
+        return None
 
     def texts(self, *names: str) -> list[str]:
         return [text for child in self.all(*names) if (text := _text(child))]
 
     def text(self, *names: str) -> str:
-        return texts[0] if (texts := self.texts(*names)) else ""
+        return next(filter(None, map(_text, self.all(*names))), "")
 
     def title(self) -> str:
         """As HTML. RSS does not say whether a title is text."""
