@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 import requests
 from instance import ADMIN, BIN
 from PIL import Image
-from publisher import Publisher, rss, story
 from waiting import wait_until
+
+from collective.feedfiller.testing import Publisher, rss, story
 
 FIXTURE = Path(__file__).parent / "upgrades/format1.tar.xz"
 # The site stores this address. Nothing listens there: the publisher is the site's proxy, on any

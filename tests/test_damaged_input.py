@@ -6,7 +6,6 @@ import pytest
 from code_blocks import DOCS, code_blocks
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from publisher import rss, story
 
 from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_in, zipped
@@ -20,6 +19,7 @@ from collective.feedfiller.sources.feeds import read_feed
 from collective.feedfiller.sources.filters import Filter
 from collective.feedfiller.sources.lines import FeedLine, read_lines
 from collective.feedfiller.sources.opml import read_opml
+from collective.feedfiller.testing import rss, story
 
 URL = "https://post.example/news/piers"
 SCRAPS = [

@@ -11,12 +11,12 @@ import tomllib
 from code_blocks import DOCS, code_blocks
 from layouts import old, paragraphs
 from programs import program
-from publisher import story
 
 from collective.feedfiller.cli import main
 from collective.feedfiller.fetching.guard import AddressGuard
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.sources.lines import FeedLine, read_lines
+from collective.feedfiller.testing import story
 
 
 def block(page, words):

@@ -2,7 +2,6 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from publisher import story
 from zope.configuration import xmlconfig
 from zope.configuration.config import ConfigurationConflictError
 from zope.configuration.exceptions import ConfigurationError
@@ -10,6 +9,7 @@ from zope.configuration.exceptions import ConfigurationError
 from collective.feedfiller import flay
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.flaying.registry import registry
+from collective.feedfiller.testing import story
 
 EXAMPLES = Path(__file__).parents[1] / "docs/examples"
 POST = 'class="harbour.flayers.Post"'

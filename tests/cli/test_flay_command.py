@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from publisher import story
+
+from collective.feedfiller.testing import story
 
 
 @pytest.fixture

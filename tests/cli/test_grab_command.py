@@ -7,11 +7,11 @@ import threading
 from dataclasses import replace
 
 import pytest
-from publisher import rss, story
 
 from collective.feedfiller.cli import grab
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.pacing import in_order
+from collective.feedfiller.testing import rss, story
 
 COMMAND = [sys.executable, "-m", "collective.feedfiller.cli", "grab", "-", "--no-fill"]
 

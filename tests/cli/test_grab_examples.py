@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from code_blocks import DOCS, code_blocks
 from programs import program
-from publisher import rss, story
+
+from collective.feedfiller.testing import rss, story
 
 DOCUMENTED_HOST = "127.0.0.1:8970"
 SESSIONS = [f"{text.strip()}\n" for text in code_blocks("connectors.rst") if text.startswith("$")]

@@ -14,9 +14,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from lxml import etree
 from programs import program, xmltv_dtd
-from publisher import rss, story
 
 from collective.feedfiller.sources.feeds import read_feed
+from collective.feedfiller.testing import rss, story
 
 LINKS = 'items = "css:li"\n[fields]\nlink = "css:a"\ntitle = "css:a"\n'
 SECTIONS = '[sections]\nitems = "css:li"\nfields = { link = "css:a", title = "css:a" }\n'

@@ -4,11 +4,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
-from publisher import Publisher
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.limits import LIMITS, MB
+from collective.feedfiller.testing import Publisher
 
 
 class Client:

@@ -9,11 +9,11 @@ import brotli
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import story
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
 from collective.feedfiller.fetching.compression import inflate
 from collective.feedfiller.limits import MB
+from collective.feedfiller.testing import story
 from collective.feedfiller.zstandard import zstd
 
 ZIPPERS = {

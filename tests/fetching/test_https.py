@@ -7,7 +7,8 @@ from datetime import datetime
 
 import pytest
 import trustme
-from publisher import Publisher, rss, story
+
+from collective.feedfiller.testing import Publisher, rss, story
 
 
 @pytest.fixture

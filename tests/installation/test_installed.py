@@ -10,8 +10,9 @@ import pytest
 import requests
 from code_blocks import DOCS, code_blocks
 from instance import ADMIN, Service, free_port
-from publisher import Publisher, story
 from waiting import wait_until
+
+from collective.feedfiller.testing import Publisher, story
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(os.environ.get("INSTALLED", "")).absolute() / "bin"

@@ -3,13 +3,13 @@ from io import BytesIO
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import rss, story
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from collective.feedfiller import flay
 from collective.feedfiller.errors import Blocked, Refusal, Skipped
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.testing import rss, story
 
 URL = "https://post.example/report.php"
 LINES = [

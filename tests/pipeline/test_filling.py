@@ -2,11 +2,11 @@ import os
 import re
 
 import pytest
-from publisher import Publisher, story
 
 from collective.feedfiller import Flayer
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.flaying.page import Teaser
+from collective.feedfiller.testing import Publisher, story
 
 
 def refresh(content):

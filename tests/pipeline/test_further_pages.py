@@ -1,11 +1,11 @@
 import pytest
-from publisher import story
 
 from collective.feedfiller import Flayer
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.joining import join
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.testing import story
 
 SLUG = "/news/piers-to-be-mended"
 

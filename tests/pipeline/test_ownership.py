@@ -3,13 +3,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import rss, story
 
 from collective.feedfiller import Article, Flayer, flay
 from collective.feedfiller.flaying.registry import Rank
 from collective.feedfiller.pipeline.ownership import merge
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.feeds import read_feed
+from collective.feedfiller.testing import rss, story
 
 MARCH, APRIL = datetime(2026, 3, 4, tzinfo=UTC), datetime(2026, 4, 5, tzinfo=UTC)
 LATER = datetime.now(UTC) + timedelta(days=30)

@@ -3,13 +3,13 @@ from base64 import b64encode
 from dataclasses import replace
 
 import pytest
-from publisher import Publisher, rss
 
 from collective.feedfiller.errors import PassingFault, Status
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.pipeline.results import Validators
+from collective.feedfiller.testing import Publisher, rss
 
 FEED = rss({"title": "Piers", "link": "piers"})
 HOME = (

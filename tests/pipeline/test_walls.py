@@ -1,9 +1,9 @@
 import pytest
-from publisher import story
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.walls import judge
+from collective.feedfiller.testing import story
 
 URL = "https://post.example/a"
 BRIEF = "<p>The north pier will stay closed on Friday while divers inspect its piles.</p>"

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import rss
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.sources.entry import Enclosure
 from collective.feedfiller.sources.feeds import read_feed
+from collective.feedfiller.testing import rss
 
 URL = "https://post.example/feeds/all"
 CASES = tomllib.loads(Path(__file__).with_name("feeds.toml").read_text("utf-8"))

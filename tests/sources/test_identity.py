@@ -3,10 +3,10 @@ from dataclasses import dataclass, replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from publisher import rss
 
 from collective.feedfiller.sources.feeds import read_feed
 from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.testing import rss
 
 FEED = "https://post.example/feed"
 NOON = "2026-03-04T12:00:00Z"

@@ -4,9 +4,9 @@ from urllib.parse import quote
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import rss
 
 from collective.feedfiller.sources.feeds import read_feed
+from collective.feedfiller.testing import rss
 
 TOKEN = "f3a9c27d41b8e605"
 ADDRESSES = [

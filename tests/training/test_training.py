@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 from programs import pytorch
-from publisher import story
 
 from benchmarks.corpus import Case
 from collective.feedfiller.flaying.automatic.model import Model, vocabulary_rows
 from collective.feedfiller.flaying.automatic.network import logits
 from collective.feedfiller.markup import parse
+from collective.feedfiller.testing import story
 from training.examples import examples
 from training.labels import labels_from_text
 

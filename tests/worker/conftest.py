@@ -6,7 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 from instance import BIN, Service, file_storage, free_port, make_sites
-from publisher import Publisher, rss, story
+
+from collective.feedfiller.testing import Publisher, rss, story
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,10 @@ import pytest
 import requests
 from instance import BIN, Service, Zope, file_storage, free_port
 from programs import program
-from publisher import Publisher, rss, story
 from redis import Redis
 from waiting import wait_until
+
+from collective.feedfiller.testing import Publisher, rss, story
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 CELERY = [BIN / "celery", "--app", "collective.feedfiller.remote.app", "worker", "-l", "INFO"]

@@ -1,4 +1,4 @@
-"""What a click does to a description. It runs in a workshop process, and imports no Plone."""
+"""What a click does to a description. It runs in a subprocess, and imports no Plone."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What the builder shows of a description. It runs in a workshop process, and imports no Plone."""
+"""What the builder shows of a description. It runs in a subprocess, and imports no Plone."""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -4,7 +4,7 @@ The browser gets no markup of the page, only the `outline` of the server's own t
 in a sandboxed frame. So nothing of the page can run or load, and an element's number means the
 same on both sides: `elements(tree)[number]`. `selectors.proposing` then names the element.
 
-These functions parse a stranger's page, so call them through `workshop.run`.
+These functions parse a stranger's page, so call them through `run_in_subprocess`.
 """
 
 from collections.abc import Iterable

@@ -21,7 +21,7 @@ from collective.feedfiller.definitionstore.store import DefinitionStore, Entry, 
 from collective.feedfiller.definitionstore.types import type_served_by
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 
 @implementer(IPublishTraverse)
@@ -91,7 +91,7 @@ class Definitions(_Service):
         return self.reply_no_content()
 
     def _save(self) -> dict[str, Any]:
-        definition = workshop.run(self._store.type.read, self._sent_text(), self.wanted)
+        definition = run_in_subprocess(self._store.type.read, self._sent_text(), self.wanted)
         self._store.save(definition, replaces=self.wanted)
         return self._whole(definition.name)
 
@@ -143,7 +143,7 @@ class OwnDefinitions(_Service):
                     raise Refusal(f"“{name}” has been changed meanwhile. Sync again.")
                 case _:
                     raise Refusal("For each name, send a list of its old text and its new one.")
-        collection = workshop.run(store.type.collect, files, seconds=LIMITS.collection_seconds)
+        collection = run_in_subprocess(store.type.collect, files, seconds=LIMITS.collection_seconds)
         if strays := collection.definitions.keys() - changes.keys():
             raise Refusal(f"“{min(strays)}” was sent under another name.")
         store.save_all(collection, replace=True)
@@ -156,7 +156,7 @@ class ConnectorPreviews(_Service):
     """POST has the worker try a connector, and answers with the address to GET the result from."""
 
     def _post(self) -> dict[str, Any]:
-        workshop.run(CONNECTORS.read, text := self._sent_text(), "preview")
+        run_in_subprocess(CONNECTORS.read, text := self._sent_text(), "preview")
         self.wanted = previews.start(text=text)
         return self._created(self._get(), 202)
 

@@ -1,4 +1,4 @@
-"""What a click does to a rule. It runs in a workshop process, and imports no Plone."""
+"""What a click does to a rule. It runs in a subprocess, and imports no Plone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

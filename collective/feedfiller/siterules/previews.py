@@ -1,4 +1,4 @@
-"""What the editor asks of a page. It all runs in a workshop process, and imports no Plone."""
+"""What the editor asks of a page. It all runs in a subprocess, and imports no Plone."""
 
 import re
 from collections.abc import Sequence

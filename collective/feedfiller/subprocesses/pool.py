@@ -10,10 +10,11 @@ import pickle
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from collective.feedfiller.errors import Refusal
@@ -28,6 +29,7 @@ _START = """import sys
 sys.path[:] = sys.argv[3:]
 from collective.feedfiller.subprocesses.child import serve
 serve(int(sys.argv[1]), int(sys.argv[2]))"""
+_starting = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -150,3 +152,25 @@ class Processes:
                 os.killpg(child.process.pid, signal.SIGKILL)  # With whatever a flayer started.
         self._ending.add(waiting := asyncio.create_task(child.process.wait()))
         waiting.add_done_callback(self._ending.discard)
+
+
+def run_in_subprocess(
+    function: Callable[..., Result], *args: Any, seconds: float | None = None
+) -> Result:
+    """Like `Processes.run`, for a thread that has no event loop, such as a request's.
+
+    Keep `function` in a module that imports no Plone, or the process is slow to start.
+    """
+    with _starting:
+        loop, processes = _shared_pool()
+    job = processes.run(function, *args, seconds=seconds)
+    return asyncio.run_coroutine_threadsafe(job, loop).result()
+
+
+@cache
+def _shared_pool() -> tuple[asyncio.AbstractEventLoop, Processes]:
+    """Never closed: its processes end when they are idle, or with this one."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="feedfiller-pool", daemon=True).start()
+    # Long enough that a manager who stops to think does not wait for a new process.
+    return loop, Processes(replace(LIMITS, idle_process_seconds=15 * 60), count=2)

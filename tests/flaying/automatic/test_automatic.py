@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from publisher import story
 
 from collective.feedfiller import flay
 from collective.feedfiller.errors import Refusal
@@ -12,6 +11,7 @@ from collective.feedfiller.flaying.automatic.extraction import segment
 from collective.feedfiller.flaying.automatic.model import MODEL_PATH
 from collective.feedfiller.flaying.automatic.pruning import prune
 from collective.feedfiller.flaying.page import Page, Teaser
+from collective.feedfiller.testing import story
 
 URL = "https://post.example/piers"
 TAGS = """div p a span b ul li table tr td pre h1 h2 article nav figure figcaption blockquote

@@ -2,11 +2,11 @@ import pytest
 import transaction
 from plone import api
 from Products.ZCatalog.CatalogBrains import AbstractCatalogBrain
-from publisher import story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.item import FeedItem
+from collective.feedfiller.testing import story
 
 FILTERS = {
     "": ["Piers", "Seals", "Tides", "Gone"],

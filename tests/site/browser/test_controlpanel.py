@@ -4,7 +4,6 @@ import pytest
 import transaction
 from plone import api
 from plone.namedfile.file import NamedBlobFile
-from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.statistics import last_days
@@ -14,6 +13,7 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.search import diskuse
 from collective.feedfiller.search.failures import failures
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.testing import rss, story
 
 PANEL = "@@feedfiller-controlpanel"
 

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 from plone import api
 from plone.app.textfield.value import RichTextValue
-from publisher import story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.display import body_of
@@ -13,6 +12,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.images import shrunk
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.testing import story
 
 
 def with_images(*urls):

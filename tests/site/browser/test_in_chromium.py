@@ -4,9 +4,9 @@ import pytest
 import transaction
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from publisher import story
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import story
 
 PHONE = {"width": 360, "height": 740}
 FITS = "document.documentElement.scrollWidth <= window.innerWidth"

@@ -6,9 +6,9 @@ import transaction
 from code_blocks import code_blocks
 from plone.app.testing import SITE_OWNER_NAME, SITE_OWNER_PASSWORD
 from programs import program
-from publisher import story
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import story
 
 
 def test_the_commands_for_cron(portal, item):

@@ -3,10 +3,10 @@ import re
 import lxml.html
 import pytest
 from plone import api
-from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.testing import rss, story
 
 BROWSER = {"User-Agent": "Mozilla/5.0"}
 

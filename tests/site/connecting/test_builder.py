@@ -2,10 +2,10 @@
 
 import transaction
 from playwright.sync_api import expect
-from publisher import story
 from waiting import wait_until
 
 from collective.feedfiller.connecting.connectors import definition_of
+from collective.feedfiller.testing import story
 
 SLOW = {"timeout": 60_000}
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import lxml.html
 import pytest
 from plone.base.utils import get_installer
-from publisher import rss, story
 from zope.annotation.interfaces import IAnnotations
 from zope.configuration import xmlconfig
 from zope.configuration.exceptions import ConfigurationError
@@ -20,6 +19,7 @@ from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.connectors import EventConnector
 from collective.feedfiller.sources.opml import read_opml
+from collective.feedfiller.testing import rss, story
 
 DETAIL = '[detail.fields]\nheading = "css:h1"\n'
 SECTIONS = '[sections]\nitems = "css:li"\nfields = { link = "css:a", title = "css:a" }\n'

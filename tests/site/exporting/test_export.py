@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plone.app.contenttypes.behaviors.collection import ICollection
 from Products.SiteAccess.VirtualHostMonster import VirtualHostMonster
-from publisher import story
 from warcio import ArchiveIterator
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.browser import exportstream
 from collective.feedfiller.content import edits
 from collective.feedfiller.exporting import spreadsheet
+from collective.feedfiller.testing import story
 
 
 @pytest.fixture

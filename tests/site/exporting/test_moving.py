@@ -10,7 +10,6 @@ from plone import api
 from plone.app.textfield.value import RichTextValue
 from plone.exportimport.exporters import get_exporter
 from plone.exportimport.importers import get_importer
-from publisher import rss, story
 from zope.annotation.interfaces import IAnnotations
 from zope.lifecycleevent import modified
 
@@ -27,6 +26,7 @@ from collective.feedfiller.exporting.records import record_of
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.settings import PREFIX, setting
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.testing import rss, story
 
 SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
 

@@ -1,7 +1,8 @@
 import logging
 
 from plone import api
-from publisher import rss, story
+
+from collective.feedfiller.testing import rss, story
 
 SECRETS = ("s3cr3tword", "Zk39dKq81xPw")
 

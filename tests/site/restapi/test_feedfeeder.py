@@ -7,10 +7,10 @@ from plone import api
 from plone.base.utils import unrestricted_construct_instance
 from plone.restapi.interfaces import IDeserializeFromJson
 from plone.uuid.interfaces import ATTRIBUTE_NAME
-from publisher import rss, story
 from zope.component import getMultiAdapter
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import rss, story
 
 
 def old_id(guid):

@@ -1,11 +1,11 @@
 import pytest
 from layouts import RULE
 from plone.protect.authenticator import createToken
-from publisher import rss
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.testing import rss
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.siterules.rules import RULES
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses import pool
 from collective.feedfiller.worker import network
 
 RUNAWAY = RULE + "author = 'regex:(\\w+\\s?|.)*(\\w+)*\\1\\2\\d{9}!'"
@@ -92,7 +92,7 @@ def test_refilling_one_section_does_not_call_off_anothers_refill(save, publish, 
 def test_a_runaway_pattern_meets_the_time_limit(save, publish, act, monkeypatch):
     limits = replace(LIMITS, flay_seconds=1)
     monkeypatch.setattr(network, "Pipeline", lambda *_, **__: Pipeline(limits))
-    monkeypatch.setattr(workshop._workshop()[1], "limits", limits)
+    monkeypatch.setattr(pool._shared_pool()[1], "limits", limits)
     rule = save(RUNAWAY)
     [item] = publish(piers=old("piers"))
     assert "longer than the limit of 1 seconds" in item.fill_reason

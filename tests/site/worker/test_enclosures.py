@@ -1,8 +1,8 @@
 import pytest
 from plone import api
-from publisher import rss, story
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import rss, story
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.i18n import _
 from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 TOOLS = {
     "title": _("Title"),
@@ -54,13 +54,13 @@ class Builder(ScriptedView):
         except ValueError as error:
             raise Refusal(str(error)) from None
         name = {} if text.strip() else {"name": [self._free_name(url)]}
-        return self._state(workshop.run(with_values, text, name | {"url": [url]}))
+        return self._state(run_in_subprocess(with_values, text, name | {"url": [url]}))
 
     def do_pick(self) -> dict[str, Any]:
         if not self.field("number").isdecimal():
             raise BadRequest("A pick needs an element's number.")
         click = picking.Click(self.field("tool"), int(self.field("number")), self.field("choice"))
-        picked = workshop.run(picking.pick, self.field("text"), self._page(), click)
+        picked = run_in_subprocess(picking.pick, self.field("text"), self._page(), click)
         return self._state(picked["text"]) | picked
 
     def do_fetch(self) -> dict[str, Any]:
@@ -74,19 +74,21 @@ class Builder(ScriptedView):
             raise Refusal("This preview has expired. Load the page again.")
         page = previews.page_of(self.field("id"))
         return {"result": preview["result"]} | (
-            workshop.run(sampling.drawing, page) if page else {}
+            run_in_subprocess(sampling.drawing, page) if page else {}
         )
 
     def do_save(self) -> dict[str, Any]:
         name = self.field("name")
-        definition = workshop.run(CONNECTORS.read, self.field("text"), name)
+        definition = run_in_subprocess(CONNECTORS.read, self.field("text"), name)
         DefinitionStore(CONNECTORS).save(definition, replaces=name)
         return {"name": definition.name, "line": str(NamedConnector(definition.name))}
 
     def _state(self, text: str) -> dict[str, Any]:
         id = self.field("page")
         address = (previews.find(id) or {}).get("address", "")
-        return workshop.run(sampling.state, text, previews.page_of(id), address, self.field("name"))
+        return run_in_subprocess(
+            sampling.state, text, previews.page_of(id), address, self.field("name")
+        )
 
     def _page(self) -> Page:
         if (page := previews.page_of(self.field("page"))) is None:

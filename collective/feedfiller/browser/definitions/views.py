@@ -30,7 +30,7 @@ from collective.feedfiller.definitionstore.types import type_served_by
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 PAGE_SIZE = 50
 ORIGINS = {
@@ -109,7 +109,7 @@ class DefinitionsPage(DefinitionView):
         if not getattr(upload, "filename", ""):
             raise Refusal("Choose a file to import.")
         content, name = upload.read(LIMITS.collection_bytes + 1), Path(upload.filename).name
-        collection = workshop.run(
+        collection = run_in_subprocess(
             collect_in, content, name, self.type.collect, seconds=LIMITS.collection_seconds
         )
         if not collection.file_count:
@@ -173,7 +173,7 @@ class DefinitionsPage(DefinitionView):
         return api.portal.get_localized_time(DateTime(moment), long_format=True)
 
     def _save(self, text: str, version: str = "") -> str:
-        definition = workshop.run(self.type.read, text, self.wanted)
+        definition = run_in_subprocess(self.type.read, text, self.wanted)
         self.store.save(definition, self.wanted, version)
         return self._done(_("Saved. It is in use from now on."), name=definition.name)
 

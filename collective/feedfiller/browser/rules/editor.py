@@ -21,7 +21,7 @@ from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.siterules import picking, previews, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 OTHER_PAGES = 5
 TOOLS = {
@@ -58,7 +58,7 @@ class Editor(ScriptedView):
         pages = [page, *(other for _item, other in chosen)]
         text = rule.text if rule else self._new_rule()
         seconds = LIMITS.flay_seconds * len(pages)
-        return workshop.run(previews.opening, pages, text, not rule, seconds=seconds) | {
+        return run_in_subprocess(previews.opening, pages, text, not rule, seconds=seconds) | {
             "name": rule.name if rule else "",
             "others": [
                 {"title": item.Title(), "url": item.absolute_url()} for item, _page in chosen
@@ -66,24 +66,24 @@ class Editor(ScriptedView):
         }
 
     def do_preview(self) -> dict[str, Any]:
-        return workshop.run(previews.preview, self.field("text"), self._page())
+        return run_in_subprocess(previews.preview, self.field("text"), self._page())
 
     def do_change(self) -> dict[str, Any]:
         """Each field that is sent has its new texts, as a list in JSON."""
         keys = [key for key in (*TOOLS, "strip_text", "verify") if self.field(key)]
         values = {key: self._texts(key) for key in keys}
-        return workshop.run(previews.changed, self.field("text"), self._page(), values)
+        return run_in_subprocess(previews.changed, self.field("text"), self._page(), values)
 
     def do_pick(self) -> dict[str, Any]:
         field, number = self.field("field"), self.field("number")
         if field not in (*FIELDS, "strip") or not number.isdecimal():
             raise BadRequest("A pick needs a field and an element's number.")
         click = picking.Click(field, int(number), self.field("choice"), bool(self.field("also")))
-        return workshop.run(picking.pick, self.field("text"), self._page(), click)
+        return run_in_subprocess(picking.pick, self.field("text"), self._page(), click)
 
     def do_save(self) -> dict[str, Any]:
         name = self.field("name")
-        rule = workshop.run(RULES.read, self.field("text"), name)
+        rule = run_in_subprocess(RULES.read, self.field("text"), name)
         DefinitionStore(RULES).save(rule, replaces=name)
         page = RULES.url("refill", name=rule.name)
         return {

@@ -21,7 +21,7 @@ from collective.feedfiller.siterules import previews, refilling, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.sources.lines import feed_address
-from collective.feedfiller.subprocesses import workshop
+from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 REPAIR_PAGES = 5
 
@@ -106,7 +106,9 @@ class Repair(RuleView):
         if not (pages := [page for _item, page in self.missed]):
             return None
         try:
-            return workshop.run(previews.repair, self.rule, pages, seconds=2 * LIMITS.flay_seconds)
+            return run_in_subprocess(
+                previews.repair, self.rule, pages, seconds=2 * LIMITS.flay_seconds
+            )
         except Refusal as refusal:
             self.mistake = str(refusal)
             return None
@@ -119,7 +121,7 @@ class Repair(RuleView):
 
     def do_accept(self) -> Any:
         try:
-            rule = workshop.run(RULES.read, self.field("text"), self.rule.name)
+            rule = run_in_subprocess(RULES.read, self.field("text"), self.rule.name)
             DefinitionStore(RULES).save(rule, replaces=self.rule.name)
         except Refusal as refusal:
             api.portal.show_message(str(refusal), self.request, "error")
