@@ -4,7 +4,7 @@ from setuptools import find_namespace_packages, setup
 
 setup(
     name="collective.feedfiller",
-    version="1.0.0.dev0",
+    version="2.0.0.dev0",
     description="Full-text feeds for Plone: fetches each feed item's page and stores the article.",
     long_description="\n\n".join(
         Path(name).read_text("utf-8") for name in ("README.rst", "CHANGES.rst")
@@ -64,6 +64,7 @@ setup(
         "plone.app.layout<7",
         "plone.app.registry",
         "plone.app.textfield",
+        "plone.app.z3cform",
         "plone.autoform",
         "plone.base",
         "plone.contentrules",
@@ -79,11 +80,14 @@ setup(
         "plone.supermodel",
         "plone.z3cform",
         "Products.CMFCore",
+        "Products.CMFEditions",
         "Products.CMFPlone>=6.2",
         "Products.ZCatalog",
         "transaction",
         "z3c.caching",
+        "z3c.form",
         "zc.lockfile",
+        "zc.relation",
         "ZConfig",
         "zExceptions",
         "ZODB",
@@ -97,6 +101,7 @@ setup(
         "zope.i18n",
         "zope.i18nmessageid",
         "zope.interface",
+        "zope.intid",
         "zope.lifecycleevent",
         "zope.publisher",
         "zope.schema",

@@ -1,3 +1,5 @@
+"""The events that the worker fires. `interfaces` describes each."""
+
 from typing import Any
 
 from zope.interface import implementer
@@ -5,6 +7,7 @@ from zope.interface.interfaces import ObjectEvent
 
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.interfaces import (
+    IArticleChangedEvent,
     IFeedItemConsumedEvent,
     IItemFilledEvent,
     IItemNotFilledEvent,
@@ -13,14 +16,25 @@ from collective.feedfiller.interfaces import (
 
 @implementer(IFeedItemConsumedEvent)
 class FeedItemConsumedEvent(ObjectEvent):
-    pass
+    def __init__(self, item: Any, needs_fetching: bool = True) -> None:
+        super().__init__(item)
+        self.needs_fetching = needs_fetching
 
 
-@implementer(IItemFilledEvent)
-class ItemFilledEvent(ObjectEvent):
+class _ArticleEvent(ObjectEvent):
     def __init__(self, item: Any, article: Article | None = None) -> None:
         super().__init__(item)
         self.article = article
+
+
+@implementer(IItemFilledEvent)
+class ItemFilledEvent(_ArticleEvent):
+    pass
+
+
+@implementer(IArticleChangedEvent)
+class ArticleChangedEvent(_ArticleEvent):
+    pass
 
 
 @implementer(IItemNotFilledEvent)

@@ -59,9 +59,17 @@ class IFeedItem(Interface):
 class IFeedItemConsumedEvent(IObjectEvent):
     """A feed's entry has become this item, or has updated it."""
 
+    needs_fetching = Attribute("False if only a counter, a date or the like has changed.")
+
 
 class IItemFilledEvent(IObjectEvent):
-    """This item has been filled with its article."""
+    """This item has been filled or refilled. Content rules hear only of the first time."""
+
+    article = Attribute("The Article, as the flayers gave it.")
+
+
+class IArticleChangedEvent(IObjectEvent):
+    """A refill has changed this item's text, title, author, copyright or licence."""
 
     article = Attribute("The Article, as the flayers gave it.")
 

@@ -6,12 +6,14 @@ from plone import api
 from plone.base.interfaces import INonInstallable
 from zope.interface import implementer
 
-from collective.feedfiller.content import statistics
+from collective.feedfiller.content import statistics, versions
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.queueing import desk, requests
+from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.upgrades.steps import upgrade_content
 
 
 @implementer(INonInstallable)
@@ -24,9 +26,11 @@ def install(setup_tool: Any) -> None:
     """Also takes up the work that an uninstall left."""
     desk.open_desk()
     statistics.start_counting()
+    upgrade_content()
     catalog = api.portal.get_tool("portal_catalog")
     for brain in catalog.unrestrictedSearchResults(portal_type=FOLDER_TYPE):
-        requests.update(brain._unrestrictedGetObject())
+        requests.update(folder := brain._unrestrictedGetObject())
+        requests.queue(folder, Kind.PUBLICATION, urgent=True)
     for brain in catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
         requests.resume(item := brain._unrestrictedGetObject())
         requests.fetch_images(item)
@@ -45,6 +49,7 @@ def uninstall(setup_tool: Any) -> None:
         return
     api.portal.get_tool("portal_types").manage_delObjects([FOLDER_TYPE, ITEM_TYPE])
     if not catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
+        versions.remove_modifier()
         for index in INDEXES:
             catalog.delIndex(index)
         for column in COLUMNS:

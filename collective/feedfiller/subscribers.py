@@ -6,22 +6,26 @@ from posixpath import join
 from typing import Any
 
 from Acquisition import aq_chain, aq_inner, aq_parent
+from plone import api
 from plone.base.interfaces import IPloneSiteRoot
 from zope.component.hooks import getSite
 from zope.component.hooks import site as active
 from zope.container.interfaces import IContainerModifiedEvent
 
 from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.duplicates import mend_duplicate, move_duplicate
 from collective.feedfiller.content.fillable import is_fillable, link_of
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
-from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.paths import content_at, path_of
+from collective.feedfiller.content.publication import follow_folder, is_in_initial_state
 from collective.feedfiller.errors import Status
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.worker.session import as_system_user, is_the_worker
 
 Subscriber = Callable[[Any, Any], None]
 
@@ -40,7 +44,8 @@ def if_installed(subscriber: Subscriber) -> Subscriber:
 
 @if_installed
 def item_consumed(item: Any, event: Any) -> None:
-    requests.fill(item)
+    if event.needs_fetching:
+        requests.fill(item)
 
 
 @if_installed
@@ -56,8 +61,9 @@ def item_modified(item: Any, event: Any) -> None:
         item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
         if origin_of(item).link:
             item.final_url = None
+            remember(item, superseded=False)
             rawpages.discard(item)  # Or a refill would bring back the old link's article.
-        item.reindexObject(idxs=["fill_status"])
+        item.reindexObject(idxs=["fill_status", "fill_failure"])
         requests.fill(item, urgent=True)
         _enter_in_ledger(item)
 
@@ -76,18 +82,49 @@ def item_moved(item: Any, event: Any) -> None:
             _enter_in_ledger(item)
 
 
+def item_changed_folders(item: Any, event: Any) -> None:
+    """Keep the copies of a story together, and the item as hidden as its new folder."""
+    old, new = event.oldParent, event.newParent
+    if old is None:
+        mend_duplicate(item)  # It is a copy, or its folder is, and so each UID is new.
+    elif event.object == item and old != new:
+        move_duplicate(item, old, new)
+    if event.object == item and old is not None and new is not None and not is_the_worker():
+        remember(item, placed=True)
+        if old != new and is_in_initial_state(item):
+            remember(item, transitions=None)  # Nobody has asked for it to be published there.
+        with as_system_user():
+            follow_folder(item)
+
+
+def item_copied(item: Any, event: Any) -> None:
+    """A copy is private, as in all of Plone, until someone publishes it."""
+    remember(item, transitions=None, placed=origin_of(item).placed or event.object is item)
+
+
+@if_installed
+def container_transitioned(container: Any, event: Any) -> None:
+    """Also for a folder that has no workflow, and so is as visible as what holds it."""
+    if IFeedItem.providedBy(container):
+        return
+    path, workflows = path_of(container), api.portal.get_tool("portal_workflow")
+    for name in current_desk().subscriptions.folders():
+        folder = content_at(name) if f"{name}/".startswith(f"{path}/") else None
+        if folder is not None and (name == path or not workflows.getChainFor(folder)):
+            requests.queue(folder, Kind.PUBLICATION, urgent=True)
+
+
 @if_installed
 def folder_saved(folder: Any, event: Any) -> None:
-    if not IContainerModifiedEvent.providedBy(event):
-        # Its filters may have changed.
-        requests.update(folder, afresh=True)
-
-
-@if_installed
-def folder_modified(folder: Any, event: Any) -> None:
-    names = (name for change in event.descriptions for name in getattr(change, "attributes", ()))
-    if any(name.rpartition(".")[2] in ("tags", "keep_images") for name in names):
+    if IContainerModifiedEvent.providedBy(event):
+        return
+    requests.update(folder, afresh=True)  # Its filters may have changed.
+    changes = (getattr(change, "attributes", ()) for change in getattr(event, "descriptions", ()))
+    names = {name.rpartition(".")[2] for change in changes for name in change}
+    if names & {"tags", "keep_images"}:
         requests.queue(folder, Kind.APPLY_SETTINGS, urgent=True)
+    if "default_transition" in names:
+        requests.queue(folder, Kind.PUBLICATION, urgent=True)
 
 
 @if_installed
@@ -96,6 +133,8 @@ def folder_moved(folder: Any, event: Any) -> None:
     if before:
         current_desk().subscriptions.move(before, after)
         _move_jobs(before, after)
+    if before and after and not api.portal.get_tool("portal_workflow").getChainFor(folder):
+        requests.queue(folder, Kind.PUBLICATION, urgent=True)
 
 
 def type_modified(fti: Any, event: Any) -> None:

@@ -9,20 +9,25 @@ from layer import LAYER
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from plone import api
+from plone.app.contentrules.api import assign_rule
+from plone.app.contentrules.conditions.talesexpression import TalesExpressionCondition
+from plone.app.contentrules.rule import Rule
 from plone.app.testing import (
     SITE_OWNER_NAME,
     SITE_OWNER_PASSWORD,
 )
+from plone.contentrules.engine.interfaces import IRuleStorage
 from plone.testing.zope import login
 from programs import program
 from publisher import rss, story
 from pytest_plone import fixtures_factory
 from waiting import wait_until
 from zope.component import getGlobalSiteManager, getUtility
+from zope.interface import alsoProvides
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.paths import path_of
-from collective.feedfiller.interfaces import IFlayerRegistry
+from collective.feedfiller.interfaces import IFeedfillerLayer, IFlayerRegistry, IItemFilledEvent
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.worker.network import run_now
@@ -280,3 +285,34 @@ def collect(portal):
         return made
 
     return make
+
+
+@pytest.fixture
+def add_rule(portal):
+    alsoProvides(portal.REQUEST, IFeedfillerLayer)
+
+    def add(folder, *actions, when=None, on=IItemFilledEvent):
+        rule, rules = Rule(), getUtility(IRuleStorage)
+        rule.event = on
+        for kind, settings in actions:
+            rule.actions.append(kind())
+            vars(rule.actions[-1]).update(settings)
+        if when:
+            rule.conditions.append(TalesExpressionCondition())
+            rule.conditions[0].tales_expression = when
+        rules[name := f"rule-{len(rules)}"] = rule
+        assign_rule(folder, name)
+
+    return add
+
+
+@pytest.fixture
+def poll(publisher):
+    """Serves these entries as the folder's feed, and polls it."""
+
+    def run(folder, *entries):
+        folder.feeds = [publisher.serve("/feed.xml", rss(*entries))]
+        filler.update(folder)
+        return sorted(folder.objectValues(), key=lambda item: item.created())
+
+    return run

@@ -66,4 +66,4 @@ def test_reinstalling_takes_up_a_filled_items_image_and_enclosure(add_folder, pu
     run_now([task_for(job) for job in current_desk().queue if job.kind == "fill"])
     installer.uninstall_product(NAME)
     installer.install_product(NAME)
-    assert {job.kind for job in current_desk().queue} == {"enclosures", "images"}
+    assert {job.kind for job in current_desk().queue} >= {"enclosures", "images"}

@@ -103,7 +103,7 @@ def changes(old, but=()):
 
 def changed_by_the_upgrade(old):
     """What `changes` is meant to give once the upgrade steps have run."""
-    return {}
+    return {"/items/audit/rest/review_state": "private"}
 
 
 def test_before_the_upgrade_pages_show_and_the_worker_harms_nothing(old):
@@ -163,7 +163,6 @@ def test_filling_goes_on(upgraded):
         assert now["berths"]["rest"]["review_state"] == "published"
 
 
-@pytest.mark.xfail(strict=True, reason="The ledger does not yet know the links of format 1.")
 def test_a_story_whose_link_was_stored_without_its_parameter_is_not_doubled(upgraded):
     zope, post = upgraded.zope, upgraded.post
     post.publish("public", "doc", link=f"{POST}/doc?source=home-office-1")
@@ -171,3 +170,25 @@ def test_a_story_whose_link_was_stored_without_its_parameter_is_not_doubled(upgr
     zope.rest("Plone/public/@feedfiller-update", "POST")
     wait_for_the_worker(zope, lambda: "slipways" in paths(zope))
     assert list(map(subject_of, exported(zope))).count("doc") == 1
+    assert f"{POST}/doc?source=home-office-1" in [one["link"] for one in exported(zope)]
+
+
+def test_the_leak_is_closed_and_the_folder_still_governs_its_items(upgraded):
+    def public():
+        return {subject for subject, state in states().items() if state == "published"}
+
+    def states():
+        items = read_site(zope)["items"]
+        return {name: items[name]["rest"]["review_state"] for name in ("audit", "wages", "merger")}
+
+    zope = upgraded.zope
+    assert public() == {"merger"}
+    zope.rest("Plone/private/@workflow/publish", "POST")
+    wait_for_the_worker(zope)
+    assert public() == {"merger", "audit"}
+
+
+def test_old_items_say_whether_they_are_whole(upgraded):
+    complete = {subject_of(one): one["complete"] for one in exported(upgraded.zope)}
+    assert [complete[name] for name in ("piers", "cranes")] == [True, True]
+    assert [complete[name] for name in ("locks", "dues", "gone")] == [False, False, False]

@@ -5,8 +5,9 @@ from typing import Any
 from Products.CMFPlone.browser.syndication.views import FeedView
 from zExceptions import Unauthorized
 
-from collective.feedfiller.browser.command import IForScripts, is_from_a_browser
+from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.syndication import lists_articles
+from collective.feedfiller.clients import is_from_a_browser
 
 
 def before_abort(event: Any) -> None:

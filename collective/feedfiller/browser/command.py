@@ -1,5 +1,6 @@
 """The base of views that change something when their address is called."""
 
+from collections.abc import Callable
 from typing import Any
 
 from plone import api
@@ -11,8 +12,7 @@ from zExceptions import BadRequest, Forbidden
 from zope.i18n import translate
 from zope.interface import Interface, alsoProvides, implementer
 
-# A browser sends one of these at least, and a page cannot make it leave them out.
-BROWSER_HEADERS = ("Origin", "Referer", "Sec-Fetch-Site")
+from collective.feedfiller.clients import is_from_a_browser
 
 
 class IForScripts(Interface):
@@ -24,6 +24,8 @@ class Command(BrowserView):
     """Runs for a request with Plone's form token, or for a script that gives its credentials."""
 
     label: str
+    # One of worker.commands.
+    command: Callable[..., str]
     confirmation = ViewPageTemplateFile("templates/confirm.pt")
 
     def __call__(self) -> Any:
@@ -44,13 +46,9 @@ class Command(BrowserView):
     def next_url(self) -> str:
         return f"{self.context.absolute_url()}/view"
 
-    def run(self) -> str:
-        """Do it, and say what was done."""
-        raise NotImplementedError
-
     def _outcome(self) -> str:
         try:
-            return self.run()
+            return self.command(self.context, self.request.form)
         except BadRequest as error:  # Plone's error page would hide its text.
             self.request.response.setStatus(400)
             return error.args[0]
@@ -58,8 +56,3 @@ class Command(BrowserView):
     def _is_from_a_script(self) -> bool:
         """Another site can make a browser send its saved credentials. It cannot make curl."""
         return bool(self.request._auth) and not is_from_a_browser(self.request)
-
-
-def is_from_a_browser(request: Any) -> bool:
-    header = request.getHeader
-    return any(map(header, BROWSER_HEADERS)) or "Mozilla" in header("User-Agent", "")

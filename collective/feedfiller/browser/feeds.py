@@ -1,30 +1,22 @@
 """How a folder's feeds are doing."""
 
 import time
-from datetime import UTC, datetime
 from typing import Any
 
 from Products.Five import BrowserView
 
-from collective.feedfiller.content.paths import path_of
-from collective.feedfiller.queueing.desk import current_desk
-from collective.feedfiller.queueing.subscriptions import NEVER, Subscription
+from collective.feedfiller.content.dates import localized
+from collective.feedfiller.queueing.desk import subscriptions_of
+from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.urls import masked
-
-
-def subscriptions_of(folder: Any) -> tuple[Subscription, ...]:
-    return current_desk().subscriptions.of(path_of(folder))
 
 
 def polls_due(folder: Any) -> int:
     return sum(feed.next_poll <= time.time() for feed in subscriptions_of(folder))
 
 
-def moment(timestamp: float) -> datetime | None:
-    return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
-
-
 class Feeds(BrowserView):
+    localized = staticmethod(localized)
     moment = staticmethod(moment)
     masked = staticmethod(masked)
 

@@ -1,6 +1,25 @@
-"""Fitting the behavior's fields into a type's add and edit forms."""
+"""Fits the add-on's fields into Plone's add and edit forms."""
 
+import json
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from plone import api
+from plone.app.textfield.interfaces import IRichText
+from plone.app.z3cform.converters import DatetimeWidgetConverter
+from plone.app.z3cform.widgets.datetime import DatetimeWidget
 from plone.z3cform.fieldsets.extensible import FormExtender
+from Products.CMFPlone.patterns.settings import PatternSettingsAdapter
+from z3c.form.datamanager import AttributeField
+from z3c.form.widget import FieldWidget
+from zope.component import adapter
+from zope.schema.interfaces import IDatetime
+
+from collective.feedfiller.content.dates import site_zone
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.flaying.sanitizer import MATHML_TAGS
+from collective.feedfiller.i18n import _
 
 # Each of the behavior's fields, and the names under which a type may have it already.
 TWINS = {"IFillable.link": {"link", "remoteUrl"}, "IFillable.text": {"text"}}
@@ -10,9 +29,77 @@ class DropTwinFields(FormExtender):
     """Two widgets for one attribute would overwrite each other."""
 
     def update(self) -> None:
-        forms = (self.form, *self.form.groups)
-        fields = {key: field for form in forms for key, field in form.fields.items()}
+        fields = _fields_of(self.form)
         for ours in TWINS.keys() & fields.keys():
             others = {field.field.__name__ for key, field in fields.items() if key != ours}
             if others & TWINS[ours]:
                 self.remove(ours)
+
+
+class ShowArticleDate(FormExtender):
+    """Puts a feed item's publishing date, which is the article's date, beside its author."""
+
+    def update(self) -> None:
+        for key, field in _fields_of(self.form).items():
+            if field.field.__name__ == "effective":
+                field.widgetFactory = _article_date_widget
+                self.move(key, after="IFillable.author")
+
+
+class SiteTimeWidget(DatetimeWidget):
+    """Shows a date in the site's time zone, as the item's page does."""
+
+
+@adapter(IDatetime, SiteTimeWidget)
+class SiteTimeConverter(DatetimeWidgetConverter):
+    """Plone gives and takes the publishing date without a zone, and means the server's."""
+
+    def toWidgetValue(self, value: datetime | None) -> str:
+        return super().toWidgetValue(value and value.astimezone(ZoneInfo(site_zone())))
+
+    def toFieldValue(self, value: str) -> datetime | None:
+        current = self.field.query(self.field.interface(self.widget.context))
+        if value == self.toWidgetValue(current):
+            return current  # With its seconds, so that it does not count as a change.
+        if (typed := super().toFieldValue(value)) is None:
+            return None
+        moment = typed.replace(tzinfo=ZoneInfo(site_zone())).astimezone(UTC)
+        return moment.astimezone().replace(tzinfo=None)
+
+
+@adapter(IFillable, IRichText)
+class ArticleField(AttributeField):
+    """Leaves the stored text alone when a form sends it back as it was."""
+
+    def set(self, value: Any) -> None:
+        if _lines(value) != _lines(self.query()):
+            super().set(value)
+
+
+class EditorSettings(PatternSettingsAdapter):
+    """Has TinyMCE keep formulas, and send an untouched text back as it came."""
+
+    def tinymce(self) -> dict[str, str]:
+        settings = json.loads(super().tinymce()["data-pat-tinymce"])
+        tiny = settings["tiny"]
+        script = f"{api.portal.get().absolute_url()}/++plone++collective.feedfiller/untouched.js"
+        tiny["external_plugins"] = {**tiny.get("external_plugins", {}), "untouched": script}
+        formulas = (f"{tag}[*]" for tag in MATHML_TAGS)
+        elements = filter(None, [tiny.get("extended_valid_elements"), *formulas])
+        tiny["extended_valid_elements"] = ",".join(elements)
+        return {"data-pat-tinymce": json.dumps(settings)}
+
+
+def _article_date_widget(field: Any, request: Any) -> Any:
+    widget = FieldWidget(field, SiteTimeWidget(request))
+    widget.label = _("Date of the article")
+    return widget
+
+
+def _fields_of(form: Any) -> dict[str, Any]:
+    return {key: field for part in (form, *form.groups) for key, field in part.fields.items()}
+
+
+def _lines(text: Any) -> list[str]:
+    """A browser sends other line ends than it was given."""
+    return (text.raw or "").strip().splitlines() if text else []

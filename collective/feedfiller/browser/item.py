@@ -10,26 +10,38 @@ from plone.app.layout.links.viewlets import CanonicalURL
 from plone.app.layout.viewlets import ViewletBase
 from Products.Five import BrowserView
 from zope.component import queryMultiAdapter
+from zope.schema import getFields
 
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.dates import article_date_of, localized
 from collective.feedfiller.content.display import body_of, lead_image_of
 from collective.feedfiller.content.fillable import (
-    ARTICLE_FIELDS,
+    IFillable,
     can_edit,
     link_of,
     sends_to_source,
     source_of,
 )
-from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
+from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.labels import STATUS_LABELS
-from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.origin import FORMAT, origin_of
+from collective.feedfiller.content.ownership import owned_fields
 from collective.feedfiller.flaying.text import fair_length, plain_text
+from collective.feedfiller.i18n import _
+from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.tagging import tags
 from collective.feedfiller.urls import absolute
 
 # A picture that comes within so many characters of text opens the article.
 OPENING = 600
+FIELD_LABELS = {name: field.title for name, field in getFields(IFillable).items()} | {
+    "title": _("Title"),
+    "description": _("Teaser"),
+    "effective_date": _("Date of the article"),
+    "subject": _("Tags"),
+}
 
 
 class ItemView(BrowserView):
@@ -69,6 +81,8 @@ class ItemView(BrowserView):
 class ArticleViewlet(ViewletBase):
     """The byline above an article and the credits below it, on any type with the behavior."""
 
+    localized = staticmethod(localized)
+
     def update(self) -> None:
         item = self.context
         self.link = item.final_url or link_of(item)
@@ -81,8 +95,22 @@ class ArticleViewlet(ViewletBase):
     def minutes(self) -> int | None:
         return reading_minutes_of(self.context)
 
-    def is_edited(self) -> bool:
-        return bool(edits.edited(self.context, *ARTICLE_FIELDS))
+    def edited(self) -> list[str]:
+        """Return the labels of the fields that an editor has changed."""
+        item = self.context
+        names = edits.edited(item, *owned_fields(item))
+        names += ["subject"] if IFeedItem.providedBy(item) and tags.are_edited(item) else []
+        return [FIELD_LABELS[name] for name in names]
+
+    def can_be_restored(self) -> bool:
+        """Tell whether there is anything to go back to, if the changes are discarded."""
+        origin = origin_of(self.context)
+        return origin.format == FORMAT and bool(origin.feed or self.has_pages())
+
+    def tracebacks(self) -> tuple[str, ...]:
+        """Return those of the flayers that raised, for managers: they show the server's code."""
+        is_manager = api.user.has_permission("collective.feedfiller: Manage", obj=self.context)
+        return origin_of(self.context).tracebacks if is_manager else ()
 
     def has_pages(self) -> bool:
         return rawpages.has_pages(self.context)

@@ -10,6 +10,7 @@ from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.labels import STATUS_LABELS
@@ -25,6 +26,7 @@ TAGS_ON_A_CARD = 5
 
 class Listing(BrowserView):
     labels = STATUS_LABELS
+    localized = staticmethod(localized)
     problem = ""
 
     def __call__(self) -> str:

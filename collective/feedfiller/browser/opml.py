@@ -9,10 +9,10 @@ from zope.interface import implementer
 from zope.lifecycleevent import modified
 
 from collective.feedfiller.browser.command import IForScripts
-from collective.feedfiller.browser.feeds import subscriptions_of
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import subscriptions_of
 from collective.feedfiller.sources.lines import read_lines
 from collective.feedfiller.sources.opml import read_opml, write_opml
 from collective.feedfiller.urls import masked

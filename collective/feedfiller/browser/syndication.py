@@ -10,11 +10,14 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 from Products.CMFPlone.browser.syndication.adapters import DexterityItem, FolderFeed
 from Products.CMFPlone.browser.syndication.settings import FeedSettings
+from zope.i18n import translate
 
+from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of
 from collective.feedfiller.content.fillable import sends_to_source
-from collective.feedfiller.content.indexers import INDEXES, article_date_of
+from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.selection import Selection
 
@@ -78,6 +81,9 @@ class ArticleEntry(DexterityItem):
     def body(self) -> str:
         item = self.context
         whole = "" if sends_to_source(item) else body_of(item)
+        if whole and item.complete is False:
+            notice = translate(_("This is not the whole article."), context=item.REQUEST)
+            whole += f"<p><em>{escape(notice)}</em></p>"
         return whole or escape(item.Description())
 
     def render_content_core(self) -> str:

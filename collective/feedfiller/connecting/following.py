@@ -38,7 +38,8 @@ class Following:
 
     def order(self, folder: Any) -> Order:
         # What the filters passed over is known only while they stay as they are.
-        filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()))
+        limit = ("", str(folder.retention_days)) if folder.retention_days else ()
+        filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()), *limit)
         self._taken, self._passed_over = (self.source, ""), (self.source, filters)
         trees = IAnnotations(folder).get(KEY, {})
         known = (trees.get(part, {}).values() for part in (self._taken, self._passed_over))

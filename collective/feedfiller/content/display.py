@@ -6,8 +6,13 @@ The stored body keeps the original addresses, so it survives a move, and exports
 import re
 from html import unescape
 from typing import Any
+from uuid import uuid4
+
+import lxml.html
+from plone.app.textfield.value import RichTextValue
 
 from collective.feedfiller.content.images import REMOTE_IMAGE, copies_of, name_of
+from collective.feedfiller.flaying.sanitizer import sanitize
 
 # As in a body that an editor has written.
 _WITH_REFERRER = re.compile(r'<img(?=(?: (?!referrerpolicy=)[\w-]+="[^"]*")*+ ?/?>)')
@@ -18,6 +23,29 @@ def address_of(item_url: str, name: str) -> str:
     return f"{item_url}/@@display-file/{name}"
 
 
+def safe_body(item: Any) -> str:
+    """Return the item's text as safe HTML.
+
+    What an editor has saved passes Plone's filter. That destroys MathML, so formulas go round it.
+    """
+    text = item.text
+    if not text or text.outputMimeType == "text/html" or "<math" not in (text.raw or ""):
+        return (text and text.output_relative_to(item)) or ""
+    formulas, tree = {}, _parsed(text.raw)
+    for math in tree.xpath(".//math[not(ancestor::math)]"):
+        formulas[name := uuid4().hex] = sanitize(_serialized(math), "")
+        math.clear(keep_tail=True)
+        math.tag, math.text = "var", name
+    rest = RichTextValue(_serialized(tree), text.mimeType, text.outputMimeType)
+    tree = _parsed(rest.output_relative_to(item))
+    for stand_in in list(tree.iter("var")):
+        if formula := formulas.get(stand_in.text):
+            stand_in.text = None
+            stand_in.extend(_parsed(formula))
+            stand_in.drop_tag()
+    return _serialized(tree)
+
+
 def body_of(item: Any) -> str:
     """The article as safe HTML for a reader."""
     copies = copies_of(item)
@@ -26,7 +54,7 @@ def body_of(item: Any) -> str:
         name = name_of(unescape(image[2]))
         return image[1] + address_of(item.absolute_url(), name) if copies.get(name) else image[0]
 
-    html = (item.text and item.text.output_relative_to(item)) or ""
+    html = safe_body(item)
     return _WITH_REFERRER.sub('<img referrerpolicy="no-referrer"', REMOTE_IMAGE.sub(local, html))
 
 
@@ -42,3 +70,11 @@ def lead_image_of(item: Any) -> dict[str, Any] | None:
         "scales": {},
         **{key: copy[key] for key in ("width", "height", "size")},
     }
+
+
+def _parsed(html: str) -> lxml.html.HtmlElement:
+    return lxml.html.fragment_fromstring(html, create_parent="div")
+
+
+def _serialized(element: lxml.html.HtmlElement) -> str:
+    return lxml.html.tostring(element, encoding="unicode", with_tail=False)

@@ -1,5 +1,6 @@
 """The behavior that has an item filled from its link."""
 
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,6 +28,12 @@ def is_link(value: str) -> bool:
     return True
 
 
+def is_language(value: str) -> bool:
+    if value and not re.fullmatch(r"[A-Za-z]{2,8}(?:[-_][A-Za-z\d]{1,8})*", value):
+        raise Unusable(_("Give the language as a code, such as de or pt-BR."))
+    return True
+
+
 @provider(IFormFieldProvider)
 class IFillable(model.Schema):
     link = schema.TextLine(
@@ -43,6 +50,18 @@ class IFillable(model.Schema):
     author = schema.TextLine(title=_("Author"), required=False)
     copyright = schema.TextLine(title=_("Copyright"), required=False)
     license = schema.TextLine(title=_("Licence"), required=False)
+    article_language = schema.TextLine(
+        title=_("Language of the article"),
+        description=_("A code such as de or pt-BR."),
+        constraint=is_language,
+        required=False,
+    )
+    complete = schema.Bool(
+        title=_("The text is whole"),
+        description=_("Otherwise readers are told that they see only a part of the article."),
+        default=None,
+        required=False,
+    )
 
     fill_status = reported(_("Fill status"), default=Status.PENDING.value)
     fill_reason = reported(_("Reason"))
@@ -51,7 +70,6 @@ class IFillable(model.Schema):
     final_url = reported(_("Final address"))
     canonical_url = reported(_("Canonical address"))
     image_url = reported(_("Address of the lead image"))
-    article_language = reported(_("Language of the article"))
     mining_reservation = reported(_("Text and data mining reservation"))
     published = schema.Datetime(title=_("Date on the page"), required=False, readonly=True)
 

@@ -40,7 +40,7 @@ def keep(item: Any, url: str, picture: Picture | None) -> None:
     _store(item, {**copies_of(item), name_of(url): copy})
 
 
-def start_over(item: Any) -> None:
+def forget_unused(item: Any) -> None:
     """Forget the failures, and the copies that the article no longer shows."""
     if before := copies_of(item):
         shown = set(map(name_of, [item.image_url or "", *_in_the_body(item)]))

@@ -4,14 +4,13 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from Acquisition import aq_base
-from DateTime import DateTime
 from plone.indexer import indexer
 from plone.indexer.interfaces import IIndexer
 from Products.ZCatalog.interfaces import IZCatalog
 from zope.component import getSiteManager
 from zope.interface import Declaration, providedBy
 
+from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.text import plain_text, words_in
@@ -32,21 +31,8 @@ WORDS_A_MINUTE = 230
 _plain_text = lru_cache(maxsize=1)(plain_text)
 
 
-def item_filled(item: Any, event: Any) -> None:
-    """Joins the reindexing that the fill has queued."""
-    item.reindexObject(idxs=INDEXES)
-
-
 def text_of(item: Any) -> str:
     return _plain_text(item.text.raw or "") if item.text else ""
-
-
-def article_date_of(item: Any) -> DateTime:
-    """When the story came out. A date that cannot be right gives way to the item's arrival."""
-    arrived = item.created().timeTime()
-    dates = filter(None, (getattr(aq_base(item), "entry_date", None), item.published))
-    times = (date.timestamp() for date in dates if date.year > 1970)
-    return DateTime(next((time for time in times if time <= arrived), arrived), "UTC")
 
 
 article_date = indexer(IFillable)(article_date_of)

@@ -1,5 +1,7 @@
 """One entry of a feed."""
 
+from typing import Any
+
 from plone.app.textfield import RichText
 from plone.base.interfaces import INonStructuralFolder
 from plone.dexterity.content import Container
@@ -8,6 +10,7 @@ from zope import schema
 from zope.interface import implementer
 
 from collective.feedfiller.content.fields import reported
+from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedItem
 
@@ -32,7 +35,7 @@ class IFeedItemFields(model.Schema):
         required=False,
         readonly=True,
     )
-    duplicate_of = reported(_("UID of the first copy of this story"))
+    duplicate_of = reported(_("UID of the copy of this story that is shown"))
 
 
 @implementer(IFeedItem, INonStructuralFolder)
@@ -45,3 +48,11 @@ class FeedItem(Container):
         # Each indexing asks. Dexterity would sort the fields of every behavior to find the values.
         values = (value for name, value in vars(self).items() if not name.startswith("_"))
         return sum(value.getSize() for value in values if hasattr(value, "getSize"))
+
+
+def reported_fields(item: Any) -> list[str]:
+    """Return the names of the fields that only the add-on writes on this item."""
+    schemas = (IFillable, IFeedItemFields) if IFeedItem.providedBy(item) else (IFillable,)
+    return [
+        name for one in schemas for name, field in schema.getFields(one).items() if field.readonly
+    ]

@@ -1,4 +1,4 @@
-"""Which stories a folder has had."""
+"""The record of the stories that a folder has had, also of those that have left it."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,31 +8,37 @@ from typing import Any, NamedTuple
 from BTrees.OOBTree import OOBTree
 from zope.annotation.interfaces import IAnnotations
 
-from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.sources.changes import text_hash
 
 KEY = "collective.feedfiller.ledger"
-# Before the id of an item that has left, as the key for its Stamp.
+# An item keeps so many of its first keys, and as many of its latest.
+KEYS_AT_EACH_END = 16
+# Before the id of an item that has left, as the key for its Summary.
 _LEFT = "†"
 
 
-class Stamp(NamedTuple):
-    """What tells an entry from a later one that has the same link."""
+class Summary(NamedTuple):
+    """What tells an item's entry from a later one that has the same link."""
 
     feed: str = ""
     guid: str = ""
     headline: str = ""
     date: datetime | None = None
+    text: str = ""
 
     @classmethod
-    def of(cls, item: Any) -> "Stamp":
-        origin = origin_of(item)
-        return cls(origin.feed, origin.guid, origin.headline, item.entry_date)
+    def of(cls, item: Any) -> "Summary":
+        origin, text = origin_of(item), text_hash(item.feed_text.raw if item.feed_text else "")
+        return cls(origin.feed, origin.guid, origin.headline, item.entry_date, text)
 
 
 class Match(NamedTuple):
+    """A story that the folder has had."""
+
+    name: str
     shared_keys: int
-    stamp: Stamp
     # None if it has left the folder.
     item: Any
 
@@ -45,28 +51,51 @@ class Ledger:
         self.annotations = IAnnotations(folder)
 
     def match(self, keys: Iterable[str]) -> Match | None:
-        """The story that has the most of these keys."""
+        """Return the story that has the most of these keys, or None if none has any."""
         ids, wanted = self.annotations.get(KEY, {}), sorted(keys)
         for name, count in Counter(ids[key] for key in wanted if key in ids).most_common(1):
             item = self.folder._getOb(name, None)
             # Something else may have taken the id of one that has left.
-            if IFeedItem.providedBy(item) and not set(wanted).isdisjoint(origin_of(item).keys):
-                return Match(count, Stamp.of(item), item)
-            return Match(count, Stamp(*ids.get(_LEFT + name, ())), None)
+            is_there = IFeedItem.providedBy(item) and set(wanted) & set(origin_of(item).keys)
+            return Match(name, count, item if is_there else None)
         return None
 
     def item(self, keys: Iterable[str]) -> Any:
+        """Return the item in the folder that has the most of these keys, or None."""
         match = self.match(keys)
         return match.item if match else None
 
+    def summary(self, match: Match) -> Summary:
+        """Return what the story's entry last said."""
+        if match.item is not None:
+            return Summary.of(match.item)
+        return Summary(*self._ids().get(_LEFT + match.name, ()))
+
+    def has_left(self, name: str) -> bool:
+        """Tell whether an item with this id was deleted, renamed or moved away."""
+        return _LEFT + name in self.annotations.get(KEY, {})
+
     def enter(self, item: Any, keys: Iterable[str]) -> None:
-        """A key that another item has stays with that one."""
+        """Add keys to an item's. A key that another item has stays with that one."""
+        keys, name = list(keys), item.getId()
+        known = list(dict.fromkeys([*origin_of(item).keys, *keys]))
+        # A feed that makes up a new GUID for each request would add keys for ever.
+        dropped = known[KEYS_AT_EACH_END:-KEYS_AT_EACH_END]
+        remember(item, keys=tuple(key for key in known if key not in dropped))
         for key in keys:
             if self.item([key]) is None:
-                self._ids()[key] = item.getId()
+                self._ids()[key] = name
+        for key in dropped:
+            if self._ids().get(key) == name:
+                del self._ids()[key]
+
+    def reassign(self, key: str, item: Any) -> None:
+        """Give the item one of its keys, also if another item has it."""
+        self._ids()[key] = item.getId()
 
     def leave(self, item: Any, name: str) -> None:
-        self._ids()[_LEFT + name] = tuple(Stamp.of(item))
+        """Note that the item that had this id is no longer in the folder."""
+        self._ids()[_LEFT + name] = tuple(Summary.of(item))
 
     def _ids(self) -> OOBTree:
         if KEY not in self.annotations:

@@ -1,15 +1,20 @@
 """What an item remembers of where it came from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from zope.annotation.interfaces import IAnnotations
 
 KEY = "collective.feedfiller.origin"
+# The version of all that the add-on stores. It is also the version of the profile.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Origin:
+    """An item's bookkeeping. It is stored as a dict of plain values."""
+
+    format: int = FORMAT
     # The link for which a fill was last queued.
     link: str | None = None
     # The identity keys of the story, as in Entry.keys.
@@ -22,17 +27,31 @@ class Origin:
     guid: str = ""
     prefix: str = ""
     headline: str = ""
+    # Values of the Entry and of the Article, which the item's fields are made from.
+    entry: dict[str, Any] = field(default_factory=dict)
+    article: dict[str, Any] = field(default_factory=dict)
+    # Of the flayers that raised in the last fill.
+    tracebacks: tuple[str, ...] = ()
     # Of the article's text, to see that another item is the same story.
     sketch: tuple[int, ...] = ()
     # For each enclosure that has been dealt with, why it was not saved, or "" if it was.
     enclosures: tuple[tuple[str, str], ...] = ()
+    # How many transitions its folder has applied, or None if its state is not the folder's matter.
+    transitions: int | None = None
+    # A person has moved, copied or renamed it.
+    placed: bool = False
+    # Its link now leads to a later edition.
+    superseded: bool = False
 
 
 def origin_of(item: Any) -> Origin:
-    return Origin(**IAnnotations(item).get(KEY, {}))
+    """Return the item's bookkeeping. What was stored without a format is format 1."""
+    stored = IAnnotations(item).get(KEY)
+    return Origin(**{"format": 1, **stored}) if stored else Origin()
 
 
 def remember(item: Any, **values: Any) -> None:
+    """Change these values of the item's Origin. Nothing is written if they are the same."""
     before = origin_of(item)
     if (after := replace(before, **values)) != before:
         IAnnotations(item)[KEY] = dict(vars(after))

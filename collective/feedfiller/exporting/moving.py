@@ -3,6 +3,7 @@
 from typing import Any
 
 from BTrees.OOBTree import OOBTree
+from DateTime import DateTime
 from persistent.mapping import PersistentMapping
 from plone import api
 from plone.app.textfield.value import RichTextValue
@@ -17,7 +18,7 @@ from zope.schema import getFields
 
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.fillable import IFillable, link_of
-from collective.feedfiller.content.item import IFeedItemFields
+from collective.feedfiller.content.item import reported_fields
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.exporting.packing import packed, unpacked
@@ -72,6 +73,8 @@ class ItemImporter(DeserializeFromJson):
         _restore_annotations(item, data)
         _restore_reported(item, state["reported"])
         item.text = _rich_text(state["text"], item)
+        if state.get("effective"):  # plone.restapi would drop its seconds.
+            item.effective_date = DateTime(state["effective"])
         edits.release(item, *state["unedited"])
         item.reindexObject()
         if site_desk := desk.desk_of(api.portal.get()):
@@ -105,29 +108,25 @@ def _moves(key: Any) -> bool:
     return str(key).startswith(f"{KEY}.") and key not in LEFT_BEHIND
 
 
-def _reported_fields(item: Any) -> list[str]:
-    schemas = (IFillable, IFeedItemFields) if IFeedItem.providedBy(item) else (IFillable,)
-    return [name for schema in schemas for name, f in getFields(schema).items() if f.readonly]
-
-
 def _state_of(item: Any) -> dict[str, Any]:
     written = list(IAnnotations(item).get(edits.KEY, ()))
     edited = edits.edited(item, *written)
-    reported = {name: getattr(item, name) for name in _reported_fields(item)}
+    reported = {name: getattr(item, name) for name in reported_fields(item)}
     return {
         "text": _parts(item.text),
+        "effective": item.effective_date and item.effective_date.timeTime(),
         "reported": {
             name: _parts(value) if name == "feed_text" else packed(value)
             for name, value in reported.items()
         },
-        # Dates lose their zone and fractions on the way, and must not look edited for that.
+        # The text is sanitized again on the way, and must not look edited for that.
         "unedited": [name for name in written if name not in edited],
     }
 
 
 def _restore_reported(item: Any, values: dict[str, Any]) -> None:
     """The file may have been changed, so what becomes a link or markup is checked again."""
-    for name in values.keys() & _reported_fields(item):
+    for name in values.keys() & reported_fields(item):
         value = values[name]
         setattr(item, name, _rich_text(value, item) if name == "feed_text" else unpacked(value))
     item.fill_status = Status(item.fill_status).value

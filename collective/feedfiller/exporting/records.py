@@ -8,17 +8,16 @@ from Acquisition import aq_base
 
 from collective.feedfiller.connecting.ownfields import fields_of
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.dates import article_date_of, is_dated
+from collective.feedfiller.content.display import safe_body
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of, source_of
-from collective.feedfiller.content.indexers import article_date_of
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 
 
 def record_of(item: Any) -> dict[str, Any]:
     link = link_of(item)
-    body = (
-        sanitize(item.text.output_relative_to(item) or "", item.absolute_url()) if item.text else ""
-    )
+    body = sanitize(safe_body(item), item.absolute_url())
     pages = [
         {
             "url": page.url,
@@ -28,13 +27,12 @@ def record_of(item: Any) -> dict[str, Any]:
         for page in rawpages.read(item)
     ]
     first = pages[0] if pages else {}
-    # A listing dates an undated story by its arrival, which would mislead a study.
-    date, arrived = article_date_of(item), item.created()
     return {
         "id": item.UID(),
         "title": item.Title(),
-        "published": None if date.equalTo(arrived) else _in_utc(date.asdatetime()),
-        "arrived": _in_utc(arrived.asdatetime()),
+        # A listing dates an undated story by its arrival, which would mislead a study.
+        "published": _in_utc(article_date_of(item).asdatetime()) if is_dated(item) else None,
+        "arrived": _in_utc(item.created().asdatetime()),
         "source": source_of(item) or None,
         "author": item.author,
         "language": item.article_language,
@@ -52,6 +50,7 @@ def record_of(item: Any) -> dict[str, Any]:
         "image_url": item.image_url,
         "fill_status": item.fill_status,
         "fill_reason": item.fill_reason,
+        "complete": item.complete,
         "flayer": item.flayer,
         "edited": bool(edits.edited(item, *ARTICLE_FIELDS)),
         "fetched": first.get("fetched"),

@@ -1,5 +1,6 @@
 """The raw pages as a web archive. Each record is zipped by itself, so they can be joined."""
 
+import json
 from datetime import UTC
 from http.client import responses
 from importlib.metadata import version
@@ -35,7 +36,10 @@ def entry(item: Any) -> bytes:
             payload=BytesIO(page.content),
             length=len(page.content),
             http_headers=_http_headers(page),
-            warc_headers_dict={"WARC-Date": f"{page.fetched.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"},
+            warc_headers_dict={
+                "WARC-Date": f"{page.fetched.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+                "Feedfiller-Complete": json.dumps(item.complete),
+            },
         )
         writer.write_record(record)
     return out.getvalue()

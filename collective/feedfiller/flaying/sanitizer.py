@@ -13,7 +13,8 @@ dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rp
 small span strong sub summary sup table tbody td tfoot th thead time tr u ul var"""
 _MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
 mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
-ALLOWED_TAGS = {*_HTML.split(), *_MATHML.split()}
+MATHML_TAGS = _MATHML.split()
+ALLOWED_TAGS = {*_HTML.split(), *MATHML_TAGS}
 # These go with all that they hold. Most other tags leave their content behind.
 DROPPED_TAGS = (
     *("script", "style", "template", "title", "svg", "iframe", "noembed", "noframes"),

@@ -10,9 +10,12 @@ from plone.api.exc import PloneApiError
 from plone.base.interfaces import IPloneSiteRoot
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.content.origin import FORMAT
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.lease import Lease
 from collective.feedfiller.queueing.queue import Queue
-from collective.feedfiller.queueing.subscriptions import Subscriptions
+from collective.feedfiller.queueing.subscriptions import Subscription, Subscriptions
 
 KEY = "collective.feedfiller.desk"
 
@@ -22,8 +25,25 @@ class NotInstalled(PloneApiError):
         return "Install collective.feedfiller in this site's add-ons control panel first."
 
 
+class NotUpgraded(PloneApiError):
+    message = _("Upgrade Feed filler in the add-ons control panel. Until then, no item is changed.")
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class Desk(Persistent):
+    """A site's queue, its feeds' states and its lease."""
+
+    # Of the site's items.
+    format = 1
+
+    @property
+    def is_upgraded(self) -> bool:
+        return self.format == FORMAT
+
     def __init__(self) -> None:
+        self.format = FORMAT
         self.queue = Queue()
         self.subscriptions = Subscriptions()
         self.lease = Lease()
@@ -37,6 +57,11 @@ def current_desk() -> Desk:
     if desk := desk_of(api.portal.get()):
         return desk
     raise NotInstalled
+
+
+def subscriptions_of(folder: Any) -> tuple[Subscription, ...]:
+    """Return the state of each of a folder's feeds."""
+    return current_desk().subscriptions.of(path_of(folder))
 
 
 def open_desk() -> None:

@@ -25,6 +25,7 @@ class Kind(StrEnum):
     REFILL_ALL = "refill all"
     IMAGES = "images"
     APPLY_SETTINGS = "apply settings"
+    PUBLICATION = "publication"
     ADOPT = "adopt"
 
 

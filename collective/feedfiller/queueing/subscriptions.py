@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from hashlib import blake2b
 
 from BTrees.OOBTree import OOBTree
@@ -17,6 +18,11 @@ NEVER = float("inf")
 # A feed with nothing new is polled this much more rarely each time, up to so many intervals.
 QUIET_FACTOR = 1.25
 QUIETEST = 8
+
+
+def moment(timestamp: float) -> datetime | None:
+    """Return the time of a poll, or None if there has been none or will be none."""
+    return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
 
 
 class Subscription(Persistent):

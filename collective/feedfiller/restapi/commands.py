@@ -1,5 +1,6 @@
 """The buttons of the classic interface, as services."""
 
+from collections.abc import Callable
 from typing import Any
 
 from plone.protect.interfaces import IDisableCSRFProtection
@@ -9,15 +10,15 @@ from zExceptions import BadRequest, Forbidden
 from zope.i18n import translate
 from zope.interface import alsoProvides
 
-from collective.feedfiller.browser import commands
-from collective.feedfiller.browser.command import Command, is_from_a_browser
-from collective.feedfiller.browser.controlpanel import commands as watching
+from collective.feedfiller.clients import is_from_a_browser
+from collective.feedfiller.worker import commands
 
 
 class CommandService(Service):
     """Queues the work and answers 202. The JSON body has what the form would."""
 
-    command: type[Command]
+    # One of worker.commands.
+    command: Callable[..., str]
 
     def reply(self) -> dict[str, Any]:
         request = self.request
@@ -26,9 +27,8 @@ class CommandService(Service):
         if is_from_a_browser(request) and not is_json:
             raise Forbidden("Send this request with the content type application/json.")
         alsoProvides(request, IDisableCSRFProtection)
-        request.form.update(json_body(request))
         try:
-            message = self.command(self.context, request).run()
+            message = self.command(self.context, request.form | json_body(request))
         except BadRequest as error:
             raise BadRequest(translate(error.args[0], context=request)) from None
         request.response.setStatus(202)
@@ -36,16 +36,16 @@ class CommandService(Service):
 
 
 class Update(CommandService):
-    command = commands.Update
+    command = staticmethod(commands.update)
 
 
 class Refill(CommandService):
-    command = commands.Refill
+    command = staticmethod(commands.refill)
 
 
 class Cancel(CommandService):
-    command = watching.Cancel
+    command = staticmethod(commands.cancel)
 
 
 class Retry(CommandService):
-    command = watching.Retry
+    command = staticmethod(commands.retry)

@@ -5,6 +5,7 @@ from typing import Any
 from Acquisition import aq_inner, aq_parent
 from plone.app.textfield.interfaces import IRichText
 from plone.exportimport.interfaces import IExportImportRequestMarker
+from plone.restapi.deserializer.dxfields import RichTextFieldDeserializer
 from plone.restapi.interfaces import ISerializeToJsonSummary
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.serializer.dxcontent import SerializeFolderToJson
@@ -14,9 +15,10 @@ from zope.component import adapter, getMultiAdapter
 from zope.i18n import translate
 from zope.interface import Interface
 
+from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of, lead_image_of
 from collective.feedfiller.content.fillable import IFillable, sends_to_source, source_of
-from collective.feedfiller.content.indexers import article_date_of, reading_minutes_of
+from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection, items_query, understood
@@ -26,6 +28,17 @@ from collective.feedfiller.search.selection import Selection, items_query, under
 class TextSerializer(RichttextFieldSerializer):
     def __call__(self) -> Any:
         return None if sends_to_source(self.context) else super().__call__()
+
+
+@adapter(IRichText, IFillable, Interface)
+class TextDeserializer(RichTextFieldDeserializer):
+    """A text that comes back as it was given out is no edit."""
+
+    def __call__(self, value: Any) -> Any:
+        text, data = self.context.text, value.get("data") if isinstance(value, dict) else value
+        if self.field.__name__ == "text" and text and data in (text.raw, body_of(self.context)):
+            return text
+        return super().__call__(value)
 
 
 @adapter(IFeedItem, Interface)

@@ -12,16 +12,17 @@ from zope.event import notify
 from zope.interface import Interface
 from zope.lifecycleevent import ObjectModifiedEvent
 
-from collective.feedfiller.content import edits
 from collective.feedfiller.content.folder import transitions
-from collective.feedfiller.content.origin import remember
+from collective.feedfiller.content.ownership import take_entry
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.lines import FeedLine
+from collective.feedfiller.tagging.tags import tag
 from collective.feedfiller.urls import absolute
 
 logger = logging.getLogger(__name__)
@@ -78,17 +79,22 @@ class OldItemImporter(Importer):
         link = absolute(data.get("link") or "", "")
         text = data.get("text") or ""
         html = (text.get("data") or "") if isinstance(text, dict) else text
-        item.feed_text = edits.safe_html(sanitize(html, link))
         item.feed_title = data.get("feedTitle") or ""
-        item.feed_author = data.get("feedItemAuthor") or ""
-        item.entry_updated = read_date(data.get("feedItemUpdated") or "")
-        item.entry_date = read_date(data.get("effective") or "") or item.entry_updated
-        title = " ".join((data.get("title") or "").split())
-        remember(item, headline=title)
-        # FeedFeeder kept the feed's HTML in the description.
-        summary = " ".join(plain_text(sanitize(data.get("description") or "", link)).split())
+        updated = read_date(data.get("feedItemUpdated") or "")
+        entry = Entry(
+            id="",
+            link=link,
+            title=" ".join((data.get("title") or "").split()),
+            # FeedFeeder kept the feed's HTML in the description.
+            summary=" ".join(plain_text(sanitize(data.get("description") or "", link)).split()),
+            body=sanitize(html, link),
+            author=data.get("feedItemAuthor") or "",
+            tags=tuple(data.get("subjects") or ()),
+            published=read_date(data.get("effective") or "") or updated,
+            updated=updated,
+        )
         # Written as the feed's, not as an editor's, so that the article may replace them.
-        edits.write(item, title=title or link, description=summary, link=link or None)
-        edits.write(item, text=item.feed_text, author=item.feed_author or None)
-        taken = ("title", "description", "link", "text")
+        take_entry(item, entry)
+        tag(item)
+        taken = ("title", "description", "link", "text", "effective", "subjects")
         return {name: value for name, value in data.items() if name not in taken}

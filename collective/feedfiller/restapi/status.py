@@ -16,8 +16,8 @@ from collective.feedfiller.content.statistics import DAYS, last_days
 from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.errors import Status
-from collective.feedfiller.queueing.desk import current_desk
-from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
+from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import failures, feeds_in_trouble
 from collective.feedfiller.search.selection import Selection, indexed

@@ -10,6 +10,7 @@ from DateTime import DateTime
 from plone import api
 from plone.base.utils import munge_search_term
 
+from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -84,4 +85,4 @@ def _day(text: str) -> DateTime:
     except ValueError:
         raise BadFilter(_("Write a date as year-month-day, such as 2026-09-07.")) from None
     day = min(max(day, date(1970, 1, 2)), date(2999, 12, 31))
-    return DateTime(day.year, day.month, day.day)
+    return DateTime(day.year, day.month, day.day, 0, 0, 0, site_zone())

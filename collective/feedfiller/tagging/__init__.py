@@ -1,1 +1,1 @@
-"""What a folder's settings and Plone's content rules do with a filled item."""
+"""Tags: those of the feed, those that a folder gives for the full text, and an editor's."""

@@ -1,45 +1,91 @@
-"""Tagging items by what their full text says."""
+"""Gives an item the tags of its feed and its folder, with an editor's additions and removals."""
 
 import logging
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from Acquisition import aq_inner, aq_parent
+from Acquisition import aq_base, aq_inner, aq_parent
 from zope.annotation.interfaces import IAnnotations
 
-from collective.feedfiller.content import edits
 from collective.feedfiller.content.indexers import text_of
+from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.interfaces import IFeedsContainer
 
 logger = logging.getLogger(__name__)
 
-# The tags that came from the folder, so that they can go when they no longer apply.
 KEY = "collective.feedfiller.tags"
 
 
-def item_filled(item: Any, event: Any) -> None:
-    tag(item)
+class Tags(NamedTuple):
+    """Where an item's tags came from. It is stored as a dict."""
+
+    # From the feed and the folder.
+    given: tuple[str, ...] = ()
+    # By editors. Each choice stands, whatever the feed and the folder give later.
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        wanted = (name for name in (*self.given, *self.added) if name not in self.removed)
+        return tuple(dict.fromkeys(wanted))
 
 
-def tag(item: Any) -> None:
-    folder = aq_parent(aq_inner(item))
+def tag(item: Any, folder: Any = None) -> bool:
+    """Bring the item's tags up to date, and return whether they changed. The caller reindexes.
+
+    `folder` is for an item that is about to be added to it.
+    """
+    folder = aq_parent(aq_inner(item)) if folder is None else folder
     if not IFeedsContainer.providedBy(folder):
-        return
-    lines = folder.tags
+        return False
+    given = (*origin_of(item).entry.get("tags", ()), *earned(item, aq_base(folder).tags or ()))
+    return store(item, tags_of(item)._replace(given=tuple(dict.fromkeys(given))))
+
+
+def tags_of(item: Any) -> Tags:
+    """Return the item's tags by owner, with what editors have changed since they were stored."""
+    stored, now = Tags(**IAnnotations(item).get(KEY, {})), item.subject or ()
+    added = (name for name in now if name in stored.added or name not in stored.shown)
+    removed = (name for name in (*stored.removed, *stored.shown) if name not in now)
+    return Tags(stored.given, tuple(added), tuple(removed))
+
+
+def are_edited(item: Any) -> bool:
+    """Tell whether an editor has added or removed a tag."""
+    tags = tags_of(item)
+    return bool(tags.added or tags.removed)
+
+
+def discard_edits(item: Any) -> None:
+    """Forget editors' additions and removals. The caller reindexes."""
+    store(item, Tags(tags_of(item).given))
+
+
+def note_removals(item: Any, feed_tags: Iterable[str]) -> None:
+    """Format 1 did not keep the feed's tags, so those that an edited item lacks were removed."""
+    if "tags" not in origin_of(item).entry:
+        tags = tags_of(item)
+        lacking = (name for name in feed_tags if name not in item.subject)
+        store(item, tags._replace(removed=(*tags.removed, *lacking)))
+
+
+def store(item: Any, tags: Tags) -> bool:
+    """Set the item's tags, and return whether they changed."""
     annotations = IAnnotations(item)
-    if not (lines or KEY in annotations):
-        return
-    others = [name for name in item.Subject() if name not in annotations.get(KEY, ())]
-    ours = [name for name in _found(item, lines or ()) if name not in others]
-    if edits.write(item, subject=(*others, *ours)):
-        annotations[KEY] = tuple(ours)
-        item.reindexObject(idxs=["Subject", "SearchableText"])
+    if tags != Tags(**annotations.get(KEY, {})):
+        annotations[KEY] = tags._asdict()
+    if changed := set(tags.shown) != set(item.subject or ()):
+        item.subject = tags.shown
+    return changed
 
 
-def _found(item: Any, lines: Iterable[str]) -> list[str]:
+def earned(item: Any, lines: Iterable[str]) -> list[str]:
+    """Return the tags that a folder's tag lines give for the item's title, teaser and text."""
+    if not (tags := read_tag_lines(lines)):
+        return []
     text = "\n".join([item.title or "", item.description or "", text_of(item)])
-    tags = read_tag_lines(lines)
     found = dict.fromkeys(name for name, terms in tags if terms.matches(text))
     if slow := [name for name, terms in tags if terms.runaways]:
         logger.warning("The patterns for %s took too long on %s", slow, item.getId())

@@ -1,4 +1,4 @@
-"""The trigger "Item filled" for Plone's content rules."""
+"""Runs the content rules whose trigger is "Item filled" or "Article changed"."""
 
 import logging
 from contextlib import AbstractContextManager, nullcontext
@@ -13,17 +13,17 @@ from transaction.interfaces import TransientError
 from zope.component import queryUtility
 from zope.globalrequest import getRequest
 
-from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
+from collective.feedfiller.interfaces import IFeedfillerLayer
 from collective.feedfiller.settings import PREFIX, setting
 from collective.feedfiller.worker.addresses import Root
 
 logger = logging.getLogger(__name__)
 
 
-def item_filled(event: Any) -> None:
-    """A rule that fails is undone, and the item keeps its article."""
+def execute(event: Any) -> None:
+    """Run the rules for one of our events. A rule that fails is undone, and costs no article."""
     rules = queryUtility(IRuleStorage) or {}
-    if not any(rule.event is IItemFilledEvent for rule in rules.values()):
+    if not any(rule.event.providedBy(event) for rule in rules.values()):
         return
     before = transaction.savepoint(optimistic=True)
     try:
@@ -39,8 +39,8 @@ def item_filled(event: Any) -> None:
 
 def rule_added(rule: Any, event: Any) -> None:
     """Learn the site's address from the manager who makes the rule."""
-    is_ours = rule.event is IItemFilledEvent and IFeedfillerLayer.providedBy(getRequest())
-    if is_ours and not setting("site_url") and _is_from_the_web():
+    is_installed = IFeedfillerLayer.providedBy(getRequest())
+    if is_installed and not setting("site_url") and _is_from_the_web():
         api.portal.set_registry_record(f"{PREFIX}.site_url", api.portal.get().absolute_url())
 
 

@@ -26,4 +26,5 @@ def health() -> Health:
     polls = (feed.next_poll for feed in desk.subscriptions)
     oldest = now - min([now, *dues, *polls])
     is_at_work = now < desk.lease.expires + TAKEOVER_SECONDS and not desk.lease.stalled
-    return Health(oldest < TAKEOVER_SECONDS or is_at_work, len(dues), oldest)
+    alive = desk.is_upgraded and (oldest < TAKEOVER_SECONDS or is_at_work)
+    return Health(alive, len(dues), oldest)

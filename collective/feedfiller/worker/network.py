@@ -3,27 +3,32 @@
 import os
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 
 from collective.feedfiller.errors import Postponed
+from collective.feedfiller.limits import LIMITS, PATIENT, Limits
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
+from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
 from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.remote import BROKER
 from collective.feedfiller.worker.session import as_system_user
 
 
 class Network(Background):
-    def __init__(self) -> None:
-        super().__init__(site_pipeline)
+    """The thread in which tasks wait for the network."""
+
+    def __init__(self, limits: Limits = LIMITS) -> None:
+        super().__init__(partial(site_pipeline, limits))
 
     def start(self, task: Task) -> Future[list[Write]]:
         task.read()
         return self.submit(task.run)
 
 
-def site_pipeline() -> Pipeline:
+def site_pipeline(limits: Limits) -> Pipeline:
     if not os.environ.get(BROKER):
-        return Pipeline()
+        return Pipeline(limits)
     from collective.feedfiller.remote.client import RemotePipeline  # Needs the celery extra.
 
     return RemotePipeline()
@@ -31,7 +36,9 @@ def site_pipeline() -> Pipeline:
 
 def run_now(tasks: list[Task]) -> None:
     """Do what the worker would, but at once and in the caller's transaction."""
-    with Network() as network, as_system_user():
+    if not current_desk().is_upgraded:
+        raise NotUpgraded
+    with Network(PATIENT) as network, as_system_user():
         for future in [network.start(task) for task in tasks]:
             with suppress(Postponed):  # It stays in the queue.
                 for write in future.result():

@@ -13,7 +13,7 @@ from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of
 from collective.feedfiller.queueing.interfaces import IJobKind
-from collective.feedfiller.queueing.queue import Job
+from collective.feedfiller.queueing.queue import Job, Kind
 from collective.feedfiller.worker.storing import store_refusal
 from collective.feedfiller.worker.tasks.folders import EachItemTask
 
@@ -58,7 +58,8 @@ def progress_of(folder: Any) -> Progress:
 def cancel(folder: Any) -> None:
     """The work stops at once. The worker then tells each item that was waiting."""
     for job in progress_of(folder).jobs:
-        current_desk().queue.remove(job)
+        if job.kind != Kind.PUBLICATION:  # Or a hidden folder's items would stay public.
+            current_desk().queue.remove(job)
     requests.queue(folder, CANCEL, urgent=True)
 
 

@@ -23,6 +23,11 @@ class SystemUser(UnrestrictedUser):
         return None
 
 
+def is_the_worker() -> bool:
+    """Tell whether the add-on is acting, or a content rule on its behalf, and not a person."""
+    return isinstance(getSecurityManager().getUser(), SystemUser)
+
+
 @contextmanager
 def as_system_user() -> Iterator[None]:
     before = getSecurityManager()

@@ -50,7 +50,7 @@ class Worker(threading.Thread):
 
     def _round(self, connection: Any, network: Network) -> float:
         app = connection.root()["Application"]
-        paths = dict(desks_in(app))
+        paths = {desk: path for desk, path in desks_in(app) if desk.is_upgraded}
         for desk in self.shifts.keys() - paths.keys():
             self.shifts.pop(desk).drop_all()
         pauses = [IDLE_SECONDS]

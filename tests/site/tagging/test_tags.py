@@ -4,17 +4,10 @@ from plone import api
 from plone.app.contentrules.actions.mail import MailAction
 from plone.app.contentrules.actions.move import MoveAction
 from plone.app.contentrules.actions.workflow import WorkflowAction
-from plone.app.contentrules.api import assign_rule
-from plone.app.contentrules.conditions.talesexpression import TalesExpressionCondition
-from plone.app.contentrules.rule import Rule
-from plone.contentrules.engine.interfaces import IRuleStorage
 from Products.MailHost.MailHost import MailBase
-from zope.component import getUtility
-from zope.interface import alsoProvides
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.taglines import read_tag_lines
-from collective.feedfiller.interfaces import IFeedfillerLayer, IItemFilledEvent
 
 CRITERIA = [
     (("article_source", "selection.any", ["coast.example"]), ["Seals"]),
@@ -64,7 +57,7 @@ def test_a_wrong_tag_line_is_refused_by_its_number(line):
         read_tag_lines(["Storms", line])
 
 
-def test_tags_follow_the_folders_lines_but_not_over_an_editors(room, visit, work):
+def test_tags_follow_the_folders_lines_and_keep_an_editors(room, visit, work):
     def retag(*lines):
         visit(room.folder, method="PATCH", rest=True, json={"tags": lines})
         work()
@@ -72,29 +65,10 @@ def test_tags_follow_the_folders_lines_but_not_over_an_editors(room, visit, work
     room.tides.subject = ("Mine",)
     retag("Ships: ferry crews", "Nature: /seals number \\d/")
     assert room.seals.Subject() == ("Nature", "Ships")
-    assert len(api.content.find(Subject="Ships")) == 3
+    assert len(api.content.find(Subject="Ships")) == 4
     retag()
     assert (room.seals.Subject(), room.tides.Subject()) == (("Nature",), ("Mine",))
     assert not api.content.find(Subject="Ships")
-
-
-@pytest.fixture
-def add_rule(portal):
-    alsoProvides(portal.REQUEST, IFeedfillerLayer)
-
-    def add(folder, *actions, when=None):
-        rule, rules = Rule(), getUtility(IRuleStorage)
-        rule.event = IItemFilledEvent
-        for kind, settings in actions:
-            rule.actions.append(kind())
-            vars(rule.actions[-1]).update(settings)
-        if when:
-            rule.conditions.append(TalesExpressionCondition())
-            rule.conditions[0].tales_expression = when
-        rules[name := f"rule-{len(rules)}"] = rule
-        assign_rule(folder, name)
-
-    return add
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def test_a_refill_uses_the_stored_page_and_the_flayers_of_the_day(item, publishe
     assert api.content.find(SearchableText='"number 6"')
 
 
-def test_a_flayer_that_raises_falls_through_and_the_item_says_so(item, flayers):
+def test_a_flayer_that_raises_falls_through_and_the_item_says_so(item, flayers, visit):
     class Broken(Flayer):
         def body(self, page):
             return page.soup.find("nothing").text
@@ -75,6 +75,8 @@ def test_a_flayer_that_raises_falls_through_and_the_item_says_so(item, flayers):
     filler.refill(item)
     assert (item.fill_status, item.flayer) == ("filled", "automatic")
     assert "Broken failed in body: AttributeError" in item.fill_reason
+    for role, sees_it in [("Manager", True), ("Editor", False)]:
+        assert ("Traceback (most recent call last)" in visit(item, role=role).text) is sees_it
 
 
 def test_without_the_automatic_flayer_the_whole_body_is_stored(item, flayers):
@@ -281,6 +283,7 @@ def test_content_that_was_there_before_the_behavior_is_filled(portal, publisher,
 
 def test_an_item_that_a_subscriber_moves_away_is_filled_once(add_folder, post, work, subscribe):
     folder, archive = add_folder(post("piers"), default_transition="publish"), add_folder(id="old")
+    api.content.transition(archive, "publish")
 
     def move(event):
         if event.newParent.getId() == "news":

@@ -48,14 +48,6 @@ def test_an_entry_becomes_a_pending_item_with_the_feeds_words(add_folder, publis
     assert [job.kind for job in current_desk().queue] == ["fill"]
 
 
-@pytest.mark.parametrize(("transition", "state"), [("publish", "published"), ("gone", "private")])
-def test_the_folders_transition_is_applied_if_it_exists(add_folder, post, transition, state):
-    folder = add_folder(post("piers"))
-    folder.default_transition = transition
-    filler.update(folder)
-    assert api.content.get_state(folder.objectValues()[0]) == state
-
-
 @pytest.mark.parametrize("afresh", [False, True])
 def test_polling_an_unchanged_feed_writes_nothing_but_its_result(add_folder, post, work, afresh):
     folder = add_folder(post("piers", "seals"))

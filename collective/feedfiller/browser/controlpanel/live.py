@@ -6,11 +6,11 @@ from plone import api
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.browser.feeds import polls_due, subscriptions_of
+from collective.feedfiller.browser.feeds import polls_due
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
-from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.desk import NotUpgraded, current_desk, subscriptions_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.worker import progress
 from collective.feedfiller.worker.health import health
@@ -31,6 +31,9 @@ class Live(BrowserView):
 
     def health(self) -> Any:
         return health()
+
+    def upgrade_notice(self) -> str:
+        return "" if current_desk().is_upgraded else NotUpgraded.message
 
     def may_cancel(self, folder: Any) -> bool:
         return api.user.has_permission("feedfeeder: Update feed", obj=folder)

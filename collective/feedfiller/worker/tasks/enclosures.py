@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from plone.dexterity.utils import createContentInContainer
+from plone.i18n.normalizer.base import baseNormalize
 from plone.namedfile.file import NamedBlobFile
 
 from collective.feedfiller.content.origin import origin_of, remember
@@ -22,6 +23,7 @@ from collective.feedfiller.queueing.tasks import Write
 
 # Anything else might run scripts in the site's name, if a browser were to display it.
 _HARMLESS = re.compile(r"(audio|video)/[\w.-]+|image/(avif|gif|jpeg|png|webp)|application/pdf")
+_PLAIN_FILE_NAME = re.compile(r"(?!aq_)[a-z\d][\w.-]*\.(?!html?$|xml$)[a-z\d]+")
 _OPAQUE = "application/octet-stream"
 
 
@@ -58,6 +60,12 @@ class EnclosureTask(JobTask):
         requests.fetch_enclosures(item)
 
 
+def enclosure_id(name: str) -> str:
+    """Return an id that cannot hide one of the item's own attributes, views or default pages."""
+    id = re.sub(r"[^a-z\d._]+", "-", baseNormalize(name).lower())[-100:]
+    return id if _PLAIN_FILE_NAME.fullmatch(id) else f"file-{id}".rstrip("_.-")
+
+
 def save_enclosure(item: Any, download: Response) -> None:
     name = " ".join(basename(unquote(urlsplit(download.url).path)).split())[-200:] or "enclosure"
     claims = (download.header("Content-Type").partition(";")[0], mimetypes.guess_type(name)[0])
@@ -65,7 +73,8 @@ def save_enclosure(item: Any, download: Response) -> None:
     file = NamedBlobFile(download.content, filename=name)
     # Set afterwards, or Plone would go by the file's name.
     file.contentType = next(filter(_HARMLESS.fullmatch, types), _OPAQUE)
-    saved = createContentInContainer(item, "File", checkConstraints=False, title=name, file=file)
+    fields = {"id": enclosure_id(name), "title": name, "file": file}
+    saved = createContentInContainer(item, "File", checkConstraints=False, **fields)
     # Even where files have a workflow, this one is seen by just those who see the item.
     for permission in ("View", "Access contents information"):
         saved.manage_permission(permission, roles=[], acquire=True)

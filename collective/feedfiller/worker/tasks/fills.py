@@ -9,10 +9,10 @@ from collective.feedfiller.connecting import handover
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.ownership import entry_of
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
 from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.queueing.desk import current_desk
@@ -29,14 +29,18 @@ class FillTask(JobTask):
         self.link = link_of(item)
         self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
         self.fetched = handover.page_for(item, self.job)
+        self.is_superseded = origin_of(item).superseded
         self.flayers = site_flayers(self.link, *(page.url for page in self.stored))
-        self.teaser = Teaser(origin_of(item).headline, item.description or "")
-        self.feed_body = item.feed_text.raw if IFeedItem.providedBy(item) and item.feed_text else ""
+        entry = entry_of(item)
+        self.teaser = Teaser(entry.title, entry.summary)
+        self.feed_body = entry.body
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
         given: dict = {"flayers": self.flayers, "teaser": self.teaser, "feed_body": self.feed_body}
         if self.stored:
             outcome = await pipeline.refill(self.stored, **given)
+        elif self.is_superseded:
+            outcome = Outcome(refusal=Skipped("Its link now leads to a later edition."))
         elif self.link:
             outcome = await pipeline.fill(self.link, fetched=self.fetched, **given)
         else:

@@ -12,7 +12,7 @@ from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.paths import content_at, path_of_brain
-from collective.feedfiller.errors import Status
+from collective.feedfiller.content.publication import follow_folder
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
@@ -69,6 +69,13 @@ class ApplySettingsTask(EachItemTask):
     """Applies a folder's changed settings to the items that it has already."""
 
     def visit(self, item: Any) -> None:
-        if item.fill_status == Status.FILLED:
-            tag(item)
-            requests.fetch_images(item)
+        if tag(item):
+            item.reindexObject(idxs=["Subject", "SearchableText"])
+        requests.fetch_images(item)
+
+
+class PublicationTask(EachItemTask):
+    """Applies a folder's transition to the items that waited for it, or takes it back."""
+
+    def visit(self, item: Any) -> None:
+        follow_folder(item)

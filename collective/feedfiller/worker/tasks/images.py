@@ -14,11 +14,6 @@ from collective.feedfiller.queueing.jobs import JobTask
 from collective.feedfiller.queueing.tasks import Write
 
 
-def item_filled(item: Any, event: Any) -> None:
-    images.start_over(item)
-    requests.fetch_images(item)
-
-
 class ImageTask(JobTask):
     """Keeps one image, and queues the next."""
 

@@ -22,9 +22,10 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import host_of
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.filters import Filter, wanted
-from collective.feedfiller.worker.consuming import BeingEdited, Consumer, digests
+from collective.feedfiller.worker.consuming import BeingEdited, Consumer, Result
 
 logger = logging.getLogger(__name__)
 
@@ -67,12 +68,12 @@ class PollTask(Task):
         consumer = Consumer(self.source, self.prefix, feed.title, self._listed)
         keep, skip = Filter(self.keep), Filter(self.skip)
         writes = []
-        for entry, digest in zip(feed.entries, digests(feed.entries), strict=True):
-            if wanted(entry, keep, skip):
-                consume = partial(self._consume, consumer, entry, digest)
-                writes.append(Write(consume, partial(self._leave, entry)))
+        for candidate in candidates(feed.entries, self.source):
+            if wanted(candidate.entry, keep, skip):
+                consume = partial(self._consume, consumer, candidate)
+                writes.append(Write(consume, partial(self._leave, candidate.entry)))
             else:
-                self.passed_over.update(entry.keys)
+                self.passed_over.update(candidate.entry.keys)
         for pattern in (*keep.runaways, *skip.runaways):
             self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
         return writes
@@ -81,12 +82,16 @@ class PollTask(Task):
         feeds = current_desk().subscriptions.of(self.subscription.path)
         return {Following(feed).source for feed in feeds}
 
-    def _consume(self, consumer: Consumer, entry: Entry, digest: str) -> None:
+    def _consume(self, consumer: Consumer, candidate: Candidate) -> None:
         if (folder := self._folder()) is None:
             return
+        entry = candidate.entry
         try:
-            if consumer.consume(folder, entry, digest):
+            result = consumer.consume(folder, candidate)
+            if result == Result.ADDED:
                 self.new_entries.add(entry.id)
+            elif result == Result.TOO_OLD:
+                self.passed_over.update(entry.keys)
             store_fields(folder, entry, self.source)
             hand_over(folder, entry, self.detail_pages)
         except BeingEdited as error:

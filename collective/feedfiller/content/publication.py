@@ -1,0 +1,87 @@
+"""Decides who may see an item: a folder's transition shows it only to those who see the folder.
+
+An item that arrives while its folder names a transition follows that folder. It stops following
+for good once a person or a content rule changes its state.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from AccessControl.PermissionRole import rolesForPermissionOn
+from Acquisition import aq_base, aq_inner, aq_parent
+from DateTime import DateTime
+from plone import api
+
+from collective.feedfiller.content.origin import origin_of, remember
+
+APPLIED = "The transition of its feed folder."
+TAKEN_BACK = "Its folder is hidden from visitors."
+
+
+def follow_folder(item: Any, transition: str | None = None) -> None:
+    """Apply the folder's transition to an item that waits for it, or take the transition back.
+
+    `transition` stands in for the folder's, when a content rule has moved a new item elsewhere.
+    """
+    if (workflow := _workflow_to_follow(item)) is None:
+        return
+    folder = aq_parent(aq_inner(item))
+    allowed = _audience(rolesForPermissionOn("View", folder))
+    if not is_in_initial_state(item):
+        if _audience(rolesForPermissionOn("View", item)) > allowed:
+            _take_back(item, workflow)
+        return
+    transition = transition or getattr(aq_base(folder), "default_transition", None)
+    # A workflow that has lost the transition must not cost the item.
+    if transition and workflow.isActionSupported(item, transition):
+        state = workflow.states.get(workflow.transitions[transition].new_state_id)
+        if state is None or _audience(state.getPermissionInfo("View")["roles"]) <= allowed:
+            _count_transition(item)
+            _tool().doActionFor(item, transition, comment=APPLIED)
+
+
+def is_in_initial_state(item: Any) -> bool:
+    """Tell whether the item is in the state in which new items start."""
+    workflows = _tool().getWorkflowsFor(item)
+    return all(one.getInfoFor(item, one.state_var, None) == one.initial_state for one in workflows)
+
+
+def _workflow_to_follow(item: Any) -> Any:
+    """Return None if anyone but the folder has made a transition."""
+    ours = origin_of(item).transitions
+    if ours is None or not (workflows := _tool().getWorkflowsFor(item)):
+        return None
+    history = _tool().getHistoryOf(workflows[0].getId(), item)
+    return workflows[0] if sum(bool(step.get("action")) for step in history) == ours else None
+
+
+def _audience(roles: Iterable[str]) -> int:
+    """Rank who has one of these roles: staff, then all who are logged in, then everybody."""
+    return max({"Anonymous": 2, "Authenticated": 1, "Member": 1}.get(r, 0) for r in ["", *roles])
+
+
+def _take_back(item: Any, workflow: Any) -> None:
+    ways_back = [
+        name
+        for name, transition in workflow.transitions.items()
+        if transition.new_state_id == workflow.initial_state
+        and workflow.isActionSupported(item, name)
+    ]
+    _count_transition(item)
+    if ways_back:
+        name = "retract" if "retract" in ways_back else ways_back[0]
+        _tool().doActionFor(item, name, comment=TAKEN_BACK)
+        return
+    step = {"action": "retract", "actor": None, "comments": TAKEN_BACK, "time": DateTime()}
+    _tool().setStatusOf(workflow.getId(), item, step | {workflow.state_var: workflow.initial_state})
+    workflow.updateRoleMappingsFor(item)
+    item.reindexObject(idxs=[workflow.state_var])
+    item.reindexObjectSecurity()
+
+
+def _count_transition(item: Any) -> None:
+    remember(item, transitions=(origin_of(item).transitions or 0) + 1)
+
+
+def _tool() -> Any:
+    return api.portal.get_tool("portal_workflow")

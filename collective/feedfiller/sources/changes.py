@@ -1,0 +1,106 @@
+"""Tells a real change of an entry from a counter or a time stamp that merely moves on."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.identity import key_of, link_key
+
+_COUNTED = (
+    r"(?:comments?|repl(?:y|ies)|responses?|points?|(?:up)?votes?|likes?|views?|shares?|reactions?"
+    r"|kommentare?|antworten|aufrufe|commentaires?|comentarios?|comentários?|comment[io]|reacties?)"
+)
+_NUMBER = r"\d[\d.,]{0,12}k?"
+# Within a sentence, "12 votes" is news. A counter has a label, or ends its line or its part of one.
+_COUNTER = re.compile(
+    rf"""\b{_COUNTED}\s?[:(]\s?{_NUMBER}\)?
+    | \b(?:{_NUMBER}|no|keine)\s{_COUNTED}(?=\s?(?:$|[|·•»,/)\]-]|\d))
+    | (?<=[.!?…]\s)\w+(?:\s\w+)?\s?[:：]\s?{_NUMBER}$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An entry, with what only its whole feed can tell about it."""
+
+    entry: Entry
+    # Changes whenever anything that an item stores of the entry does.
+    digest: str
+    # Changes with the entry's text, but not with its counters.
+    text: str
+    # The feed gives all of its entries one date, or one time of update: that of the request.
+    date_is_stamped: bool
+    update_is_stamped: bool
+    # The feed also lists a later edition, which has the same title and link.
+    superseded: bool
+
+
+def candidates(entries: Sequence[Entry], source: str) -> list[Candidate]:
+    """Describe each entry of one feed. `source` names the feed, in keys that count only there."""
+    date_is_stamped, update_is_stamped = (
+        len(entries) > 2 and len({getattr(entry, name) for entry in entries}) == 1
+        for name in ("published", "updated")
+    )
+    texts = [text_hash(entry.body) for entry in entries]
+    undated = [
+        _undated_keys(entry, text, source, date_is_stamped)
+        for entry, text in zip(entries, texts, strict=True)
+    ]
+    claimants = Counter(key for keys in undated for key in keys)
+    editions = [entry for entry in entries if entry.link and entry.published and not entry.occasion]
+    editions.sort(key=lambda entry: entry.published or 0)
+    latest = {(entry.link, entry.title): entry.published for entry in editions}
+    older = {entry.id for entry in editions if entry.published != latest[entry.link, entry.title]}
+    return [
+        Candidate(
+            replace(entry, keys=(*entry.keys, *(key for key in keys if claimants[key] == 1))),
+            _digest(entry, date_is_stamped, update_is_stamped),
+            text,
+            date_is_stamped,
+            update_is_stamped,
+            entry.id in older,
+        )
+        for entry, text, keys in zip(entries, texts, undated, strict=True)
+    ]
+
+
+def text_hash(html: str) -> str:
+    """Return a hash of the words in `html` apart from its counters, or "" if there are none."""
+    words = _COUNTER.sub(" ", plain_text(html)).split()
+    return key_of(*words) if words else ""
+
+
+def undated_key(source: str, guid: str, title: str, text: str, *files: str) -> str:
+    """Return the key by which an entry with no link is known, whatever date its feed gives it."""
+    return key_of("undated", source, guid, title, text, *files)
+
+
+def unsigned(url: str) -> str:
+    """Return a file's address without its query, which many feeds sign anew for each request."""
+    return url.partition("?")[0]
+
+
+def _undated_keys(entry: Entry, text: str, source: str, date_is_stamped: bool) -> list[str]:
+    if entry.occasion:
+        return []
+    told = (entry.title, text, *(unsigned(file.url) for file in entry.enclosures))
+    if not entry.link:
+        # A new GUID says that it is a new story, unless the feed makes up its dates too.
+        guids = dict.fromkeys([entry.feedfeeder_id, ""][: 1 + date_is_stamped])
+        return [undated_key(source, guid, *told) for guid in guids]
+    shares_its_page = link_key(entry.link) not in entry.keys
+    has_only_a_stamp = shares_its_page and date_is_stamped and entry.published
+    return [undated_key(source, entry.link, *told)] if has_only_a_stamp else []
+
+
+def _digest(entry: Entry, date_is_stamped: bool, update_is_stamped: bool) -> str:
+    texts = (entry.title, entry.summary, plain_text(entry.body), entry.author, *entry.tags)
+    terms = (entry.rights, entry.license, entry.language)
+    links = (entry.link and link_key(entry.link), *(unsigned(e.url) for e in entry.enclosures))
+    published = entry.published and (date_is_stamped or entry.published.timestamp())
+    updated = entry.updated and (update_is_stamped or entry.updated.timestamp())
+    return key_of(*texts, *terms, *links, str(published), str(updated))

@@ -1,0 +1,144 @@
+"""Converts an item of format 1."""
+
+import re
+from collections.abc import Iterable, Sequence
+from textwrap import shorten
+from typing import Any
+
+from Acquisition import aq_base, aq_inner, aq_parent
+from plone import api
+from plone.contentrules.engine.interfaces import IRuleStorage
+from zope.annotation.interfaces import IAnnotations
+from zope.component import queryUtility
+
+from collective.feedfiller.content import edits, images, rawpages
+from collective.feedfiller.content.dates import first_possible_date
+from collective.feedfiller.content.duplicates import mend_duplicate
+from collective.feedfiller.content.indexers import INDEXES, text_of
+from collective.feedfiller.content.ledger import Ledger
+from collective.feedfiller.content.origin import FORMAT, origin_of, remember
+from collective.feedfiller.content.ownership import opening_of
+from collective.feedfiller.content.publication import follow_folder
+from collective.feedfiller.errors import Status
+from collective.feedfiller.flaying.text import plain_text
+from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.sources.changes import text_hash, undated_key, unsigned
+from collective.feedfiller.tagging import tags
+from collective.feedfiller.upgrades.fingerprints import unedited_fields
+from collective.feedfiller.worker.tasks.enclosures import enclosure_id
+
+# An enclosure with one of these ids hides its item's page, picture or form.
+_HIDING = re.compile(r"index_html|index\.html?|FrontPage|feed-item\.html|image|view|edit|text")
+_NOT_WHOLE = re.compile(r"incomplete|paywall")
+
+
+def convert(item: Any, transitions: Sequence[dict[str, Any]]) -> None:
+    """Rewrite an item's own records. `transitions` is its workflow history."""
+    ours = unedited_fields(item)
+    remember(item, format=FORMAT, article=_article(item, ours) if item.flayer else {})
+    edits.release(item, *ours, "article_language")
+    edits.write(item, complete=_is_complete(item))
+    _drop_emptied_blobs(item)
+    if IFeedItem.providedBy(item):
+        if origin_of(item).feed or origin_of(item).headline:
+            remember(item, entry=_entry(item, ours))
+        _convert_tags(item, "subject" in ours)
+        _convert_date(item)
+        if _was_published_by_its_folder(item, transitions):
+            remember(item, transitions=1)
+    item.reindexObject(idxs=[*INDEXES, "effective", "effectiveRange", "Date"])
+
+
+def fit_in(item: Any, feed_folders: Iterable[Any]) -> None:
+    """Mend what depends on the rest of the site, once all of it is there and converted."""
+    folder, origin = aq_parent(aq_inner(item)), origin_of(item)
+    has_moved = any(Ledger(one).has_left(item.getId()) for one in feed_folders if one != folder)
+    remember(item, placed=has_moved or item.getId().startswith("copy"))
+    if origin.feed and not item.link and IFeedsContainer.providedBy(folder):
+        told = origin.headline, _text_hash(item), *map(unsigned, item.enclosures)
+        Ledger(folder).enter(item, [undated_key(origin.feed, origin.guid, *told)])
+    for name in filter(_HIDING.fullmatch, list(item.objectIds())):
+        api.content.rename(item[name], enclosure_id(name), safe_id=True)
+    mend_duplicate(item)
+    follow_folder(item)
+
+
+def _article(item: Any, ours: set[str]) -> dict[str, Any]:
+    def own(name: str) -> str:
+        return (name in ours and getattr(item, name)) or ""
+
+    origin = origin_of(item)
+    has_a_teaser = getattr(aq_base(item), "feed_text", None)
+    return {
+        "title": "" if origin.headline else own("title").removeprefix(origin.prefix).strip(),
+        "published": item.published,
+        "authors": tuple(filter(None, [own("author")])),
+        "copyright": own("copyright"),
+        "license": own("license"),
+        "language": item.article_language or "",
+        "body": ("" if has_a_teaser else own("description")) or opening_of(text_of(item)),
+    }
+
+
+def _entry(item: Any, ours: set[str]) -> dict[str, Any]:
+    text = plain_text(item.feed_text.raw) if item.feed_text else ""
+    is_intact = text and "description" in ours
+    return {"summary": item.description if is_intact else shorten(text, 500, placeholder="…")}
+
+
+def _text_hash(item: Any) -> str:
+    return text_hash(item.feed_text.raw if item.feed_text else "")
+
+
+def _is_complete(item: Any) -> bool | None:
+    """None if a failed refill has replaced the note that would tell."""
+    if item.fill_status != Status.FILLED:
+        return not item.link
+    reason = item.fill_reason or ""
+    return None if reason.startswith("The last refill") else not _NOT_WHOLE.search(reason)
+
+
+def _drop_emptied_blobs(item: Any) -> None:
+    """Reverting to an earlier version left them empty."""
+
+    def is_empty(blob: Any) -> bool:
+        with blob.open() as file:
+            return not file.read(1)
+
+    annotations = IAnnotations(item)
+    if any(is_empty(page["zstd"]) for page in annotations.get(rawpages.KEY, ())):
+        rawpages.discard(item)
+    if any(copy and is_empty(copy["blob"]) for copy in images.copies_of(item).values()):
+        del annotations[images.KEY]
+
+
+def _convert_tags(item: Any, is_unedited: bool) -> None:
+    folders, now = IAnnotations(item).pop(tags.KEY, ()), tuple(item.subject or ())
+    others = tuple(name for name in now if name not in folders)
+    if is_unedited:
+        remember(item, entry=origin_of(item).entry | {"tags": others})
+        tags.store(item, tags.Tags(given=now))
+    else:
+        removed = tuple(name for name in folders if name not in now)
+        tags.store(item, tags.Tags(tuple(folders), others, removed))
+
+
+def _convert_date(item: Any) -> None:
+    """`effective` was the feed's date, or the arrival. Saving the form moved it to another zone."""
+    date = item.effective_date
+    written = first_possible_date([item.entry_date], item), item.created()
+    as_saved = {one.toZone(zone).parts()[:5] for one in written for zone in ("UTC", one.timezone())}
+    if date is None or date.toZone(written[0].timezone()).parts()[:5] in as_saved:
+        item.effective_date = first_possible_date([item.entry_date, item.published], item)
+        edits.release(item, "effective_date")
+
+
+def _was_published_by_its_folder(item: Any, history: Sequence[dict[str, Any]]) -> bool:
+    """The worker has no name, and nor has a content rule that it runs."""
+    steps = [step for step in history if step.get("action")]
+    if len(steps) != 1 or steps[0].get("actor") or not origin_of(item).feed:
+        return False
+    rules = (queryUtility(IRuleStorage) or {}).values()
+    by_rules = {getattr(action, "transition", None) for rule in rules for action in rule.actions}
+    folders = getattr(aq_base(aq_parent(aq_inner(item))), "default_transition", None)
+    return steps[0]["action"] == folders or steps[0]["action"] not in by_rules

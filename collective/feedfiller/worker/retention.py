@@ -1,0 +1,85 @@
+"""Decides which old items may be deleted. The folder's ledger keeps them from coming back."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from Acquisition import aq_parent
+from DateTime import DateTime
+from plone import api
+from zc.relation.interfaces import ICatalog
+from zope.component import getUtility
+from zope.intid.interfaces import IIntIds
+
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.ownership import owned_fields
+from collective.feedfiller.content.paths import content_at, path_of_brain
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.tagging import tags
+
+
+def is_past_the_limit(entry: Entry, days: int | None) -> bool:
+    """Tell whether an item for this entry would be deleted as soon as it was made."""
+    if not (days and entry.published and entry.published.year > 1970):
+        return False
+    limit = datetime.now(UTC) - timedelta(days)
+    return entry.published < limit and not _is_recent(entry.updated, days)
+
+
+def old_items(container: Any, days: float) -> Iterator[str]:
+    """Yield the paths of the items below `container` that are dated more than `days` ago."""
+    brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(
+        portal_type=ITEM_TYPE,
+        path="/".join(container.getPhysicalPath()),
+        article_date={"query": DateTime() - days, "range": "max"},
+    )
+    return map(path_of_brain, brains)
+
+
+def may_be_deleted(path: str, days: float) -> bool:
+    """Tell whether one of the `old_items` is still old, and no person has a stake in it."""
+    item = content_at(path)
+    if item is None or any(lock.isValid() for lock in item.wl_lockValues()):
+        return False
+    # An item that no feed has dated counts from its arrival, whatever date its page gives.
+    latest = item.entry_updated or item.entry_date or item.created().asdatetime()
+    return not (_is_recent(latest, days) or _has_a_persons_work(item) or _is_linked_to(item))
+
+
+def delete_if_old(path: str, days: float) -> bool:
+    """Delete one of the `old_items` if that is allowed. Return whether it was."""
+    if is_deleted := may_be_deleted(path, days):
+        item = content_at(path)
+        aq_parent(item)._delObject(item.getId())
+    return is_deleted
+
+
+def _is_recent(moment: datetime | None, days: float) -> bool:
+    return moment is not None and timedelta(0) < datetime.now(UTC) - moment < timedelta(days)
+
+
+def _has_a_persons_work(item: Any) -> bool:
+    origin = origin_of(item)
+    saved_enclosures = sum(not problem for _, problem in origin.enclosures)
+    return bool(
+        origin.placed
+        or edits.edited(item, "link", *owned_fields(item))
+        or tags.are_edited(item)
+        or item.rights
+        or item.contributors
+        or (origin.feed and len(item) > saved_enclosures)
+    )
+
+
+def _is_linked_to(item: Any) -> bool:
+    """By a link in a text, as a related item, or by a Link. Its enclosures count too."""
+    relations, intids = getUtility(ICatalog), getUtility(IIntIds)
+    targets = filter(None, map(intids.queryId, [item, *item.objectValues()]))
+    found = (one for target in targets for one in relations.findRelations({"to_id": target}))
+    if any(one.from_object not in (None, item) for one in found):
+        return True
+    links = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type="Link")
+    names = {item.UID(), item.getId()}
+    return any(names.intersection(str(link.getRemoteUrl).split("/")) for link in links)

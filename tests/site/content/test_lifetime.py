@@ -1,0 +1,242 @@
+"""A week in a site, in any order: a changing feed, people at work, retention and conflicts."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+import transaction
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from plone import api
+from plone.app.textfield.value import RichTextValue
+from publisher import rss, story
+from zope.lifecycleevent import modified
+
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
+from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.worker.network import Network
+from collective.feedfiller.worker.session import as_system_user
+from collective.feedfiller.worker.tasks import retention
+from collective.feedfiller.worker.tasks.polls import PollTask
+
+KINDS = ["article", "edition", "notice", "reprint"]
+EDITS = {
+    "title": "My title",
+    "description": "My teaser",
+    "author": "Me",
+    "text": RichTextValue("<p>My text.</p>", "text/html", "text/x-html-safe"),
+}
+RETENTION_DAYS = 30
+any_kind, yes_or_no = st.sampled_from(KINDS), st.booleans()
+any_number = st.integers(0, 11)
+
+
+@dataclass
+class Story:
+    """What the publisher and the people have done with one story."""
+
+    name: str
+    kind: str
+    date: datetime
+    version: int = 0
+    comments: int = 0
+    listed: bool = True
+    uid: str = ""
+    edits: dict = field(default_factory=dict)
+    state: str = ""
+    moved: bool = False
+    deleted: bool = False
+    may_expire: bool = False
+
+    def entry(self, publisher):
+        """Its author names it, since no field that tells stories apart does."""
+        told = {"author": self.name, "pubDate": self.date.isoformat()}
+        told["description"] = f"On {self.name}. Comments: {self.comments}"
+        if self.kind == "notice":
+            return told | {"title": self.name, "pubDate": datetime.now(UTC).isoformat()}
+        if self.kind == "edition":
+            link = publisher.serve("/briefing", story(self.name))
+            return told | {"title": "Briefing", "link": link, "guid": f"urn:{self.name}"}
+        subject = "the agency" if self.kind == "reprint" else f"{self.name} v{self.version}"
+        link = publisher.serve(f"/{self.name}", story(subject))
+        return told | {"title": f"{self.name} v{self.version}", "link": link}
+
+
+class Week(RuleBasedStateMachine):
+    def __init__(self, portal, publisher, network, numbers):
+        super().__init__()
+        self.publisher, self.network, self.stories = publisher, network, []
+        self.home = api.content.create(portal, "Folder", f"week-{next(numbers)}")
+        feeds = [publisher.serve("/feed", rss())]
+        self.folder, self.archive = (
+            api.content.create(self.home, "FeedfeederFolder", name, **fields)
+            for name, fields in [("news", {"feeds": feeds}), ("archive", {})]
+        )
+        self.folder.default_transition = "publish"
+
+    def teardown(self):
+        api.content.delete(self.home, check_linkintegrity=False)
+
+    def do(self, tasks, replay=False):
+        """Run the tasks as the worker does. After a conflict, it applies the same writes again."""
+        futures = [self.network.start(task) for task in tasks]
+        writes = [write for future in futures for write in future.result()]
+        transaction.commit()
+        for end in [transaction.abort] * replay + [transaction.commit]:
+            with as_system_user():
+                for write in writes:
+                    write.apply()
+            end()
+
+    def work(self, replay=False):
+        while jobs := [job for job in current_desk().queue if not job.waiting]:
+            self.do(map(task_for, jobs), replay)
+
+    def items(self):
+        return [*self.folder.objectValues(), *self.archive.objectValues()]
+
+    def living(self):
+        items = {item.UID(): item for item in self.items()}
+        return [(one, items[one.uid]) for one in self.stories if one.uid in items]
+
+    def pick(self, number):
+        living = self.living()
+        return living[number % len(living)]
+
+    @initialize(kinds=st.lists(any_kind, min_size=3, max_size=4), is_public=yes_or_no)
+    def begin(self, kinds, is_public):
+        if is_public:
+            self.toggle_the_folder()
+        for kind in kinds:
+            self.publish(kind, is_old=kind != "edition", replay=False, fill=True)
+
+    @rule(kind=any_kind, is_old=yes_or_no, replay=yes_or_no, fill=yes_or_no)
+    def publish(self, kind, is_old, replay, fill):
+        for one in self.stories:
+            one.listed &= not one.kind == kind == "edition"
+        age = timedelta(days=60 if is_old and kind != "edition" else 20, hours=-len(self.stories))
+        self.stories.append(Story(f"story{len(self.stories)}", kind, datetime.now(UTC) - age))
+        self.poll(replay, fill)
+
+    @rule(number=any_number, change=st.sampled_from(["version", "comments", "listed"]))
+    def change_the_feed(self, number, change):
+        one = self.stories[number % len(self.stories)]
+        if change == "listed":
+            one.listed = not one.listed
+        else:
+            setattr(one, change, getattr(one, change) + 1)
+        self.poll(replay=bool(number % 2), fill=True)
+
+    def poll(self, replay, fill):
+        listed = [one for one in self.stories if one.listed]
+        self.publisher.serve("/feed", rss(*(one.entry(self.publisher) for one in listed)))
+        self.do(map(PollTask, subscriptions_of(self.folder)), replay)
+        for one in listed:
+            if not one.uid:
+                [one.uid] = [item.UID() for item in self.items() if item.feed_author == one.name]
+        if fill:
+            self.work(replay)
+
+    @precondition(living)
+    @rule(number=any_number, name=st.sampled_from([*EDITS, "subject"]))
+    def edit(self, number, name):
+        one, item = self.pick(number)
+        one.edits[name] = EDITS.get(name, ("Mine",))
+        setattr(item, name, one.edits[name])
+        modified(item)
+
+    @precondition(living)
+    @rule(number=any_number)
+    def publish_or_retract(self, number):
+        one, item = self.pick(number)
+        one.state = "published" if api.content.get_state(item) == "private" else "private"
+        api.content.transition(item, "publish" if one.state == "published" else "retract")
+
+    @precondition(living)
+    @rule(number=any_number)
+    def move(self, number):
+        one, item = self.pick(number)
+        one.moved = True
+        api.content.move(item, self.archive if item.getId() in self.folder else self.folder)
+
+    @precondition(living)
+    @rule(number=any_number)
+    def delete(self, number):
+        one, item = self.pick(number)
+        one.deleted = True
+        api.content.delete(item, check_linkintegrity=False)
+
+    @rule()
+    def toggle_the_folder(self):
+        is_private = api.content.get_state(self.folder) == "private"
+        api.content.transition(self.folder, "publish" if is_private else "retract")
+        self.work()
+
+    @rule(ask=st.sampled_from([requests.refill_all, requests.fill_all]), replay=yes_or_no)
+    def refill(self, ask, replay):
+        ask(self.folder)
+        self.work(replay)
+
+    @rule(replay=yes_or_no)
+    def expire(self, replay):
+        for one, _ in self.living():
+            is_old = datetime.now(UTC) - one.date > timedelta(RETENTION_DAYS)
+            one.may_expire = is_old and one.kind != "notice" and not (one.edits or one.moved)
+        self.folder.retention_days = RETENTION_DAYS
+        self.do([retention.RetentionTask(path_of(self.folder))], replay)
+        self.folder.retention_days = None
+        assert not any(one.may_expire for one, _ in self.living())
+
+    @invariant()
+    def nothing_that_a_person_did_is_undone(self):
+        for one, item in self.living():
+            assert {name: getattr(item, name) for name in one.edits} == one.edits
+            assert one.state in ("", api.content.get_state(item))
+
+    @invariant()
+    def no_story_is_lost_or_doubled(self):
+        expected = [one for one in self.stories if not (one.deleted or one.may_expire)]
+        found = sorted((item.feed_author, item.UID()) for item in self.items())
+        assert found == sorted((one.name, one.uid) for one in expected)
+        for one, item in self.living():
+            if one.kind != "reprint" and "text" not in one.edits:
+                assert one.name in item.text.raw
+            shown = [
+                other.UID() for other in item.aq_parent.objectValues() if not other.duplicate_of
+            ]
+            assert item.duplicate_of in (None, *shown)
+
+    @invariant()
+    def a_visitor_sees_only_what_a_person_allowed(self):
+        catalog = api.portal.get_tool("portal_catalog")
+        public = {
+            b.UID for b in catalog.unrestrictedSearchResults(allowedRolesAndUsers="Anonymous")
+        }
+        for one, item in self.living():
+            is_allowed = one.state == "published" if one.state else item.aq_parent.UID() in public
+            assert (one.uid in public) <= is_allowed
+            assert (one.uid in public) == is_allowed or one.moved
+
+
+@pytest.mark.parametrize("weeks", [6, pytest.param(60, marks=pytest.mark.faults)])
+def test_a_week_in_any_order(portal, publisher, weeks):
+    how = settings(
+        max_examples=weeks,
+        stateful_step_count=25,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    numbers = count()
+    with Network() as network:
+        run_state_machine_as_test(lambda: Week(portal, publisher, network, numbers), settings=how)
