@@ -1,6 +1,8 @@
-"""The add-on's own test layer, with comments available as well."""
+"""The add-on's own test layer, with comments, caching and translations available as well."""
 
+import plone.app.caching
 import plone.app.discussion
+import plone.app.multilingual
 from plone.app.testing import FunctionalTesting, PloneSandboxLayer
 from plone.testing.zope import WSGI_SERVER_FIXTURE
 
@@ -11,7 +13,8 @@ class Layer(PloneSandboxLayer):
     defaultBases = (FIXTURE,)
 
     def setUpZope(self, app, configurationContext):
-        self.loadZCML(package=plone.app.discussion)
+        for package in (plone.app.caching, plone.app.discussion, plone.app.multilingual):
+            self.loadZCML(package=package)
 
 
 LAYER = FunctionalTesting(bases=(Layer(), WSGI_SERVER_FIXTURE), name="collective.feedfiller")

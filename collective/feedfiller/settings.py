@@ -26,7 +26,7 @@ class ISettings(Interface):
     )
     site_url = schema.URI(
         title=_("Address of this site"),
-        description=_("For the links in mail that content rules send when an item is filled."),
+        description=_("For the links in mail from content rules, and for purging caches."),
         required=False,
     )
 

@@ -13,20 +13,23 @@ from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.queueing.queue import Kind
-from collective.feedfiller.upgrades.steps import upgrade_content
+from collective.feedfiller.upgrades.steps import upgrade_site
 
 
 @implementer(INonInstallable)
 class HiddenProfiles:
     def getNonInstallableProfiles(self) -> list[str]:
-        return ["collective.feedfiller:uninstall"]
+        return ["collective.feedfiller:uninstall", "collective.feedfiller.upgrades:to2"]
+
+    def getNonInstallableProducts(self) -> list[str]:
+        return ["collective.feedfiller.upgrades"]
 
 
 def install(setup_tool: Any) -> None:
     """Also takes up the work that an uninstall left."""
     desk.open_desk()
     statistics.start_counting()
-    upgrade_content()
+    upgrade_site()
     catalog = api.portal.get_tool("portal_catalog")
     for brain in catalog.unrestrictedSearchResults(portal_type=FOLDER_TYPE):
         requests.update(folder := brain._unrestrictedGetObject())

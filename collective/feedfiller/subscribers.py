@@ -25,6 +25,7 @@ from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.session import as_system_user, is_the_worker
 
 Subscriber = Callable[[Any, Any], None]
@@ -118,6 +119,7 @@ def container_transitioned(container: Any, event: Any) -> None:
 def folder_saved(folder: Any, event: Any) -> None:
     if IContainerModifiedEvent.providedBy(event):
         return
+    learn_site_url()
     requests.update(folder, afresh=True)  # Its filters may have changed.
     changes = (getattr(change, "attributes", ()) for change in getattr(event, "descriptions", ()))
     names = {name.rpartition(".")[2] for change in changes for name in change}
@@ -128,10 +130,24 @@ def folder_saved(folder: Any, event: Any) -> None:
 
 
 @if_installed
+def folder_about_to_move(folder: Any, event: Any) -> None:
+    """This takes minutes for a large folder, and any commit of the worker's would undo it."""
+    if event.oldParent is not None:
+        current_desk().hold_worker()
+
+
+def folder_copied(folder: Any, event: Any) -> None:
+    if (site := getSite()) is not None and (desk := desk_of(site)):
+        desk.hold_worker()
+
+
+@if_installed
 def folder_moved(folder: Any, event: Any) -> None:
     before, after = _paths(folder, event)
     if before:
         current_desk().subscriptions.move(before, after)
+        if current_desk().is_upgraded:
+            current_desk().tallies.drop(before)
         _move_jobs(before, after)
     if before and after and not api.portal.get_tool("portal_workflow").getChainFor(folder):
         requests.queue(folder, Kind.PUBLICATION, urgent=True)

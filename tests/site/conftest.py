@@ -19,7 +19,6 @@ from plone.app.testing import (
 from plone.contentrules.engine.interfaces import IRuleStorage
 from plone.testing.zope import login
 from programs import program
-from publisher import rss, story
 from pytest_plone import fixtures_factory
 from waiting import wait_until
 from zope.component import getGlobalSiteManager, getUtility
@@ -30,6 +29,7 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.interfaces import IFeedfillerLayer, IFlayerRegistry, IItemFilledEvent
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.worker import Worker
 

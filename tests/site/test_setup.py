@@ -1,12 +1,12 @@
 import pytest
 from plone import api
 from plone.base.utils import get_installer
-from publisher import rss, story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.queueing.desk import NotInstalled, current_desk
 from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
 
 NAME = "collective.feedfiller"
@@ -40,7 +40,7 @@ def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
 
     assert "All about seals" in visit(folder).text
     assert "piers number 6" in visit(item).text
-    assert "FeedfeederFolder" not in [fti.id for fti in portal.allowedContentTypes()]
+    assert "not installed" in folder.getTypeInfo().description
     with pytest.raises(NotInstalled):
         filler.update(folder)
 
@@ -55,7 +55,7 @@ def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
         )
         == 3
     )
-    assert "FeedfeederFolder" in [fti.id for fti in portal.allowedContentTypes()]
+    assert "not installed" not in folder.getTypeInfo().description
     assert folder.getTypeInfo().allowed_content_types == ("FeedFeederItem",)
 
 

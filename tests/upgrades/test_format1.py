@@ -25,8 +25,9 @@ from format1 import (
     wait_for_the_worker,
 )
 from instance import ADMIN, Zope, file_storage
-from publisher import story
 from waiting import wait_until
+
+from collective.feedfiller.testing import story
 
 # The items whose fill was still queued, or was to be tried again.
 WAITING = {"latecomers", "pensions", "busy"}

@@ -57,9 +57,9 @@ class ExportStream:
                 with inside(connection.root()["Application"], self.site_path) as site:
                     user = self.user.__of__(site.unrestrictedTraverse(self.users_path))
                     newSecurityManager(None, user)
-                    with self.root.used_by(site.REQUEST):
-                        items = self._items(site, self.records[start : start + BATCH])
-                        entries = [self.format.entry(item) for item in items]
+                    self.root.use_in(site.REQUEST)
+                    items = self._items(site, self.records[start : start + BATCH])
+                    entries = [self.format.entry(item) for item in items]
                 yield from entries
         finally:
             connection.transaction_manager.abort()

@@ -3,6 +3,9 @@
 from typing import Any
 
 from plone.namedfile.browser import DisplayFile
+from Products.Five import BrowserView
+from zope.interface import implementer
+from zope.publisher.interfaces import IPublishTraverse
 
 from collective.feedfiller.content.images import NAME_PREFIX, copies_of
 from collective.feedfiller.pipeline.images import FORMATS
@@ -14,11 +17,20 @@ PLACEHOLDER = (
 )
 
 
-class KeptImage(DisplayFile):
+@implementer(IPublishTraverse)
+class KeptImage(BrowserView):
+    """No subclass of Plone's view of this name, whose caching rule would keep a placeholder."""
+
+    name = ""
+
+    def publishTraverse(self, request: Any, name: str) -> Any:
+        if not name.startswith(NAME_PREFIX):
+            return DisplayFile(self.context, request).publishTraverse(request, name)
+        self.name = name
+        return self
+
     def __call__(self) -> Any:
-        if not (self.fieldname or "").startswith(NAME_PREFIX):
-            return super().__call__()
-        copy = copies_of(self.context).get(self.fieldname)
+        copy = copies_of(self.context).get(self.name)
         if not copy or copy["format"] not in FORMATS:
             return self._send(PLACEHOLDER, "image/svg+xml", "no-store")
         with copy["blob"].open() as blob:

@@ -11,6 +11,8 @@ from AccessControl.PermissionRole import rolesForPermissionOn
 from Acquisition import aq_base, aq_inner, aq_parent
 from DateTime import DateTime
 from plone import api
+from z3c.caching.purge import Purge
+from zope.event import notify
 
 from collective.feedfiller.content.origin import origin_of, remember
 
@@ -36,7 +38,7 @@ def follow_folder(item: Any, transition: str | None = None) -> None:
     if transition and workflow.isActionSupported(item, transition):
         state = workflow.states.get(workflow.transitions[transition].new_state_id)
         if state is None or _audience(state.getPermissionInfo("View")["roles"]) <= allowed:
-            _count_transition(item)
+            _note_transition(item)
             _tool().doActionFor(item, transition, comment=APPLIED)
 
 
@@ -67,7 +69,7 @@ def _take_back(item: Any, workflow: Any) -> None:
         if transition.new_state_id == workflow.initial_state
         and workflow.isActionSupported(item, name)
     ]
-    _count_transition(item)
+    _note_transition(item)
     if ways_back:
         name = "retract" if "retract" in ways_back else ways_back[0]
         _tool().doActionFor(item, name, comment=TAKEN_BACK)
@@ -79,7 +81,8 @@ def _take_back(item: Any, workflow: Any) -> None:
     item.reindexObjectSecurity()
 
 
-def _count_transition(item: Any) -> None:
+def _note_transition(item: Any) -> None:
+    notify(Purge(item))
     remember(item, transitions=(origin_of(item).transitions or 0) + 1)
 
 

@@ -14,8 +14,12 @@ from collective.feedfiller.content.origin import FORMAT
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.lease import Lease
+from collective.feedfiller.queueing.outbox import Outbox
+from collective.feedfiller.queueing.pauses import Pauses
 from collective.feedfiller.queueing.queue import Queue
 from collective.feedfiller.queueing.subscriptions import Subscription, Subscriptions
+from collective.feedfiller.queueing.tallies import Tallies
+from collective.feedfiller.queueing.turns import Turns
 
 KEY = "collective.feedfiller.desk"
 
@@ -33,20 +37,35 @@ class NotUpgraded(PloneApiError):
 
 
 class Desk(Persistent):
-    """A site's queue, its feeds' states and its lease."""
+    """All that a site's worker has to do, and what it needs to know for that."""
 
     # Of the site's items.
     format = 1
+
+    def __init__(self) -> None:
+        self.queue = Queue()
+        self.subscriptions = Subscriptions()
+        self.lease = Lease()
+        self.upgrade()
 
     @property
     def is_upgraded(self) -> bool:
         return self.format == FORMAT
 
-    def __init__(self) -> None:
-        self.format = FORMAT
-        self.queue = Queue()
-        self.subscriptions = Subscriptions()
-        self.lease = Lease()
+    def upgrade(self) -> None:
+        """Add the parts that format 1 lacks."""
+        if not self.is_upgraded:
+            self.format = FORMAT
+            self.outbox, self.pauses = Outbox(), Pauses()
+            self.tallies, self.turns = Tallies(), Turns()
+
+    def hold_worker(self, restart: bool = False) -> None:
+        """Keep a busy worker from committing until this transaction ends, so that it can commit.
+
+        With `restart`, the transaction first starts afresh, and sees all that has been committed.
+        """
+        if self.is_upgraded and self.lease.is_taken():
+            self.turns.hold(restart)
 
 
 def desk_of(site: Any) -> Desk | None:

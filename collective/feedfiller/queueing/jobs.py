@@ -13,6 +13,7 @@ from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.interfaces import IJobKind
+from collective.feedfiller.queueing.pauses import Traffic
 from collective.feedfiller.queueing.queue import Job, Kind
 from collective.feedfiller.queueing.tasks import Task, Write
 
@@ -21,6 +22,7 @@ class JobTask(Task):
     def __init__(self, job: Job) -> None:
         self.job = job
         self.key, self.lane, self.host = job.key, job.lane, job.host
+        self.traffic = Traffic.of(job)
 
     def finish(self, step: Callable[[Any], object]) -> Write:
         """The write that ends the job with `step`, unless it was moved or replaced meanwhile."""

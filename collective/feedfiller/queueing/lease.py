@@ -54,6 +54,10 @@ class Lease(Persistent):
         self._p_jar.readCurrent(self)
         return True
 
+    def is_taken(self) -> bool:
+        """Tell whether a worker is at work."""
+        return time.time() < self.expires
+
     def give_up(self, holder: Holder) -> None:
-        if self.holder == holder and time.time() < self.expires:
+        if self.holder == holder and self.is_taken():
             self.expires = 0.0

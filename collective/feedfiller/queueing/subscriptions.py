@@ -34,6 +34,8 @@ class Subscription(Persistent):
     validators: tuple[str, ...] = ()
     polled = 0.0
     next_poll = 0.0
+    # A poll that began before this time is dropped.
+    cancelled = 0.0
     # Why the last poll failed, if it did.
     problem = ""
     new_items = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing.pauses import Traffic
 
 
 @dataclass
@@ -21,6 +22,8 @@ class Task(ABC):
     key: Hashable
     lane = ""
     host = ""
+    traffic = Traffic.ARTICLES
+    started = 0.0
     # Someone may be waiting for it, so it is written first and committed at once.
     awaited = False
 

@@ -7,7 +7,6 @@ from plone.restapi.controlpanels import RegistryConfigletPanel
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 
-from collective.feedfiller.browser.feeds import moment, subscriptions_of
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS
@@ -17,6 +16,7 @@ from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
+from collective.feedfiller.queueing.pauses import Pause
 from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import failures, feeds_in_trouble
@@ -25,7 +25,13 @@ from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
 from collective.feedfiller.worker.health import health
-from collective.feedfiller.worker.progress import Progress, progress_by_folder, progress_of
+from collective.feedfiller.worker.progress import (
+    Progress,
+    pause_of_feed,
+    pauses_of,
+    progress_by_folder,
+    progress_of,
+)
 
 
 class StatusService(Service):
@@ -40,12 +46,14 @@ class StatusService(Service):
 class ItemStatus(StatusService):
     def status(self) -> dict[str, Any]:
         item = self.context
+        jobs = current_desk().queue.on(path_of(item))
         names = ("fill_status", "fill_reason", "next_try", "flayer", "final_url")
         return {
             **{name: getattr(item, name) for name in names},
             "has_stored_page": rawpages.has_pages(item),
             "edited": edits.edited(item, *ARTICLE_FIELDS),
-            "queued": [job.kind for job in current_desk().queue.on(path_of(item))],
+            "queued": [job.kind for job in jobs],
+            "pauses": list(map(_pause, pauses_of(jobs))),
         }
 
 
@@ -83,7 +91,12 @@ class SettingsPanel(RegistryConfigletPanel):
 
 def _progress(work: Progress) -> dict[str, Any]:
     counts = {name: getattr(work, name) for name in ("total", "left", "retrying")}
-    return {"folder": path_of(work.folder), **counts}
+    pauses = list(map(_pause, work.pauses))
+    return {"folder": path_of(work.folder), **counts, **work.tally.counts(), "pauses": pauses}
+
+
+def _pause(pause: Pause) -> dict[str, Any]:
+    return pause._asdict() | {"end": moment(pause.end)}
 
 
 def _broken(health: Any) -> dict[str, Any]:
@@ -99,4 +112,5 @@ def _feed(feed: Subscription) -> dict[str, Any]:
         "new_items": feed.new_items,
         "polled": moment(feed.polled),
         "next_poll": moment(feed.next_poll),
+        "pause": _pause(pause) if (pause := pause_of_feed(feed)) else None,
     }

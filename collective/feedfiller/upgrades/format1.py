@@ -15,6 +15,7 @@ from collective.feedfiller.content import edits, images, rawpages
 from collective.feedfiller.content.dates import first_possible_date
 from collective.feedfiller.content.duplicates import mend_duplicate
 from collective.feedfiller.content.indexers import INDEXES, text_of
+from collective.feedfiller.content.language import follow_language
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import FORMAT, origin_of, remember
 from collective.feedfiller.content.ownership import opening_of
@@ -46,7 +47,9 @@ def convert(item: Any, transitions: Sequence[dict[str, Any]]) -> None:
         _convert_date(item)
         if _was_published_by_its_folder(item, transitions):
             remember(item, transitions=1)
-    item.reindexObject(idxs=[*INDEXES, "effective", "effectiveRange", "Date"])
+    item.reindexObject(
+        idxs=[*INDEXES, "effective", "effectiveRange", "Date", "allowedRolesAndUsers"]
+    )
 
 
 def fit_in(item: Any, feed_folders: Iterable[Any]) -> None:
@@ -59,6 +62,7 @@ def fit_in(item: Any, feed_folders: Iterable[Any]) -> None:
         Ledger(folder).enter(item, [undated_key(origin.feed, origin.guid, *told)])
     for name in filter(_HIDING.fullmatch, list(item.objectIds())):
         api.content.rename(item[name], enclosure_id(name), safe_id=True)
+    follow_language(item)
     mend_duplicate(item)
     follow_folder(item)
 

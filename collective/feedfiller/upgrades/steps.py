@@ -8,25 +8,33 @@ from Acquisition import aq_base, aq_inner, aq_parent
 from DateTime import DateTime
 from plone import api
 
-from collective.feedfiller.content import versions
+from collective.feedfiller.content import roles, versions
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
+from collective.feedfiller.content.language import follow_language
 from collective.feedfiller.content.origin import FORMAT, origin_of, remember
 from collective.feedfiller.exporting import moving
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import desk_of
 from collective.feedfiller.upgrades.format1 import convert, fit_in
+from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.session import as_system_user
 from collective.feedfiller.worker.tasks.folders import EachItemTask
 
 ITEMS_IN_MEMORY = 500
 
 
-def upgrade_content(setup_tool: Any = None) -> None:
+def upgrade_site(setup_tool: Any = None) -> None:
     """Convert every item of format 1, and let the worker start. Running it again does nothing."""
     versions.add_modifier()
+    roles.grant_permissions()
     folders = [brain._unrestrictedGetObject() for brain in _find(portal_type=FOLDER_TYPE)]
+    for folder in folders:
+        follow_language(folder)
+        folder.reindexObject(idxs=["allowedRolesAndUsers"])
+    if folders:
+        learn_site_url()
     with as_system_user():
         for number, brain in enumerate(list(_find(object_provides=IFillable.__identifier__)), 1):
             item = brain._unrestrictedGetObject()
@@ -37,7 +45,7 @@ def upgrade_content(setup_tool: Any = None) -> None:
             if number % ITEMS_IN_MEMORY == 0:
                 transaction.savepoint(optimistic=True)
     if desk := desk_of(api.portal.get()):
-        desk.format = FORMAT
+        desk.upgrade()
 
 
 class ItemImporter(moving.ItemImporter):

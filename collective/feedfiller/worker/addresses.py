@@ -1,8 +1,13 @@
 """The site's real addresses, for work that is done outside a visitor's request."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple, Self
+from urllib.parse import urlsplit
+
+from plone import api
+from zope.globalrequest import getRequest
+
+from collective.feedfiller.interfaces import IFeedfillerLayer
+from collective.feedfiller.settings import PREFIX, setting
 
 
 class Root(NamedTuple):
@@ -13,15 +18,37 @@ class Root(NamedTuple):
 
     @classmethod
     def of(cls, request: Any) -> Self:
+        """Return the root under which a request has come."""
         path = request.get("VirtualRootPhysicalPath", ("",))
         return cls(request.physicalPathToURL(path), path)
 
-    @contextmanager
-    def used_by(self, request: Any) -> Iterator[None]:
-        before = request["SERVER_URL"]
-        request.other.update(SERVER_URL=self.url, VirtualRootPhysicalPath=self.path)
-        try:
-            yield
-        finally:
-            request.other["SERVER_URL"] = before
-            del request.other["VirtualRootPhysicalPath"]
+    @classmethod
+    def of_site(cls) -> Self | None:
+        """Return the root that the setting `site_url` stands for, or None if it is not set."""
+        url, path = (setting("site_url") or "").rstrip("/"), api.portal.get().getPhysicalPath()
+        if urlsplit(url).path == "/".join(path):  # There is no virtual hosting.
+            return cls(url.removesuffix("/".join(path)), ("",))
+        return cls(url, path) if url else None
+
+    def use_in(self, request: Any) -> None:
+        """Have a made-up request give addresses below this root, as virtual hosting does."""
+        parts = urlsplit(self.url)
+        server, prefix = f"{parts.scheme}://{parts.netloc}", parts.path.strip("/")
+        request.other.update(
+            SERVER_URL=self.url,
+            VirtualRootPhysicalPath=self.path,
+            # plone.cachepurging reads these two.
+            VIRTUAL_URL=self.url,
+            VIRTUAL_URL_PARTS=(server, prefix, "") if prefix else (server, ""),
+        )
+
+
+def is_from_the_web() -> bool:
+    """Tell whether the current request has a real address, which a script's has not."""
+    return urlsplit(api.portal.get().absolute_url()).hostname not in ("nohost", None)
+
+
+def learn_site_url(*event: Any) -> None:
+    """Take the site's address from a manager's request, unless it is known."""
+    if IFeedfillerLayer.providedBy(getRequest()) and is_from_the_web() and not setting("site_url"):
+        api.portal.set_registry_record(f"{PREFIX}.site_url", api.portal.get().absolute_url())

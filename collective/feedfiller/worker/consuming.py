@@ -21,6 +21,7 @@ from zope.lifecycleevent import ObjectAddedEvent
 
 from collective.feedfiller.content import ownership
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.language import language_in
 from collective.feedfiller.content.ledger import Ledger, Match
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.publication import follow_folder
@@ -80,7 +81,7 @@ class Consumer:
 
     def _add(self, folder: Any, candidate: Candidate, earlier: Match | None) -> None:
         name = _free_id(folder, candidate.entry)
-        item = createContent(ITEM_TYPE, id=name)
+        item = createContent(ITEM_TYPE, id=name, language=language_in(folder))
         remember(item, keys=candidate.entry.keys)
         remember(item, transitions=0 if folder.default_transition else None)
         self._write(item, candidate)

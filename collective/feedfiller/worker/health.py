@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import waits_for_an_editor
+from collective.feedfiller.queueing.pauses import Traffic
+from collective.feedfiller.worker.progress import pause_of_feed, pauses_of
 
 # A worker takes the lease as soon as anything is due, and another takes over when it runs out.
 TAKEOVER_SECONDS = 20
@@ -21,10 +23,14 @@ class Health:
 
 
 def health() -> Health:
+    """Return how the current site's work is doing. A host's pause does not count as a delay."""
     desk, now = current_desk(), time.time()
-    dues = [now if waits_for_an_editor(job) else job.due for job in desk.queue]
-    polls = (feed.next_poll for feed in desk.subscriptions)
+    jobs = list(desk.queue)
+    paused = {pause[:2] for pause in pauses_of(jobs)}
+    ready = (job for job in jobs if (job.host, Traffic.of(job)) not in paused)
+    dues = (job.due for job in ready if not waits_for_an_editor(job))
+    polls = (feed.next_poll for feed in desk.subscriptions if not pause_of_feed(feed))
     oldest = now - min([now, *dues, *polls])
     is_at_work = now < desk.lease.expires + TAKEOVER_SECONDS and not desk.lease.stalled
     alive = desk.is_upgraded and (oldest < TAKEOVER_SECONDS or is_at_work)
-    return Health(alive, len(dues), oldest)
+    return Health(alive, len(jobs), oldest)

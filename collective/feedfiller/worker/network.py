@@ -1,9 +1,12 @@
 """Running the waiting half of tasks, away from the database."""
 
 import os
+import time
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+
+from zope.globalrequest import getRequest
 
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.limits import LIMITS, PATIENT, Limits
@@ -12,6 +15,7 @@ from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
 from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.remote import BROKER
+from collective.feedfiller.worker.addresses import Root, is_from_the_web
 from collective.feedfiller.worker.session import as_system_user
 
 
@@ -22,6 +26,8 @@ class Network(Background):
         super().__init__(partial(site_pipeline, limits))
 
     def start(self, task: Task) -> Future[list[Write]]:
+        """Have the task read from the site, and run it. The result is its writes."""
+        task.started = time.time()
         task.read()
         return self.submit(task.run)
 
@@ -38,6 +44,8 @@ def run_now(tasks: list[Task]) -> None:
     """Do what the worker would, but at once and in the caller's transaction."""
     if not current_desk().is_upgraded:
         raise NotUpgraded
+    if not is_from_the_web() and (root := Root.of_site()) and (request := getRequest()) is not None:
+        root.use_in(request)
     with Network(PATIENT) as network, as_system_user():
         for future in [network.start(task) for task in tasks]:
             with suppress(Postponed):  # It stays in the queue.

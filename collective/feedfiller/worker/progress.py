@@ -1,6 +1,8 @@
 """The work that waits in each folder, and calling it off."""
 
+import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from posixpath import dirname
 from typing import Any
@@ -11,9 +13,12 @@ from zope.component import getUtilitiesFor
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.queueing import requests
-from collective.feedfiller.queueing.desk import current_desk, desk_of
+from collective.feedfiller.queueing.desk import current_desk, desk_of, subscriptions_of
 from collective.feedfiller.queueing.interfaces import IJobKind
-from collective.feedfiller.queueing.queue import Job, Kind
+from collective.feedfiller.queueing.pauses import Pause, Traffic
+from collective.feedfiller.queueing.queue import Job, Kind, host_of
+from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.queueing.tallies import Tally
 from collective.feedfiller.worker.storing import store_refusal
 from collective.feedfiller.worker.tasks.folders import EachItemTask
 
@@ -23,8 +28,20 @@ CANCELLED = "Filling was cancelled before this item's turn."
 
 @dataclass
 class Progress:
+    """What is left to do in a folder, and what has come of the rest."""
+
     folder: Any
     jobs: list[Job]
+
+    @property
+    def tally(self) -> Tally:
+        desk, path = current_desk(), path_of(self.folder)
+        return desk.tallies.of(path) if desk.is_upgraded else Tally()
+
+    @property
+    def pauses(self) -> list[Pause]:
+        """The pauses that hold up the folder's jobs."""
+        return pauses_of(self.jobs)
 
     @property
     def total(self) -> int:
@@ -57,15 +74,40 @@ def progress_of(folder: Any) -> Progress:
 
 def cancel(folder: Any) -> None:
     """The work stops at once. The worker then tells each item that was waiting."""
+    current_desk().hold_worker()
     for job in progress_of(folder).jobs:
         if job.kind != Kind.PUBLICATION:  # Or a hidden folder's items would stay public.
             current_desk().queue.remove(job)
+    for feed in subscriptions_of(folder):
+        if feed.next_poll <= time.time():  # Its entries may be on their way.
+            feed.cancelled, feed.next_poll = time.time(), time.time() + 60 * folder.interval
     requests.queue(folder, CANCEL, urgent=True)
+
+
+def pauses_of(jobs: Iterable[Job]) -> list[Pause]:
+    """Return the pauses that hold up any of these jobs."""
+    return _pauses({(job.host, Traffic.of(job)) for job in jobs})
+
+
+def pause_of_feed(feed: Subscription) -> Pause | None:
+    """Return the pause of a feed's host, for its polls or for its articles."""
+    host = host_of(feed.moved_to or feed.address)
+    return next(iter(_pauses({(host, Traffic.FEEDS), (host, Traffic.ARTICLES)})), None)
+
+
+def _pauses(wanted: set[tuple[str, str]]) -> list[Pause]:
+    desk = current_desk()
+    current = desk.pauses.current() if desk.is_upgraded else {}
+    return [current[key] for key in sorted(wanted & current.keys())]
 
 
 class CancelTask(EachItemTask):
     def visit(self, item: Any) -> None:
-        if current_desk().queue.on(path_of(item)):
+        queue = current_desk().queue
+        for job in queue.on(path_of(item)):
+            if job.due <= self.job.due:  # It was committed just as the work was cancelled.
+                queue.remove(job)
+        if queue.on(path_of(item)):
             return
         if item.fill_status == Status.PENDING:
             store_refusal(item, Refusal(CANCELLED), None)

@@ -7,8 +7,10 @@ from typing import Any
 from Acquisition import aq_parent
 from DateTime import DateTime
 from plone import api
+from z3c.caching.purge import Purge
 from zc.relation.interfaces import ICatalog
 from zope.component import getUtility
+from zope.event import notify
 from zope.intid.interfaces import IIntIds
 
 from collective.feedfiller.content import edits
@@ -52,6 +54,7 @@ def delete_if_old(path: str, days: float) -> bool:
     """Delete one of the `old_items` if that is allowed. Return whether it was."""
     if is_deleted := may_be_deleted(path, days):
         item = content_at(path)
+        notify(Purge(item))
         aq_parent(item)._delObject(item.getId())
     return is_deleted
 

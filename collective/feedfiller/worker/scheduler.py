@@ -1,9 +1,10 @@
 """Choosing what to start next, so that no folder and no host holds up the others."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from zope.component import getAllUtilitiesRegisteredFor
 
@@ -11,14 +12,19 @@ from collective.feedfiller.errors import Postponed
 from collective.feedfiller.queueing.desk import Desk
 from collective.feedfiller.queueing.interfaces import IChore
 from collective.feedfiller.queueing.jobs import JobTask, task_for
+from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, is_spare
-from collective.feedfiller.queueing.tasks import Task
+from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.worker.tasks.polls import PollTask
 
 # How many tasks may wait for the network at once, and how many with those that wait for the
 # writer. This bounds memory, and how long new work waits for its turn.
 POLLS_RUNNING, POLLS_IN_HAND = 30, 50
 JOBS_RUNNING, JOBS_IN_HAND = 100, 130
+# A poll that takes longer than this holds only a connection, so it leaves its room to another.
+SLOW_POLL_SECONDS, SLOW_POLLS = 2, 300
+# A pause that is longer than this is stored, and shown to people.
+LONG_PAUSE_SECONDS = 15
 # Urgent jobs have room of their own, and so has the first job of each folder.
 URGENT_IN_HAND = 30
 FIRST_JOBS = 20
@@ -32,12 +38,16 @@ RUNNING_ON_A_HOST = 4
 CROWD = JOBS_RUNNING // 2
 CHORE_SECONDS = 60
 
+Work = TypeVar("Work")
+
 
 class Scheduler:
+    """Chooses from a site's feeds, jobs and chores."""
+
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.next_chores = 0.0
-        # Hosts, and the keys of single tasks, with the time at which they may go on.
+        # Each host and traffic, and the keys of single tasks, with the time when they may go on.
         self.resting: dict[Hashable, float] = {}
         self._taken: set[Hashable] = set()
         self._hosts: Counter[Hashable] = Counter()
@@ -46,10 +56,15 @@ class Scheduler:
         # For each lane, the host whose turn it was last.
         self._last_hosts: dict[str, str] = {}
 
-    def postpone(self, task: Task, fault: Postponed) -> None:
-        """Where a link only passes through its host, that host's other links go on."""
-        whole_host = task.host and fault.host in ("", task.host)
-        self.resting[task.host if whole_host else task.key] = time.time() + fault.wait
+    def postpone(self, task: Task, fault: Postponed) -> list[Write]:
+        """Start nothing like this task until its wait is over. Return what is to be stored."""
+        # Where a link only passes through its host, that host's other links go on.
+        is_whole_host = task.host and fault.host in ("", task.host)
+        pause = Pause(fault.host, task.traffic, time.time() + fault.wait, str(fault))
+        self.resting[(task.host, task.traffic) if is_whole_host else task.key] = pause.end
+        if not fault.host or fault.wait <= LONG_PAUSE_SECONDS:
+            return []
+        return [Write(lambda: self.desk.pauses.add(pause), lambda error: None)]
 
     def choose(
         self,
@@ -58,25 +73,21 @@ class Scheduler:
         unwritten: Collection[Task],
         uncommitted: Collection[Task],
     ) -> list[Task]:
+        """Return the tasks to start now, given those that are at each stage of their way."""
         in_hand = [*running, *unwritten]
         self.resting = {name: end for name, end in self.resting.items() if end > time.time()}
-        self._taken = {task.key for task in [*in_hand, *uncommitted]} | self.resting.keys()
+        self._taken = {task.key for task in [*in_hand, *uncommitted]}
+        self._taken |= self.resting.keys() | self.desk.pauses.current().keys()
         self._hosts = Counter(task.host for task in running if task.host)
-        self._hosts.update(dict.fromkeys(self.resting, JOBS_IN_HAND))
         self._lines = Counter((task.lane, task.host) for task in running)
 
-        def room(kind: type, most_running: int, most_in_hand: int) -> int:
-            busy, held = (sum(isinstance(t, kind) for t in tasks) for tasks in (running, in_hand))
-            return max(min(most_running - busy, most_in_hand - held), 0)
-
         lanes = Counter(task.lane for task in in_hand)
-        polls = list(
-            islice(self._polls(queued_before), room(PollTask, POLLS_RUNNING, POLLS_IN_HAND))
-        )
+        polls = self._polls(queued_before, running, in_hand)
         urgent = self._ready(URGENT, queued_before)
         jobs = list(islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0)))
 
-        usual = room(JobTask, JOBS_RUNNING, JOBS_IN_HAND)
+        busy, held = (sum(isinstance(t, JobTask) for t in tasks) for tasks in (running, in_hand))
+        usual = max(min(JOBS_RUNNING - busy, JOBS_IN_HAND - held), 0)
         most = usual + max(FIRST_JOBS - sum(task.awaited for task in in_hand), 0)
         fills = islice(self._jobs(queued_before, lanes, spare=False), most)
         jobs += _then_only_firsts(fills, usual, set(lanes))
@@ -96,12 +107,29 @@ class Scheduler:
             task.awaited = task.lane == URGENT or (has_backlog and is_quiet)
         return tasks
 
-    def _polls(self, now: float) -> Iterator[Task]:
-        due = [feed for feed in self.desk.subscriptions if feed.next_poll <= now]
-        for task in map(PollTask, sorted(due, key=lambda feed: feed.next_poll)):
-            if task.key not in self._taken and self._hosts[task.host] < RUNNING_ON_A_HOST:
-                self._hosts[task.host] += 1
-                yield task
+    def _polls(self, now: float, running: Collection[Task], in_hand: list[Task]) -> list[Task]:
+        """Folders take turns, and a new folder's first poll has room of its own."""
+        polls = [task for task in in_hand if isinstance(task, PollTask)]
+        under_way = [task for task in polls if task in running]
+        slow = min(sum(now > task.started + SLOW_POLL_SECONDS for task in under_way), SLOW_POLLS)
+        room = slow + min(POLLS_RUNNING - len(under_way), POLLS_IN_HAND - len(polls))
+        lanes, due = Counter(task.lane for task in polls), defaultdict(list)
+        for feed in self.desk.subscriptions:
+            if feed.next_poll <= now and feed not in self._taken:
+                due[feed.path].append(feed)
+        chosen: list[Task] = []
+        for feed in _in_turns(
+            iter(sorted(due[path], key=lambda feed: feed.next_poll))
+            for path in sorted(due, key=lanes.__getitem__)
+        ):
+            if len(chosen) < room or not (feed.polled or lanes[feed.path]):
+                task = PollTask(feed)
+                is_paused = (task.host, task.traffic) in self._taken
+                if not is_paused and self._hosts[task.host] < RUNNING_ON_A_HOST:
+                    self._hosts[task.host] += 1
+                    lanes[feed.path] += 1
+                    chosen.append(task)
+        return chosen
 
     def _jobs(self, queued_before: float, in_hand: Counter[str], spare: bool) -> Iterator[Job]:
         """Folders take turns. The one with the least in hand goes first."""
@@ -118,7 +146,10 @@ class Scheduler:
         for job in self.desk.queue.line(lane, host):
             if job.due > queued_before or not self._has_room(lane, host):
                 return
-            if job.key not in self._taken:
+            if (host, Traffic.of(job)) in self._taken:
+                if is_spare(lane) or (host, Traffic.ARTICLES) in self._taken:
+                    return
+            elif job.key not in self._taken:
                 self._hosts[host] += bool(host)
                 self._lines[lane, host] += 1
                 yield job
@@ -139,12 +170,12 @@ class Scheduler:
         return [task for due in chores for task in due() if task.key not in self._taken]
 
 
-def _in_turns(lines: Iterable[Iterator[Job]]) -> Iterator[Job]:
+def _in_turns(lines: Iterable[Iterator[Work]]) -> Iterator[Work]:
     """One job of each line, then a second of each. A line is not opened before its turn."""
     while True:
         going_on = []
         for line in lines:
-            if job := next(line, None):
+            if (job := next(line, None)) is not None:
                 going_on.append(line)
                 yield job
         if not (lines := going_on):

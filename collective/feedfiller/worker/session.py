@@ -12,8 +12,12 @@ from AccessControl.SecurityManagement import (
 from AccessControl.users import UnrestrictedUser
 from Testing.makerequest import makerequest
 from zope.event import notify
-from zope.globalrequest import clearRequest, setRequest
+from zope.globalrequest import clearRequest, getRequest, setRequest
 from zope.traversing.interfaces import BeforeTraverseEvent
+
+from collective.feedfiller.worker.addresses import Root
+
+_BACKGROUND = "collective.feedfiller.background"
 
 
 class SystemUser(UnrestrictedUser):
@@ -28,6 +32,11 @@ def is_the_worker() -> bool:
     return isinstance(getSecurityManager().getUser(), SystemUser)
 
 
+def is_in_the_background() -> bool:
+    """Tell whether this is the worker's own transaction, which may be replayed."""
+    return (request := getRequest()) is not None and bool(request.other.get(_BACKGROUND))
+
+
 @contextmanager
 def as_system_user() -> Iterator[None]:
     before = getSecurityManager()
@@ -39,8 +48,12 @@ def as_system_user() -> Iterator[None]:
 
 
 @contextmanager
-def inside(root: Any, site_path: tuple[str, ...]) -> Iterator[Any]:
-    """A new request each time, since Plone caches on it, and resets content rules at its end."""
+def inside(root: Any, site_path: tuple[str, ...], in_the_background: bool = False) -> Iterator[Any]:
+    """Yield the site, with a request and a manager's rights. Use a new one for each transaction:
+    Plone caches on the request, and resets content rules at its end.
+
+    The worker's request is `in_the_background`, and has the site's real address.
+    """
     app = makerequest(root)
     request = app.REQUEST
     request["PARENTS"] = [app]
@@ -48,6 +61,9 @@ def inside(root: Any, site_path: tuple[str, ...]) -> Iterator[Any]:
     try:
         site = app.unrestrictedTraverse(site_path)
         notify(BeforeTraverseEvent(site, request))  # Sets the site and its browser layers.
+        request.other[_BACKGROUND] = in_the_background
+        if in_the_background and (root := Root.of_site()):
+            root.use_in(request)
         with as_system_user():
             yield site
     finally:

@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from z3c.caching.purge import Purge
 from zope.event import notify
 
 from collective.feedfiller.content import images, ownership, rawpages, statistics
+from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.duplicates import mark_duplicate
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of
 from collective.feedfiller.content.indexers import INDEXES, text_of
@@ -24,6 +24,7 @@ from collective.feedfiller.search.failures import failure_of
 from collective.feedfiller.tagging.tags import tag
 from collective.feedfiller.worker import contentrules
 
+REFILL_FAILED = "The last refill failed, so the earlier article stays."
 # Plone's own indexes that read each field.
 _INDEXES_OF = {
     "title": ["Title", "sortable_title", "SearchableText"],
@@ -52,7 +53,7 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
         images.forget_unused(item)
         requests.fetch_images(item)
     if changed or item.fill_status != Status.FILLED:
-        item.notifyModified()
+        mark_modified(item)
     _set_status(item, Status.FILLED, " ".join(article.notes))
     indexes = (index for name in changed for index in _INDEXES_OF.get(name, ()))
     item.reindexObject(idxs=list({"modified", *INDEXES, *indexes}))
@@ -69,13 +70,14 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
 def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> None:
     """Say on the item why it was not filled. An article that it has already stays."""
     if item.fill_status == Status.FILLED:
-        reason = f"The last refill failed, so the earlier article stays. {refusal}"
+        reason = f"{REFILL_FAILED} {refusal}"
         _set_status(item, Status.FILLED, reason, next_try)
     else:
         had_failed = failure_of(item)
         hint = " The feed's link hides its target." if getattr(item, "wrapped", False) else ""
         _set_status(item, refusal.status, f"{refusal}{hint}", next_try)
-        item.reindexObject(idxs=["fill_status", "fill_failure"])
+        mark_modified(item)
+        item.reindexObject(idxs=["fill_status", "fill_failure", "modified"])
         if failure_of(item) and not had_failed:
             statistics.count("failed")
     notify(ItemNotFilledEvent(item))
@@ -115,4 +117,3 @@ def _set_status(item: Any, status: Status, reason: str, next_try: datetime | Non
     item.fill_status = status.value
     item.fill_reason = " ".join(reason.split()) or None
     item.next_try = next_try
-    notify(Purge(item))

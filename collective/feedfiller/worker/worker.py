@@ -14,7 +14,7 @@ from collective.feedfiller.queueing.desk import Desk, desks_in
 from collective.feedfiller.queueing.lease import Holder
 from collective.feedfiller.worker.network import Network
 from collective.feedfiller.worker.session import inside
-from collective.feedfiller.worker.siteworker import BUSY_SECONDS, IDLE_SECONDS, Shift
+from collective.feedfiller.worker.siteworker import BUSY_SECONDS, IDLE_SECONDS, SiteWorker
 
 logger = logging.getLogger(__name__)
 
@@ -22,27 +22,32 @@ TROUBLE_SECONDS = 5
 
 
 class Worker(threading.Thread):
+    """Works for each site of `database` that has the add-on, once `start` has been called."""
+
     def __init__(self, database: Any) -> None:
         super().__init__(name="feedfiller-worker", daemon=True)
         self.database = database
         self.holder = Holder.here()
-        self.shifts: dict[Desk, Shift] = {}
+        self.sites: dict[Desk, SiteWorker] = {}
         self.stopping = threading.Event()
 
+    def is_stopping(self) -> bool:
+        """Tell whether it has been told to stop, or the process is exiting."""
+        return self.stopping.is_set() or not threading.main_thread().is_alive()
+
     def stop(self) -> None:
+        """End the current batch, and wait for the thread to end."""
         self.stopping.set()
-        self.join(timeout=10)
+        self.join(timeout=20)
 
     def run(self) -> None:
         connection = self.database.open()
         try:
             with Network() as network:
                 pause = 0.0
-                while not self.stopping.wait(pause):
+                while not (self.stopping.wait(pause) or self.is_stopping()):
                     pause = self._guarded(partial(self._round, connection, network))
-                for shift in self.shifts.values():
-                    shift.drop_all()
-            self._guarded(self._give_up_leases)
+                self._guarded(self._finish)
         except Exception:
             logger.exception("The worker cannot run, so no feed is polled and no item is filled")
         finally:
@@ -51,20 +56,20 @@ class Worker(threading.Thread):
     def _round(self, connection: Any, network: Network) -> float:
         app = connection.root()["Application"]
         paths = {desk: path for desk, path in desks_in(app) if desk.is_upgraded}
-        for desk in self.shifts.keys() - paths.keys():
-            self.shifts.pop(desk).drop_all()
+        for desk in self.sites.keys() - paths.keys():
+            self.sites.pop(desk).drop_all()
         pauses = [IDLE_SECONDS]
         for desk, path in paths.items():
-            if desk not in self.shifts:
-                self.shifts[desk] = Shift(desk, network, self.holder, self.stopping)
-            with inside(aq_base(app), path):
-                pauses.append(self._guarded(self.shifts[desk].step))
+            with inside(aq_base(app), path, in_the_background=True):
+                if desk not in self.sites:
+                    self.sites[desk] = SiteWorker(desk, network, self.holder, self.is_stopping)
+                pauses.append(self._guarded(self.sites[desk].step))
         connection.cacheGC()
         return min(pauses)
 
-    def _give_up_leases(self) -> float:
-        for desk in self.shifts:
-            desk.lease.give_up(self.holder)
+    def _finish(self) -> float:
+        for site in self.sites.values():
+            site.finish()
         transaction.commit()
         return 0
 

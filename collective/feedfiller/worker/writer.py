@@ -1,11 +1,9 @@
 """Applying the writes of finished tasks, many to a transaction."""
 
-import gc
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import transaction
 from Products.CMFCore.indexing import processQueue
@@ -13,7 +11,7 @@ from transaction.interfaces import TransientError
 from ZODB.POSException import StorageError
 
 from collective.feedfiller.queueing.tasks import Task, Write
-from collective.feedfiller.worker import traffic
+from collective.feedfiller.worker import priority
 
 logger = logging.getLogger(__name__)
 
@@ -21,18 +19,7 @@ logger = logging.getLogger(__name__)
 # But the longer a batch, the likelier it conflicts with an editor, and the more is redone.
 FIRST_BATCH_SECONDS = 1.0
 LONGEST_BATCH_SECONDS = 15.0
-SHORTEST_BATCH_SECONDS = 0.02
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """What a batch makes is in use until its commit, so looking for garbage would be in vain."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+SHORTEST_BATCH_SECONDS = 0.25
 
 
 class Writer:
@@ -53,14 +40,14 @@ class Writer:
         else:
             self.pending[task] = deque(writes)
 
-    @_collecting_seldom()
-    def write_batch(self, go_on: Callable[[], bool]) -> None:
-        """Commit some writes. `go_on` is asked after each, and may add more.
+    def write_batch(self, go_on: Callable[[], bool], seconds: float | None = None) -> None:
+        """Commit some writes, or those that fit in `seconds`.
 
-        What this raises is the database's trouble, not a write's.
+        `go_on` is asked after each, and may add more. What this raises is the database's trouble,
+        not a write's.
         """
         try:
-            self._apply(go_on)
+            self._apply(go_on, seconds)
             transaction.commit()
             self.uncommitted = []
             self._suspects = max(self._suspects - 1, 0)
@@ -76,12 +63,13 @@ class Writer:
         finally:
             self._put_back()
 
-    def _apply(self, go_on: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + self.batch_seconds
+    def _apply(self, go_on: Callable[[], bool], seconds: float | None) -> None:
+        deadline = time.monotonic() + (seconds or self.batch_seconds)
         while self.pending:
             self._take().apply()
+            priority.give_way()
             processQueue()  # Index now, or the commit would be one long spell with no giving way.
-            traffic.give_way()
+            priority.give_way()
             if time.monotonic() > deadline:
                 self.batch_seconds = min(self.batch_seconds * 2, LONGEST_BATCH_SECONDS)
                 return

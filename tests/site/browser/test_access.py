@@ -4,7 +4,6 @@ from html import escape
 
 import lxml.html
 from plone import api
-from publisher import rss, story
 from zope.component import getGlobalSiteManager
 from zope.interface.ro import ro
 from zope.publisher.interfaces.browser import IBrowserRequest
@@ -13,9 +12,10 @@ from collective.feedfiller import api as filler
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.testing import rss, story
 
-ROLES = ["Anonymous", "Member", "Editor", "Site Administrator", "Manager"]
-ALL, MEMBERS, EDITORS, MANAGERS = (ROLES[least:] for least in range(4))
+ROLES = ["Anonymous", "Member", "Editor", "Feed editor", "Site Administrator", "Manager"]
+ALL, MEMBERS, EDITORS, FEED_EDITORS, MANAGERS = (ROLES[least:] for least in range(5))
 # A service starts with its method. "hidden" is a private item.
 ACCESS = {
     "folder": {
@@ -26,31 +26,33 @@ ACCESS = {
         "@@feedfiller-export": MEMBERS,
         "@@feedfiller-export?format=jsonl": MEMBERS,
         "@@feedfiller-export?format=csv": MEMBERS,
-        "@@feedfiller-export?format=warc": MANAGERS,
+        "@@feedfiller-export?format=warc": FEED_EDITORS,
         "@@feed-status": EDITORS,
         "@@export-opml": EDITORS,
         "@@import-opml": EDITORS,
         "@@feedfiller-progress": EDITORS,
-        "@@feedfiller-cancel": MANAGERS,
-        "update_feed_items": MANAGERS,
-        "refill_feed_items": MANAGERS,
-        "++add++FeedFeederItem": MANAGERS,
+        "@@feedfiller-cancel": FEED_EDITORS,
+        "update_feed_items": FEED_EDITORS,
+        "refill_feed_items": FEED_EDITORS,
+        "++add++FeedFeederItem": FEED_EDITORS,
         "GET ": ALL,
         "GET @feedfiller-status": EDITORS,
-        "POST @feedfiller-update": MANAGERS,
-        "POST @feedfiller-refill": MANAGERS,
-        "POST @feedfiller-cancel": MANAGERS,
+        "POST @feedfiller-update": FEED_EDITORS,
+        "POST @feedfiller-refill": FEED_EDITORS,
+        "POST @feedfiller-cancel": FEED_EDITORS,
     },
     "item": {
         "feed-item.html": ALL,
         "@@display-file/kept-0": ALL,
         "@@feedfiller-progress": ALL,
-        "@@raw-page": MANAGERS,
-        "@@feedfiller-teach": MANAGERS,
-        "refill_feed_items": MANAGERS,
+        "@@raw-page": FEED_EDITORS,
+        "@@feedfiller-teach": FEED_EDITORS,
+        "@@feedfiller-refill?name=post.example": FEED_EDITORS,
+        "refill_feed_items?discard_edits=1": EDITORS,
+        "refill_feed_items": FEED_EDITORS,
         "GET ": ALL,
         "GET @feedfiller-status": EDITORS,
-        "POST @feedfiller-refill": MANAGERS,
+        "POST @feedfiller-refill": FEED_EDITORS,
     },
     "hidden": {
         "feed-item.html": EDITORS,
@@ -71,7 +73,7 @@ ACCESS = {
         "@@feedfiller-connectors": MANAGERS,
         "@@feedfiller-published-connectors": ALL,
         "@@feedfiller-connector-builder": MANAGERS,
-        "++add++FeedfeederFolder": MANAGERS,
+        "++add++FeedfeederFolder": FEED_EDITORS,
         "feed-mega-update": MANAGERS,
         "feed-mega-cleanup?days=9000": MANAGERS,
         "GET @feedfiller-status": MANAGERS,

@@ -5,6 +5,7 @@ import pytest
 from plone import api
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.content.ownership import write_fields
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.testing import rss, story
 
@@ -66,6 +67,7 @@ def test_the_raw_page_is_a_download_and_never_a_page(item, visit):
 )
 def test_a_forged_request_changes_nothing(portal, item, visit, work, headers):
     item.creation_date -= 2
+    write_fields(item)
     item.reindexObject()
     work()
     folder, [feed] = item.aq_parent, current_desk().subscriptions

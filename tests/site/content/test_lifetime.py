@@ -18,13 +18,13 @@ from hypothesis.stateful import (
 )
 from plone import api
 from plone.app.textfield.value import RichTextValue
-from publisher import rss, story
 from zope.lifecycleevent import modified
 
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import Network
 from collective.feedfiller.worker.session import as_system_user
 from collective.feedfiller.worker.tasks import retention

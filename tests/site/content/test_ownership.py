@@ -9,10 +9,10 @@ import pytest
 import transaction
 from plone import api
 from plone.app.textfield.value import RichTextValue
-from publisher import story
 from zope.lifecycleevent import modified
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import story
 
 DATED = '<meta property="article:published_time" content="2026-02-01T08:00:00Z">'
 FORMULA = "<p>So <math><mfrac><mi>x</mi><mn>2</mn></mfrac></math> of the piers will stand.</p>"

@@ -3,10 +3,10 @@
 import pytest
 from plone import api
 from plone.app.contentrules.actions.workflow import WorkflowAction
-from publisher import story
 
 from collective.feedfiller import api as filler
 from collective.feedfiller import interfaces
+from collective.feedfiller.testing import story
 
 WAYS_IN = {"@search?SearchableText=ferry": True, "@@search?SearchableText=ferry": False}
 

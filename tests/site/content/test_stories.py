@@ -2,10 +2,10 @@
 
 import pytest
 from plone import api
-from publisher import story
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.testing import story
 
 
 def edition(day):

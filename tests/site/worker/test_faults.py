@@ -8,7 +8,6 @@ import pytest
 import transaction
 from plone import api
 from plone.locking.interfaces import ILockable
-from publisher import Publisher, rss, story
 from waiting import wait_until
 from ZODB.POSException import ConflictError, StorageError
 from zope.lifecycleevent import modified
@@ -19,6 +18,7 @@ from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilled
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.lease import Holder
+from collective.feedfiller.testing import Publisher, rss, story
 from collective.feedfiller.worker import worker as workers
 from collective.feedfiller.worker.health import health
 
@@ -215,7 +215,7 @@ def test_an_uninstall_stops_the_work_and_a_reinstall_finishes_it(
 
     apply("uninstall")
     go.set()
-    wait_until(lambda: not worker.shifts)
+    wait_until(lambda: not worker.sites)
     assert until(lambda: statuses(folder)) == {"piers": "pending"}
     apply("default")
     until(lambda: statuses(folder) == {"piers": "filled"})

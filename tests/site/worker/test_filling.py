@@ -9,7 +9,6 @@ from plone.api.exc import InvalidParameterError
 from plone.app.textfield.value import RichTextValue
 from plone.dexterity.content import Container
 from plone.locking.interfaces import ILockable
-from publisher import Publisher, rss, story
 from zope.lifecycleevent import modified
 from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
@@ -19,6 +18,7 @@ from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.queueing import jobs, requests
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.testing import Publisher, rss, story
 from collective.feedfiller.worker.health import health
 
 

@@ -4,13 +4,13 @@ from email.utils import format_datetime
 
 import pytest
 from plone import api
-from publisher import rss, story
 from zope.lifecycleevent import modified
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.edits import safe_html
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.testing import rss, story
 
 
 def titles(folder):

@@ -6,20 +6,28 @@ from plone import api
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
-from collective.feedfiller.browser.feeds import polls_due
+from collective.feedfiller.browser.feeds import pause_notice, polls_due
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.dates import localized
+from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk, subscriptions_of
+from collective.feedfiller.queueing.outbox import Outbox
+from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.worker import progress
 from collective.feedfiller.worker.health import health
+from collective.feedfiller.worker.storing import REFILL_FAILED
 
 
 class Live(BrowserView):
     """A part of a page, which the page's script asks for again with `?again=1`."""
 
     bar = ViewPageTemplateFile("templates/bar.pt")
+    results = ViewPageTemplateFile("templates/results.pt")
+    pause_notice = staticmethod(pause_notice)
 
     def __call__(self) -> str:
         self.again = self.request.get("PUBLISHED") is self and "again" in self.request.form
@@ -54,6 +62,27 @@ class ItemProgress(Live):
     def is_pending(self) -> bool:
         return self.context.fill_status == Status.PENDING
 
+    def pauses(self) -> list[Pause]:
+        """Return those that hold up the item's page, images or files."""
+        return progress.pauses_of(current_desk().queue.on(path_of(self.context)))
+
+    def attachments_wait_until(self) -> str:
+        """Return when the item's images or files are tried again, if a fault has put them off."""
+        jobs = current_desk().queue.on(path_of(self.context))
+        dues = [job.due for job in jobs if job.waiting and Traffic.of(job) == Traffic.ATTACHMENTS]
+        return localized(min(dues), with_time=True) if dues and can_edit(self.context) else ""
+
+    def result(self) -> str:
+        """Return what the last fill has come to."""
+        item = self.context
+        if item.fill_status != Status.FILLED:
+            return _("The article could not be fetched.")
+        if (item.fill_reason or "").startswith(REFILL_FAILED):
+            return _("The refill failed, so the earlier article stays.")
+        if edits.edited(item, "text"):
+            return _("The item is refilled, but its text is left as edited.")
+        return _("The article has come.")
+
     def is_being_refilled(self) -> bool:
         jobs = current_desk().queue.on(path_of(self.context))
         return any(job.kind in (Kind.FILL, Kind.REFILL) and not job.waiting for job in jobs)
@@ -62,6 +91,11 @@ class ItemProgress(Live):
 class SiteProgress(Live):
     def folders(self) -> list[progress.Progress]:
         return progress.progress_by_folder()
+
+    def outbox(self) -> Outbox | None:
+        """Return the outbox, if its mail cannot be sent."""
+        desk = current_desk()
+        return desk.outbox if desk.is_upgraded and desk.outbox.delivery.problem else None
 
     def age(self, seconds: float) -> str:
         if seconds < 120:

@@ -4,6 +4,7 @@ import json
 from functools import cached_property
 from itertools import islice
 from typing import Any
+from urllib.parse import urlencode
 
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest
@@ -85,7 +86,7 @@ class Editor(ScriptedView):
         name = self.field("name")
         rule = run_in_subprocess(RULES.read, self.field("text"), name)
         DefinitionStore(RULES).save(rule, replaces=name)
-        page = RULES.url("refill", name=rule.name)
+        page = f"{self.context.absolute_url()}/@@feedfiller-refill?{urlencode({'name': rule.name})}"
         return {
             "name": rule.name,
             "items": len(storedpages.items_from(rule.claims)),

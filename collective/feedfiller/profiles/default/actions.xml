@@ -49,7 +49,7 @@
       <property name="icon_expr">string:mortarboard</property>
       <property name="available_expr">context/@@feedfiller-state/has_own_pages|nothing</property>
       <property name="permissions">
-        <element value="collective.feedfiller: Manage" />
+        <element value="collective.feedfiller: Teach" />
       </property>
       <property name="visible">True</property>
     </object>

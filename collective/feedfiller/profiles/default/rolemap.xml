@@ -1,5 +1,8 @@
 <?xml version="1.0" encoding="utf-8"?>
 <rolemap>
+  <roles>
+    <role name="Feed editor" />
+  </roles>
   <permissions>
     <permission name="feedfeeder: Add" acquire="True">
       <role name="Manager" />

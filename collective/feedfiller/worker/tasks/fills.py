@@ -3,10 +3,11 @@
 import time
 from dataclasses import replace
 from functools import partial
+from posixpath import dirname
 from typing import Any
 
 from collective.feedfiller.connecting import handover
-from collective.feedfiller.content import rawpages
+from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.ownership import entry_of
@@ -18,6 +19,7 @@ from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import JobTask
 from collective.feedfiller.queueing.queue import Kind
+from collective.feedfiller.queueing.tallies import Result
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.worker.storing import store_article, store_refusal, why_worse
@@ -66,9 +68,15 @@ class FillTask(JobTask):
             later = self.job._replace(kind=Kind.REFILL, host="", due=time.time(), waiting=True)
             current_desk().queue.add(later)
         elif article:
+            # First, since a content rule may move or delete the item.
+            self._count(Result.EDITED if edits.edited(item, "text") else Result.FILLED)
             store_article(item, article, final_url)
 
     def refuse(self, refusal: Refusal, item: Any) -> None:
         # Its type may have lost the behavior.
         if IFillable.providedBy(item):
+            self._count(Result.SKIPPED if refusal.status == Status.SKIPPED else Result.FAILED)
             store_refusal(item, refusal, self.retry(refusal))
+
+    def _count(self, result: Result) -> None:
+        current_desk().tallies.count(dirname(self.job.path), result, is_retry=self.job.tries > 0)

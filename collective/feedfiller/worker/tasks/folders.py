@@ -17,11 +17,14 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.tallies import Result
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.tagging.tags import tag
 
 
 class EachItemTask(JobTask):
+    """Calls `visit` for each item of a folder, each in a write of its own."""
+
     def read(self) -> None:
         self.names = list(content_at(self.job.path).objectIds())
 
@@ -40,14 +43,24 @@ class EachItemTask(JobTask):
 
 
 class FillAllTask(EachItemTask):
+    """Queues each item to be fetched again, and starts a new tally of the results."""
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        start = Write(lambda: current_desk().tallies.start(self.job.path), lambda error: None)
+        return [start, *await super().run(pipeline)]
+
     def visit(self, item: Any) -> None:
         requests.fill(item)
 
 
-class RefillAllTask(EachItemTask):
+class RefillAllTask(FillAllTask):
+    """The same, from the stored pages."""
+
     def visit(self, item: Any) -> None:
         if rawpages.has_pages(item):
             requests.refill(item)
+        else:
+            current_desk().tallies.count(self.job.path, Result.SKIPPED)
 
 
 class AdoptTask(EachItemTask):

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from collective.feedfiller.content import images
+from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Postponed, Refusal
 from collective.feedfiller.limits import LIMITS
@@ -39,6 +40,9 @@ class ImageTask(JobTask):
     def store(self, picture: Picture | None, item: Any) -> None:
         images.keep(item, self.url, picture)
         requests.fetch_images(item)
+        if not images.missing(item) and any(images.copies_of(item).values()):
+            mark_modified(item)
+            item.reindexObject(idxs=["modified"])
 
     def refuse(self, refusal: Refusal, item: Any) -> None:
         if not self.retry(refusal) and self.url:

@@ -7,7 +7,9 @@ from functools import partial
 from typing import Any
 
 import transaction
+from z3c.caching.purge import Purge
 from zope.container.contained import notifyContainerModified
+from zope.event import notify
 
 from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.connecting.handover import hand_over
@@ -19,6 +21,7 @@ from collective.feedfiller.pipeline.detailpages import DetailPages
 from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.pipeline.results import Poll, Validators
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.pauses import Traffic
 from collective.feedfiller.queueing.queue import host_of
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tasks import Task, Write
@@ -31,6 +34,10 @@ logger = logging.getLogger(__name__)
 
 
 class PollTask(Task):
+    """Reads one feed, and has each of its entries consumed."""
+
+    traffic = Traffic.FEEDS
+
     def __init__(self, subscription: Subscription) -> None:
         self.key = self.subscription = subscription
         self.lane = subscription.path
@@ -124,10 +131,12 @@ class PollTask(Task):
             logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)
 
     def _folder(self) -> Any:
-        """None if the feed or its folder has been removed."""
-        path = self.subscription.path
-        followed = self.subscription in current_desk().subscriptions.of(path)
-        return content_at(path) if followed else None
+        """None if the feed or its folder has been removed, or this poll has been cancelled."""
+        feed = self.subscription
+        is_wanted = (
+            feed in current_desk().subscriptions.of(feed.path) and feed.cancelled < self.started
+        )
+        return content_at(feed.path) if is_wanted else None
 
 
 def _announce_new_items(folder: Any) -> None:
@@ -140,3 +149,4 @@ def _announce_new_items(folder: Any) -> None:
     if (path := folder.getPhysicalPath()) not in announced:
         announced.add(path)
         notifyContainerModified(folder)
+        notify(Purge(folder))

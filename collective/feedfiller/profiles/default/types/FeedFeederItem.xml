@@ -20,7 +20,7 @@
 
   <property name="add_permission">feedfeeder.Add</property>
   <property name="add_view_expr">string:${folder_url}/++add++FeedFeederItem</property>
-  <property name="global_allow">False</property>
+  <property name="global_allow">True</property>
   <property name="filter_content_types">True</property>
   <property name="allowed_content_types">
     <element value="File" />

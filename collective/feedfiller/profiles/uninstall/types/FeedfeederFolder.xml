@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
-<object name="FeedfeederFolder" meta_type="Dexterity FTI">
-  <property name="global_allow">False</property>
-  <property name="allowed_content_types" />
+<!-- The type stays addable, since Plone renames, moves and copies only what may be added. -->
+<object xmlns:i18n="http://xml.zope.org/namespaces/i18n" name="FeedfeederFolder" i18n:domain="collective.feedfiller">
+  <property name="description" i18n:translate="">Feed filler is not installed, so this folder stays empty.</property>
 </object>

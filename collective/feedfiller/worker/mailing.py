@@ -1,0 +1,129 @@
+"""Sends the mail of content rules after the worker's commit, and once.
+
+Plone's mail action sends at once, so a batch that is replayed after a conflict would mail again.
+For the worker, the action only puts its mail in the outbox. The mailer sends one mail, commits that
+it has, and goes on to the next. A crash between those two steps doubles one mail, and loses none.
+"""
+
+import logging
+import threading
+import time
+from email.message import EmailMessage
+from email.policy import default
+from email.utils import formataddr, formatdate, make_msgid, parseaddr
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+from typing import Any
+
+import transaction
+from plone import api
+from plone.app.contentrules.actions.mail import IMailAction, MailActionExecutor
+from plone.stringinterp.interfaces import IStringInterpolator
+from zope.component import adapter
+from zope.interface import Interface
+from zope.interface.interfaces import IObjectEvent
+
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.lease import Holder
+from collective.feedfiller.queueing.outbox import Delivery, Mail
+from collective.feedfiller.worker.session import inside, is_in_the_background
+
+logger = logging.getLogger(__name__)
+
+# However long the mail server is down, it is tried at least this often.
+LONGEST_WAIT_SECONDS = 5 * 60
+# MailHost takes a message as ASCII.
+MAIL_POLICY = default.clone(cte_type="7bit")
+
+
+@adapter(Interface, IMailAction, IObjectEvent)
+class QueuingMailExecutor(MailActionExecutor):
+    """The mail action of a content rule. In a person's request, it is Plone's own."""
+
+    def __call__(self) -> bool:
+        if not is_in_the_background():
+            return super().__call__()
+        action, settings, fill_in = self.element, self.mail_settings, self._fill_in
+        own_address = settings.email_from_name or "", settings.email_from_address or ""
+        sender = fill_in(action.source) or (own_address[1] and formataddr(own_address))
+        if not sender:
+            logger.error("A content rule has no sender for its mail, and nor has the site")
+            return False
+        recipients = (address.strip() for address in fill_in(action.recipients).split(","))
+        for recipient in dict.fromkeys(filter(None, recipients)):
+            message = EmailMessage(MAIL_POLICY)
+            message["Subject"] = fill_in(action.subject)
+            message.set_content(IStringInterpolator(self.event.object)(action.message))
+            queue_mail(message, sender, recipient)
+        return True
+
+    def _fill_in(self, header: str | None) -> str:
+        return " ".join(IStringInterpolator(self.event.object)(header or "").split())
+
+
+def queue_mail(message: EmailMessage, sender: str, recipient: str) -> None:
+    """Address a message, and put it in the outbox. It is sent if this transaction commits."""
+    message["From"], message["To"], message["Date"] = sender, recipient, formatdate()
+    # A mail that a crash has doubled has the same id, by which mail programs show it once.
+    message["Message-ID"] = make_msgid(domain=parseaddr(sender)[1].rpartition("@")[2] or "invalid")
+    current_desk().outbox.add(Mail(sender, recipient, message.as_string()))
+
+
+class Mailer(threading.Thread):
+    """Sends a site's outbox through its MailHost, for as long as `holder` has the site's lease."""
+
+    def __init__(self, database: Any, site_path: tuple[str, ...], holder: Holder) -> None:
+        super().__init__(name="feedfiller-mailer", daemon=True)
+        self.database, self.site_path, self.holder = database, site_path, holder
+        # The id of its latest transaction, which disturbs no batch of the worker's.
+        self.last_commit = b""
+        self.is_stopping = False
+
+    def run(self) -> None:
+        connection = self.database.open()
+        try:
+            with inside(connection.root()["Application"], self.site_path):
+                while not self.is_stopping and self._send_next():
+                    transaction.commit()
+                    self.last_commit = current_desk().outbox.delivery._p_serial
+        except Exception:
+            logger.exception("The mailer will try again")
+            time.sleep(LIMITS.retry_seconds[0])
+        finally:
+            transaction.abort()
+            connection.close()
+
+    def _send_next(self) -> bool:
+        desk = current_desk()
+        delivery, waiting = desk.outbox.delivery, next(desk.outbox.waiting(), None)
+        if not waiting or time.time() < delivery.next_try or desk.lease.holder != self.holder:
+            return False
+        number, mail = waiting
+        host = api.portal.get_tool("MailHost")
+        try:
+            host.send(mail.message, mail.recipient, mail.sender, immediate=not host.smtp_queue)
+        except Exception as error:  # noqa: BLE001 - MailHost raises plain ones too.
+            if _may_pass(error, delivery):
+                _put_off(delivery, error)
+                return True
+            logger.error("The mail server has refused a mail to %s: %r", mail.recipient, error)
+        delivery.done, delivery.problem, delivery.tries = number, "", 0
+        return True
+
+
+def _may_pass(error: Exception, delivery: Delivery) -> bool:
+    """Trouble with the server may always pass. One mail must not hold up the others for ever."""
+    if isinstance(error, SMTPRecipientsRefused):
+        code = min(code for code, _ in error.recipients.values())
+    elif isinstance(error, SMTPDataError):
+        code = error.smtp_code
+    else:
+        return not isinstance(error, ValueError)
+    return code < 500 and delivery.tries < len(LIMITS.retry_seconds)
+
+
+def _put_off(delivery: Delivery, error: Exception) -> None:
+    logger.warning("A mail could not be sent, and will be tried again: %r", error)
+    wait = min([*LIMITS.retry_seconds[delivery.tries :], LONGEST_WAIT_SECONDS])
+    delivery.problem, delivery.next_try = str(error) or repr(error), time.time() + wait
+    delivery.tries += 1

@@ -1,0 +1,36 @@
+"""An SMTP server on loopback that keeps what it is sent."""
+
+from email import message_from_bytes, policy
+
+from aiosmtpd.controller import Controller
+from instance import free_port
+
+
+class MailServer:
+    def __init__(self):
+        self.port, self.mails, self.unknown = free_port(), [], set()
+
+    def __enter__(self):
+        self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60)
+        self._controller.start()
+        return self
+
+    def __exit__(self, *error):
+        self._controller.stop()
+
+    def settings(self):
+        """Plone's registry records for mail that goes here."""
+        values = {"smtp_host": "127.0.0.1", "smtp_port": self.port}
+        values |= {"email_from_address": "site@site.example", "email_from_name": "Der Hafen, Büro"}
+        return {f"plone.{name}": value for name, value in values.items()}
+
+    def subjects(self):
+        return sorted(mail["Subject"] for mail in self.mails)
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return "550 No such user" if address in self.unknown else "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"

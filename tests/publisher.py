@@ -1,3 +1,0 @@
-from collective.feedfiller.testing import Publisher, rss, story
-
-__all__ = ["Publisher", "rss", "story"]
