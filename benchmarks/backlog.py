@@ -1,26 +1,31 @@
 """What people in the site notice of a backlog, and what an idle site writes.
 
-It runs the site of `make start`, and uses it over HTTP.
+It runs the site of `make start`, and uses it over HTTP. With `--worker own`, that site is put on
+ZEO, and `feedfiller worker` does the work.
 """
 
 import argparse
 import os
+import re
+import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import requests
 from newsstand import NETWORK, newsstand
 
 START = Path(__file__).resolve().parents[1] / "demo/start.py"
+BIN = Path(sys.executable).parent
 PASSWORD = "a long password"
 
 
@@ -49,9 +54,10 @@ class Site:
             time.sleep(0.2)
         return times
 
-    def edit(self, stop: threading.Event, results: list[bool]) -> None:
-        while not stop.wait(1):
-            text = f"<p>The board met for time number {len(results)}, and talked of the piers.</p>"
+    def edit(self, pause: float, stop: threading.Event, results: list[bool]) -> None:
+        """Saves a page with new words, which conflict with those of any new article."""
+        while not stop.wait(pause):
+            text = f"<p>The board met, and talked of pier {uuid4().hex}.</p>"
             try:
                 self.rest("minutes", "PATCH", json={"text": text})
                 results.append(True)
@@ -60,17 +66,42 @@ class Site:
 
 
 @contextmanager
-def running_site(data: str, port: int) -> Iterator[Site]:
-    environment = {"DATA": data, "PORT": str(port), "ADMIN_PASSWORD": PASSWORD}
+def running(*command: object, **environment: str) -> Iterator[subprocess.Popen]:
     environment |= {"FEEDFILLER_ALLOW_NETWORKS": NETWORK}
     with subprocess.Popen(
-        [sys.executable, START], env=os.environ | environment, stdout=subprocess.PIPE, text=True
-    ) as server:
+        list(map(str, command)), env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    ) as process:
         try:
-            next(line for line in server.stdout if line.startswith("Stop it"))
-            yield Site(port)
+            yield process
         finally:
-            server.terminate()
+            process.terminate()
+
+
+@contextmanager
+def one_zope(data: Path, port: int) -> Iterator[Site]:
+    environment = {"DATA": str(data), "PORT": str(port), "ADMIN_PASSWORD": PASSWORD}
+    with running(sys.executable, START, **environment) as server:
+        next(line for line in server.stdout if line.startswith("Stop it"))
+        yield Site(port)
+
+
+@contextmanager
+def with_a_worker_of_its_own(data: Path, port: int) -> Iterator[Site]:
+    with one_zope(data, port):
+        conf = START.with_name("zope.conf").read_text().replace("$(DATA)", str(data))
+    [storage] = re.findall("<filestorage>.*</filestorage>", conf, re.DOTALL)
+    client = f"server {data}/zeo\nblob-dir {data}/var/blobs\nshared-blob-dir true"
+    server = f"[server:main]\nuse = egg:waitress#main\nlisten = 127.0.0.1:{port}\n"
+    (data / "zeo.conf").write_text(f"<zeo>\naddress {data}/zeo\n</zeo>\n{storage}\n")
+    (data / "zope.conf").write_text(conf.replace(storage, f"<zeoclient>\n{client}\n</zeoclient>"))
+    (data / "zope.ini").write_text(f"{START.with_name('zope.ini').read_text()}\n{server}")
+    with (
+        running(BIN / "runzeo", "-C", data / "zeo.conf"),
+        running(BIN / "runwsgi", data / "zope.ini", FEEDFILLER_WORKER="off"),
+        running(BIN / "feedfiller", "worker", data / "zope.conf"),
+    ):
+        wait_until(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
+        yield Site(port)
 
 
 def timed(call: Callable[[], object]) -> float:
@@ -112,7 +143,7 @@ def backlog(site: Site, feeds: list[str], items: int) -> None:
     site.add_folder("backlog", feeds)
     wait_until(lambda: time.sleep(2) or site.count("backlog") > items / 10)
     busy = p95(site.page_times(30))
-    print(f"A visitor's page at the 95th percentile: {quiet:.0f} ms idle, {busy:.0f} ms busy")
+    print(f"A visitor's p95: {quiet:.0f} ms idle, {busy:.0f} ms busy, {busy / quiet:.2f} times")
 
     link = feeds[0].replace("feed.xml", "story/1")
     site.add_folder("other", [])
@@ -124,15 +155,37 @@ def backlog(site: Site, feeds: list[str], items: int) -> None:
     wait_until(lambda: "fill" not in site.rest("other/new/@feedfiller-status")["queued"])
     print(f"A manual refill: done in {time.time() - asked:.1f} s")
 
-    stop, saves, before = threading.Event(), [], site.count("backlog", fill_status="filled")
-    editor = threading.Thread(target=site.edit, args=[stop, saves])
-    editor.start()
-    time.sleep(30)
-    stop.set()
-    editor.join()
-    after = site.count("backlog", fill_status="filled")
-    print(f"An editor who saves each second: {len(saves)} saves, {saves.count(False)} errors")
-    print(f"Filled in those 30 s: {after - before}. Still to be filled: {items - after}")
+    for who, pause in [("An editor who saves each second", 1), ("A script that never pauses", 0)]:
+        stop, saves, before = threading.Event(), [], site.count("backlog", fill_status="filled")
+        editor = threading.Thread(target=site.edit, args=[pause, stop, saves])
+        editor.start()
+        time.sleep(15)
+        stop.set()
+        editor.join()
+        filled = site.count("backlog", fill_status="filled") - before
+        print(f"{who}, for 15 s: {len(saves)} saves, {saves.count(False)} errors, {filled} filled")
+
+
+def rename(site: Site, feeds: list[str], items: int) -> None:
+    site.add_folder("large", feeds)
+    wait_until(lambda: time.sleep(2) or site.count("large") >= 0.6 * items)
+    seconds = timed(lambda: site.rest("large", "PATCH", json={"id": "renamed"}))
+    filled = site.count("renamed", fill_status="filled")
+    wait_until(lambda: time.sleep(2) or site.count("renamed", fill_status="filled") > filled)
+    print(f"Renaming a folder of {site.count('renamed')} items while it fills: {seconds:.0f} s")
+
+
+def hanging(site: Site, feeds: list[str]) -> None:
+    hosts = [socket.create_server((f"127.0.1.{200 + n}", 0)) for n in range(12)]
+    addresses = ["http://{}:{}".format(*host.getsockname()) for host in hosts]
+    site.add_folder("hanging", [f"{address}/{n}" for address in addresses for n in range(8)])
+    time.sleep(1)
+    site.add_folder("well", [feeds[0].replace("feed", "quiet")])
+    seconds = timed(
+        lambda: wait_until(lambda: site.rest("well/@feedfiller-status")["feeds"][0]["polled"])
+    )
+    print(f"Beside 96 feeds that hang, another folder's first poll ends after {seconds:.1f} s")
+    site.rest("hanging", "DELETE")
 
 
 def main() -> None:
@@ -140,15 +193,21 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, required=True)
     parser.add_argument("--items", type=int, default=5000)
     parser.add_argument("--port", type=int, default=8903)
+    parser.add_argument("--worker", choices=["inside", "own"], default="inside")
+    parts = ["idle", "hanging", "backlog", "rename"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts[:3])
     args = parser.parse_args()
     stand = newsstand(args.corpus / "web.tar.xz", 100, args.items // 100, args.port)
-    with (
-        tempfile.TemporaryDirectory() as data,
-        stand as feeds,
-        running_site(data, args.port + 1) as site,
-    ):
-        idle(site, feeds, Path(data, "var/Data.fs"))
-        backlog(site, feeds, args.items)
+    start = one_zope if args.worker == "inside" else with_a_worker_of_its_own
+    with TemporaryDirectory() as data, stand as feeds, start(Path(data), args.port + 1) as site:
+        if "idle" in args.parts:
+            idle(site, feeds, Path(data, "var/Data.fs"))
+        if "hanging" in args.parts:
+            hanging(site, feeds)
+        if "backlog" in args.parts:
+            backlog(site, feeds, args.items)
+        if "rename" in args.parts:
+            rename(site, feeds, args.items)
 
 
 if __name__ == "__main__":

@@ -90,6 +90,7 @@ def test_a_forged_request_changes_nothing(portal, item, visit, work, headers):
 def test_a_manager_who_typed_the_address_can_confirm(portal, item, visit):
     folder = item.aq_parent
     item.creation_date -= 2
+    write_fields(item)
     item.reindexObject()
     asked = visit(portal, "feed-mega-cleanup?days=1", headers=BROWSER)
     [form] = lxml.html.fromstring(asked.text).cssselect("#content form")
