@@ -141,6 +141,7 @@ class _Grab(DetailPages):
             return pipeline.fill(entry.link, fetched=self.page_at(entry.link), **given)
 
         outcome = await self.pacer.fill(entry.link, fill, self.source.limits.retry_seconds)
+        outcome = await pipeline.with_language(outcome, entry.language)
         # Many outcomes may wait behind a slow one, and none needs its pages' bytes.
         return entry, replace(outcome, pages=tuple(replace(p, content=b"") for p in outcome.pages))
 

@@ -71,10 +71,12 @@ class IFeedFolderFields(model.Schema):
     )
     keep = lines(
         _("Keep only entries with"),
-        _("A word, a phrase or a /pattern/ on each line. Leave empty to keep all."),
+        _("A phrase, a query or a /pattern/ on each line. Leave empty to keep all."),
         Filter,
     )
-    skip = lines(_("Skip entries with"), _("A word, a phrase or a /pattern/ on each line."), Filter)
+    skip = lines(
+        _("Skip entries with"), _("A phrase, a query or a /pattern/ on each line."), Filter
+    )
     retention_days = schema.Int(
         title=_("Delete items after this many days"),
         description=_("Counted from the entry's date. Leave empty to keep items for ever."),

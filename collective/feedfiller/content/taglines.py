@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from collective.feedfiller.sources.filters import Filter
 
-_TERM = re.compile(r'/.*?/i?(?=\s*(?:[,，]|$))|"[^"]+"|[^,，\s][^,，]*')
+_TERM = re.compile(r'/.*?/i?(?=\s*(?:[,，]|$))|(?=[^,，\s])(?:(?<![^\s(:,，"-])"[^"]*"|[^,，])+')
 
 
 def read_tag_lines(lines: Iterable[str]) -> list[tuple[str, Filter]]:
-    """Each line is `Tag: word, some phrase, /pattern/`, or just a word that is its own tag."""
+    """Each line is `Tag: word, some phrase, a query, /pattern/`, or a word that is its own tag."""
     tags = []
     for number, text in enumerate(lines, 1):
         if line := text.strip("\ufeff").strip():

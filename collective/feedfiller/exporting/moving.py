@@ -19,6 +19,7 @@ from zope.schema import getFields
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.item import reported_fields
+from collective.feedfiller.content.origin import FORMAT
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.exporting.packing import packed, unpacked
@@ -40,6 +41,7 @@ class SchemaExporter(SerializeSchemaToJson):
         content, data = self.context, super().__call__()
         if self.schema is next(iterSchemata(content)):
             data[KEY] = {"annotations": {key: packed(kept) for key, kept in _annotations(content)}}
+            data[KEY]["format"] = FORMAT
             if IFillable.providedBy(content):
                 data[KEY] |= _state_of(content)
             elif IPloneSiteRoot.providedBy(content) and desk.desk_of(content):

@@ -1,9 +1,11 @@
 """From a link to its Outcome."""
 
 from collections.abc import Awaitable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from typing import Self
 
+from collective.feedfiller.analysis.language import SAMPLE, detect_language
 from collective.feedfiller.errors import Refusal, unexpected
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
@@ -59,6 +61,14 @@ class Pipeline:
         """Flay the pages of an earlier outcome again, without the network."""
         filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body)
         return await _never_raising(filling.from_pages(pages))
+
+    async def with_language(self, outcome: Outcome, stated: str = "") -> Outcome:
+        """Detect the article's language, if its page names none and the feed has `stated` none."""
+        if (article := outcome.article) and not (article.language or stated):
+            with suppress(Refusal):  # The article is worth more than its language.
+                found = await self.processes.run(detect_language, article.text[:SAMPLE])
+                return replace(outcome, article=replace(article, language=found))
+        return outcome
 
 
 async def _never_raising(work: Awaitable[Outcome]) -> Outcome:

@@ -76,5 +76,7 @@ class FolderSerializer(SerializeFolderToJson):
 
     def _build_query(self) -> dict[str, Any]:
         wanted = ItemFilter.from_form(self.request.form)
-        order = {"sort_on": "article_date", "sort_order": "descending"}
-        return items_query(self.context) | wanted.query() | order
+        query = items_query(self.context) | wanted.query()
+        if wanted.is_by_relevance and "SearchableText" in query:
+            return query
+        return query | {"sort_on": "article_date", "sort_order": "descending"}

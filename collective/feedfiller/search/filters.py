@@ -8,12 +8,13 @@ from urllib.parse import urlencode
 
 from DateTime import DateTime
 from plone import api
-from plone.base.utils import munge_search_term
 
+from collective.feedfiller.analysis.query import QueryError
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.search.queries import catalog_query
 
 
 class BadFilter(ValueError):
@@ -30,6 +31,7 @@ class ItemFilter:
     since: str = ""
     until: str = ""
     status: str = ""
+    sort: str = ""
 
     @classmethod
     def from_form(cls, form: Mapping[str, Any]) -> Self:
@@ -54,9 +56,11 @@ class ItemFilter:
             raise BadFilter(_("A filter can have at most ${count} characters.", mapping=limit))
         if self.status and self.status.lower() not in set(Status):
             raise BadFilter(_("The status must be pending, filled, failed, blocked or skipped."))
+        if self.sort.lower() not in ("", "date", "relevance"):
+            raise BadFilter(_("Items can be sorted by date or by relevance."))
         author, tag = self.author.casefold(), self.tag.casefold()
         query = {
-            "SearchableText": self.q and munge_search_term(self.q),
+            **self._words(),
             "article_source": self.source.lower().removeprefix("www."),
             "article_author": author and _values("article_author", lambda name: author in name),
             "article_language": self.language.lower().partition("-")[0],
@@ -65,6 +69,16 @@ class ItemFilter:
             "fill_status": self.status.lower(),
         }
         return {index: value for index, value in query.items() if value}
+
+    @property
+    def is_by_relevance(self) -> bool:
+        return bool(self.q) and self.sort.lower() == "relevance"
+
+    def _words(self) -> dict[str, Any]:
+        try:
+            return catalog_query(self.q) if self.q else {}
+        except QueryError as error:
+            raise BadFilter(_("The search is wrong ${why}.", mapping={"why": str(error)})) from None
 
     def _period(self) -> dict[str, Any]:
         first, last = _day(self.since or "1970-01-02"), _day(self.until or "2999-12-31")

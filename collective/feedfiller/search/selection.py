@@ -42,18 +42,20 @@ def indexed(index: str) -> Any:
 
 
 class Selection:
-    def __init__(self, results: Any) -> None:
+    def __init__(self, results: Any, by_relevance: bool = False) -> None:
         self.catalog = api.portal.get_tool("portal_catalog")
         found = list(islice(results._seq, len(results))) if results else []
         # A search for words pairs each record with its score.
         scored = found and isinstance(found[0], tuple)
         self.records: list[int] = sorted(record for _, record in found) if scored else found
+        self.best_first = [record for _, record in found] if scored and by_relevance else []
 
     @classmethod
     def inside(cls, container: Any, wanted: ItemFilter | None = None) -> Self:
         query = items_query(container) | (wanted.query() if wanted else {})
         with understood():
-            return cls(api.portal.get_tool("portal_catalog")(**query))
+            results = api.portal.get_tool("portal_catalog")(**query)
+        return cls(results, bool(wanted and wanted.is_by_relevance))
 
     @cached_property
     def newest_first(self) -> list[int]:
@@ -73,9 +75,9 @@ class Selection:
         return dict(copies)
 
     def stories(self, unfolded: int | None = None) -> list[int]:
-        """Newest first, without the duplicates that fold under their first copy."""
+        """Best or newest first, without the duplicates that fold under their first copy."""
         folded = set(chain.from_iterable(self.copies.values())) - {unfolded}
-        return [record for record in self.newest_first if record not in folded]
+        return [record for record in self.best_first or self.newest_first if record not in folded]
 
     def neighbours(self, item: Any) -> tuple[Any, Any]:
         """The brains of the story before and the story after this item. Either may be None."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from Acquisition import aq_base, aq_inner, aq_parent
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.content.fillable import source_of
 from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.taglines import read_tag_lines
@@ -86,7 +87,8 @@ def earned(item: Any, lines: Iterable[str]) -> list[str]:
     if not (tags := read_tag_lines(lines)):
         return []
     text = "\n".join([item.title or "", item.description or "", text_of(item)])
-    found = dict.fromkeys(name for name, terms in tags if terms.matches(text))
+    told = text, source_of(item), item.author or ""
+    found = dict.fromkeys(name for name, terms in tags if terms.matches(*told))
     if slow := [name for name, terms in tags if terms.runaways]:
         logger.warning("The patterns for %s took too long on %s", slow, item.getId())
     return list(found)

@@ -18,6 +18,7 @@ from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import desk_of
 from collective.feedfiller.upgrades.format1 import convert, fit_in
+from collective.feedfiller.upgrades.lines import converted_lines
 from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.session import as_system_user
 from collective.feedfiller.worker.tasks.folders import EachItemTask
@@ -30,7 +31,12 @@ def upgrade_site(setup_tool: Any = None) -> None:
     versions.add_modifier()
     roles.grant_permissions()
     folders = [brain._unrestrictedGetObject() for brain in _find(portal_type=FOLDER_TYPE)]
+    desk = desk_of(api.portal.get())
     for folder in folders:
+        if desk and not desk.is_upgraded:
+            lines = {name: getattr(aq_base(folder), name) for name in ("keep", "skip", "tags")}
+            for name, converted in converted_lines(lines).items():
+                setattr(folder, name, converted)
         follow_language(folder)
         folder.reindexObject(idxs=["allowedRolesAndUsers"])
     if folders:
@@ -44,8 +50,17 @@ def upgrade_site(setup_tool: Any = None) -> None:
                     fit_in(item, folders)
             if number % ITEMS_IN_MEMORY == 0:
                 transaction.savepoint(optimistic=True)
-    if desk := desk_of(api.portal.get()):
+    if desk:
         desk.upgrade()
+
+
+class FolderImporter(moving.FolderImporter):
+    """Imports a folder from plone.exportimport, and converts its lines if it is of format 1."""
+
+    def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
+        if moving.KEY in data and "format" not in data[moving.KEY]:
+            data = data | converted_lines(data)
+        return super().__call__(validate_all, data, **options)
 
 
 class ItemImporter(moving.ItemImporter):

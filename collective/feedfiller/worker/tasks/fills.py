@@ -35,7 +35,7 @@ class FillTask(JobTask):
         self.flayers = site_flayers(self.link, *(page.url for page in self.stored))
         entry = entry_of(item)
         self.teaser = Teaser(entry.title, entry.summary)
-        self.feed_body = entry.body
+        self.feed_body, self.feed_language = entry.body, entry.language
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
         given: dict = {"flayers": self.flayers, "teaser": self.teaser, "feed_body": self.feed_body}
@@ -49,6 +49,7 @@ class FillTask(JobTask):
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
+        outcome = await pipeline.with_language(outcome, self.feed_language)
         pages = () if self.stored else tuple(map(rawpages.zipped, outcome.pages))
         self.stored, self.fetched = [], None
         store = partial(self.store, replace(outcome, pages=pages), outcome.final_url)

@@ -1,0 +1,1 @@
+"""Works on plain texts, with no Plone: queries, languages, copies of a story, and topics."""

@@ -1,0 +1,68 @@
+from urllib.parse import urlencode
+
+from plone.app.testing import logout
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.search.filters import ItemFilter
+from collective.feedfiller.search.passages import passage_of
+from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.sources.filters import Filter
+from collective.feedfiller.testing import story
+
+QUERIES = {
+    "seals OR tides": "Seals Tides",
+    "seals or tides": "",
+    "teaser -seals -tides": "Piers Gone",
+    "teaser -sea": "Piers Seals Tides Gone",
+    "teaser NOT sea*": "Piers Tides Gone",
+    "-ferry": "Gone",
+    "NOT (ferry OR gone)": "",
+    "NOT walrus": "Piers Seals Tides Gone",
+    "seals OR -ferry": "Seals Gone",
+    '"seals number" & crews': "Seals",
+    '"number seals"': "",
+    "and agreed -piers": "Seals Tides",
+    "(seals OR tides) source:coast.example": "Seals",
+    "gone OR source:example": "Seals Tides Gone",
+    "ferry -source:example": "Piers",
+    'author:"ben okoro" OR author:cleo': "Seals Tides",
+    "author:nobody": "",
+    "Muller": "Tides",
+    "müller 東京": "Tides",
+}
+
+
+def test_the_search_box(room, titles, read, visit):
+    room.tides.description = "A teaser by Müller, 明日東京で."
+    room.tides.reindexObject()
+
+    def found(words):
+        selection = Selection.inside(room.folder, ItemFilter(q=words))
+        return " ".join(selection.brain(record).Title for record in selection.stories())
+
+    assert {words: found(words) for words in QUERIES} == QUERIES
+    assert titles(room.folder, "?q=source:example", role="Anonymous") == ["Seals"]
+    assert "at character 7, this bracket is" in read(room.folder, "?q=seals+(a").text_content()
+    assert "at character 5" in visit(room.folder, "?q=a+OR", rest=True).json()["message"]
+
+
+def test_sorting_by_relevance(room, titles, visit):
+    for words in ("tides OR crews", "(tides OR crews) -source:nowhere"):
+        query = "?" + urlencode({"q": words, "sort": "relevance"})
+        assert titles(room.folder, query)[0] == "Tides"
+        assert visit(room.folder, query, rest=True).json()["items"][0]["title"] == "Tides"
+    assert titles(room.folder, "?q=tides+OR+crews")[0] == "Piers"
+
+
+def test_a_reader_who_is_sent_to_the_source_gets_no_passage(room):
+    room.folder.redirect = True
+    assert ("crews", True) in passage_of(room.seals, Filter.of_search("crew"))
+    logout()
+    assert passage_of(room.seals, Filter.of_search("crew")) == []
+
+
+def test_a_language_that_nobody_names_is_detected(add_folder, publisher, poll):
+    link = publisher.serve("/piers", story().replace(' lang="en"', ""))
+    [item] = poll(add_folder(), {"title": "Piers", "link": link})
+    filler.fill(item)
+    assert item.article_language == "en"
