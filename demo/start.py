@@ -124,7 +124,9 @@ def main() -> None:
     password = admin_password(data / "admin-password")
     application = load_zope(data)
     root = Zope2.app()
-    atexit.register(root._p_jar.db().close)  # Or the next start has to read the whole database.
+    # As runwsgi does: first the worker, then the database, which then starts faster.
+    for opened in reversed(Zope2.opened):
+        atexit.register(opened.close)
     with inside(root, ("",)) as app:
         make_site(app, password)
         transaction.commit()
