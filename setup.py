@@ -33,6 +33,7 @@ setup(
         "Brotli>=1.2",
         "cloudpickle",
         "cssselect",
+        "dateparser",
         "idna",
         "lxml>=6",
         "markdownify",

@@ -8,10 +8,9 @@ import re
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import permutations
 from pathlib import Path
 from statistics import fmean, median
 from timeit import timeit
@@ -26,15 +25,20 @@ from reading import ADMIN, running
 
 from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import files_at
+from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain
 from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank, registry
+from collective.feedfiller.flaying.rules.blocks import blocks, letters
 from collective.feedfiller.flaying.rules.format import define_rule
 from collective.feedfiller.flaying.rules.learning import host_pattern, learn
 from collective.feedfiller.flaying.rules.loading import collect_rules, register, rules_at
 from collective.feedfiller.flaying.rules.samples import flayed_by
+from collective.feedfiller.flaying.rules.verification import automatic_body
+from collective.feedfiller.markup import HEADINGS, parse
+from collective.feedfiller.siterules.picking import Click, pick
 
 # A line of the report, and whether it meets its target.
 Finding = tuple[str, bool]
@@ -106,21 +110,49 @@ class Benchmark:
         )
         yield f"without verify: {self._means(with_rules(unverified), covered)['body']:.4f}", True
 
+    def clicking(self) -> Iterator[Finding]:
+        news, counts = [case for case in self.cases if case.set_name == "news"], Counter[str]()
+        for case in self.each(news):
+            page, automatic = page_of(case), automatic_body(page_of(case))
+            start = f'url = "{host_pattern(page.url)}"'
+            text = pick(start, page, Click("body", _middle_paragraph(case)))["text"]
+            article = flayed_by(define_rule(text), page_of(case))
+            is_whole = _structure(automatic) <= _structure(article.body)
+            counts["good"] += is_whole and marks(case, article)["body"] >= 0.95
+            counts["whole"] += is_whole
+            counts["automatic"] += judge(case, {"html": automatic})["body"] >= 0.95
+        line = "{good} of {all} pages have F1 of 0.95 or more and all subheadings and pictures"
+        yield line.format(all=len(news), **counts), counts["good"] >= 0.9 * len(news)
+        line = "{whole} have the structure; the automatic flayer has that F1 on {automatic}"
+        yield line.format(**counts), True
+
     def learning(self) -> Iterator[Finding]:
-        hosts = defaultdict(list)
-        for case in self.articles:
-            hosts[host_pattern(case.truth["url"])].append(case)
-        worst = []
-        for pair in (cases for cases in hosts.values() if len(cases) == 2):
-            rules = {case.truth["file"]: learn([page_of(case)]) for case in self.each(pair)}
-            found = (
-                (other, flayed_by(define_rule(rules[one.truth["file"]]), page_of(other)))
-                for one, other in permutations(pair)
+        """The news set is of no use here: its pairs are from before and after a redesign."""
+        web = [case for case in self.cases if case.truth.get("kind") == "article"]
+        for name, cases in (("articles", self.articles), ("web", web)):
+            hosts = defaultdict(list)
+            for case in cases:
+                hosts[host_pattern(case.truth["url"])].append(case)
+            pairs = [self._learned(pages[:2]) for pages in hosts.values() if len(pages) > 1]
+            alone, backed = (
+                sum(mark >= 0.9 for mark in column) for column in zip(*pairs, strict=True)
             )
-            worst.append(min(marks(case, article)["body"] for case, article in found))
-        good = sum(mark >= 0.9 for mark in worst)
-        line = f"{good} of {len(worst)} hosts have F1 of 0.9 or more in both directions"
-        yield line, good >= 0.8 * len(worst)
+            line = (
+                f"{name}: {alone} of {len(pairs)} hosts have F1 of 0.9 or more in both directions"
+            )
+            yield (
+                f"{line}, and {backed} if the automatic flayer fills a miss",
+                alone >= 0.9 * len(pairs),
+            )
+
+    def _learned(self, pair: list[Case]) -> tuple[float, float]:
+        """The worse mark of a rule from one page on the other: alone, and as in a site."""
+        alone, backed = [], []
+        for one, other in zip(self.each(pair), reversed(pair), strict=True):
+            rule = define_rule(learn([page_of(one)]))
+            alone.append(marks(other, flayed_by(rule, page_of(other)))["body"])
+            backed.append(marks(other, flayed(with_rules([rule]), other))["body"])
+        return min(alone), min(backed)
 
     def lookup(self) -> Iterator[Finding]:
         def lookups(count: int) -> Callable[[], object]:
@@ -176,6 +208,24 @@ class Benchmark:
         return {name: fmean(column) for name, column in columns.items()}
 
 
+def _middle_paragraph(case: Case) -> int:
+    """The number of the element with the right answer's middle paragraph, or one near to it."""
+    tree, lines = page_of(case).tree, list(filter(letters, case.truth["text"].splitlines()))
+    places = sorted(range(len(lines)), key=lambda place: abs(place - len(lines) // 2))
+    openings = (letters(lines[place])[:60] for place in places if len(lines[place]) > 40)
+    found = (one for start in openings for one in blocks(tree) if one.letters.startswith(start))
+    return picker.elements(tree).index(next(found).holder)
+
+
+def _structure(body: str) -> set[str]:
+    """The subheadings, and the addresses of the pictures."""
+    tree = parse(body)
+    return {
+        *(letters(one.text_content()) for one in tree.iter(*HEADINGS)),
+        *tree.xpath("//img/@src"),
+    }
+
+
 def _body_alone(flayers: FlayerRegistry, case: Case) -> str:
     page = page_of(case)
     return clean_body(flayers.lookup(page.url).body(page), page, "")
@@ -201,7 +251,7 @@ def _preview_times(item_url: str, site: Any) -> list[float]:
 
 
 def main() -> int:
-    parts = ["bbc", "fivefilters", "learning", "lookup", "speed", "preview"]
+    parts = ["bbc", "fivefilters", "clicking", "learning", "lookup", "speed", "preview"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder with the corpus's archives")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

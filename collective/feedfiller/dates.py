@@ -68,7 +68,7 @@ _TIME = (
 
 
 def read_date(text: str, *, day_first: bool = False) -> datetime | None:
-    """The first date in `text`, with the offset that it names, or else in UTC.
+    """Return the first date in `text`, with the offset that it names or else in UTC.
 
     04/03/2026 is in April unless `day_first` is set. With dots or hyphens, it is in March.
     """
@@ -93,12 +93,12 @@ def read_date(text: str, *, day_first: bool = False) -> datetime | None:
 
 
 def writes_day_first(language: str) -> bool:
-    """Whether 04/03/2026 is in March for a publisher with this language code."""
+    """Tell whether 04/03/2026 is in March for a publisher with this language code."""
     return language.lower().replace("_", "-") not in ("", "en", "en-us")
 
 
 def aware(moment: datetime) -> datetime:
-    """`moment`, in UTC if it has no zone."""
+    """Return `moment`, in UTC if it has no zone."""
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -233,3 +233,18 @@ def test_a_terminal_shows_progress(described, options, has_bar):
     shown = os.read(ours, 10_000).decode()
     os.close(ours), os.close(theirs)
     assert (values(output), "Pages:" in shown, "Entries:" in shown) == (["A"], has_bar, has_bar)
+
+
+def test_a_page_with_no_feed_is_read_by_a_proposed_connector(feedfiller, publisher, tmp_path):
+    def page(*subjects, more=""):
+        rows = (f'<li class="story"><a href="/{one}">All about the {one}</a>' for one in subjects)
+        return f"<html><body><ul>{''.join(rows)}</ul>{more}"
+
+    address = publisher.serve("/news", page("piers", "seals", more='<a href="?page=2">Next</a>'))
+    publisher.serve("/news?page=2", page("ropes"))
+    status, output, errors = feedfiller("grab", address, "--no-fill")
+    assert (status, len(values(output)), "--print-connector" in errors) == (0, 3, True)
+    (file := tmp_path / "news.toml").write_text(feedfiller("grab", address, "--print-connector")[1])
+    assert values(feedfiller("grab", file, "--no-fill")[1]) == values(output)
+    status, _, errors = feedfiller("grab", publisher.serve("/bare", "<html><p>Closed."))
+    assert (status, "not a feed. No list of entries" in errors) == (1, True)

@@ -3,13 +3,16 @@
 import time
 from typing import Any
 
+from plone import api
 from Products.Five import BrowserView
 
+from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.desk import subscriptions_of
 from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.subscriptions import Subscription, moment
+from collective.feedfiller.sources.feeds import WEB_PAGE
 from collective.feedfiller.urls import masked
 from collective.feedfiller.worker.progress import pause_of_feed, progress_of
 
@@ -34,6 +37,13 @@ class Feeds(BrowserView):
 
     def pause(self, feed: Subscription) -> str:
         return pause_notice(pause) if (pause := pause_of_feed(feed)) else ""
+
+    def builder_url(self, feed: Subscription) -> str:
+        """Return where to make a connector for a page that has no feed, if the user may."""
+        may_build = api.portal.get().restrictedTraverse("@@feedfiller-connector-builder", None)
+        if feed.problem != WEB_PAGE or may_build is None:
+            return ""
+        return CONNECTORS.url("connector-builder", folder=self.context.UID(), feed=feed.source)
 
     def other_pauses(self) -> list[str]:
         """Return the notices for hosts that have the folder's articles, but none of its feeds."""

@@ -1,12 +1,15 @@
 """The connector that a file or a dotted name on the command line stands for."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from collective.feedfiller.cli.inputs import imported, read_file
 from collective.feedfiller.definitions import decoded, name_from
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.sources.connectors.base import Connector
+from collective.feedfiller.sources.feeds import WEB_PAGE
 from collective.feedfiller.sources.files import SourceFile
 
 _CLASS = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*")
@@ -43,3 +46,23 @@ def instance(name: str) -> Connector:
     connector = found()
     connector.name = connector.name or found.__name__.lower()
     return connector
+
+
+async def proposed_for(pipeline: Any, file: SourceFile, url: str) -> tuple[str, Connector]:
+    """Return the text and the connector for a listing page. Raises a Refusal if it is none."""
+    from collective.feedfiller.definitions.editing import with_values
+    from collective.feedfiller.flaying.page import Page
+    from collective.feedfiller.sources.connectors.description import read_connector
+    from collective.feedfiller.sources.connectors.proposing import proposal
+
+    page, second = Page(file.content(), file.url, file.content_type), None
+    if address := await pipeline.processes.run(proposal.second_address, page):
+        with suppress(Refusal):  # Then the connector has no next page.
+            got = await pipeline.fetcher.get(address, limit=file.limits.page_bytes)
+            second = Page(got.content, got.url, got.header("Content-Type"))
+    text = with_values("", {"name": [proposal.name_for(url)], "url": [url]})
+    try:
+        text = await pipeline.processes.run(proposal.proposed, text, page, second)
+    except Refusal as refusal:
+        raise Refusal(f"{WEB_PAGE} {refusal}") from None
+    return text, read_connector(text)

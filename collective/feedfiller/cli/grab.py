@@ -53,6 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--list-sections", action="store_true", help="print the connector's sections, and stop")
     add("--save-sections", action="store_true", help="keep --sections for later runs, and stop")
     add("--config-file", type=Path, metavar="FILE", help="where the choice of sections is kept")
+    add(
+        "--print-connector", action="store_true", help="print one for a page with no feed, and stop"
+    )
     add("--no-fill", action="store_true", help="do not fill the entries with their articles")
     add_flayer_options(parser)
     add("--cache", type=Path, metavar="DIR", help="keep pages here, and do not fetch them again")
@@ -103,6 +106,11 @@ class _Grab(DetailPages):
     async def run(self) -> None:
         async with aclosing(self.source.batches()) as batches:
             first = await anext(batches)
+            if self.arguments.print_connector:
+                if not self.source.proposal:
+                    raise Refusal("It needs no connector. Give a web page that names no feed.")
+                self._print(self.source.proposal.splitlines())
+                return
             only_sections = self.arguments.list_sections or self.arguments.save_sections
             if (only_sections or self.arguments.sections) and not self.source.sections:
                 raise Refusal("It has no sections.")

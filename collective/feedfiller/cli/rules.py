@@ -12,6 +12,7 @@ from collective.feedfiller.cli.inputs import (
     read_file,
 )
 from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.definitions import is_connector_file
 from collective.feedfiller.definitions.archives import files_at
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
@@ -21,6 +22,7 @@ from collective.feedfiller.flaying.rules.loading import collect_rules
 from collective.feedfiller.flaying.rules.samples import try_sample
 from collective.feedfiller.limits import LIMITS, PATIENT
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.sources.connectors.description import collect_connectors
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,12 +50,15 @@ async def run(arguments: Namespace) -> int:
 
 
 async def _check(arguments: Namespace) -> int:
-    collection = collect_rules(files_at(arguments.path))
-    if not collection.file_count:
+    collection = collect_rules(files := files_at(arguments.path))
+    connectors = collect_connectors(
+        {name: files[name] for name in filter(is_connector_file, files)}
+    )
+    if not (collection.file_count or connectors.file_count):
         raise Refusal(f"{arguments.path} has no file that ends in .toml or .txt.")
     for remark in collection.omissions():
         write(remark)
-    faults = collection.faults()
+    faults = collection.faults() + connectors.faults()
     root = arguments.path if arguments.path.is_dir() else arguments.path.parent
     tried = 0
     async with Pipeline(PATIENT) as pipeline:

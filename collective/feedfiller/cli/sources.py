@@ -21,7 +21,7 @@ from collective.feedfiller.sources.connectors.base import Connector, Section
 from collective.feedfiller.sources.connectors.sitemaps import SitemapStream
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.entry import Entry, Feed
-from collective.feedfiller.sources.feeds import read_feed_file
+from collective.feedfiller.sources.feeds import WEB_PAGE, NotAFeed, read_feed_file
 from collective.feedfiller.sources.files import Kind, SourceFile
 from collective.feedfiller.sources.lines import search_in
 from collective.feedfiller.urls import masked
@@ -53,6 +53,8 @@ class Source:
         self.name = ""
         self.sections: tuple[Section, ...] = ()
         self.choice: tuple[str, ...] = ()
+        # The text of the connector for a page that has no feed.
+        self.proposal = ""
         self.observer = Observer()
         self._pipeline: Pipeline | None = None
 
@@ -89,12 +91,25 @@ class Source:
             pipeline = await self.pipeline()
             async with fetched(pipeline, url) as (response, file):
                 if file.kind() is not Kind.SITEMAP:
-                    yield self._polled(await read_fetched(pipeline, response, file, url))
+                    try:
+                        yield self._polled(await read_fetched(pipeline, response, file, url))
+                    except NotAFeed as refusal:
+                        if str(refusal) != WEB_PAGE:
+                            raise
+                        yield await self._proposed(file, url)
                     return
                 async for batch in self._sitemap(file, url):
                     yield batch
         except Refusal as refusal:
             raise private(refusal, address) from None
+
+    async def _proposed(self, file: SourceFile, url: str) -> Batch:
+        """The entries of a page that has no feed, by a connector that is worked out from it."""
+        self.proposal, connector = await connectors.proposed_for(await self.pipeline(), file, url)
+        if self.arguments.print_connector:
+            return Batch("", [])
+        self.progress.warn("The page has no feed. --print-connector shows how it was read.")
+        return await anext(self._crawled(connector))
 
     async def _from_file(self, name: str) -> Batches:
         file = SourceFile(self._on_disk(name), self.arguments.url, limits=self.limits)

@@ -6,22 +6,28 @@ from argparse import ArgumentParser, Namespace
 from base64 import b64encode
 from collections.abc import Iterable
 from getpass import getpass
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import aiohttp
 
 from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.definitions import CONNECTORS_FOLDER, Collection
+from collective.feedfiller.definitions.archives import files_at
 from collective.feedfiller.definitions.mirror import Mirror, Texts
 from collective.feedfiller.definitions.sync import CONFLICT, conflicts_in, sync
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.rules.loading import sound_rules
+from collective.feedfiller.flaying.rules.loading import collect_rules
+from collective.feedfiller.sources.connectors.description import collect_connectors
+from collective.feedfiller.sources.connectors.secrecy import holds_secret
 
 PASSWORD = "FEEDFILLER_SITE_PASSWORD"
 _SECONDS = 120
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's options."""
     """Declare the action's arguments."""
     add = parser.add_argument
     add("folder", nargs="?", type=Path, default="rules", help="default: rules")
@@ -30,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 async def run(arguments: Namespace) -> int:
+    """Sync, and return the exit status: 1 if a conflict is left."""
     """Merge the rules, and return 1 if there are conflicts."""
     merge = _Merge(arguments.folder, arguments.repository)
     if arguments.site:
@@ -46,6 +53,19 @@ async def run(arguments: Namespace) -> int:
     return int(bool(merge.conflicts))
 
 
+def _rules_in(folder: Path) -> Collection:
+    return collect_rules(files_at(folder)).checked()
+
+
+def _connectors_in(folder: Path) -> Collection:
+    return collect_connectors(files_at(folder) if folder.exists() else {}).checked()
+
+
+def _check(folder: Path) -> None:
+    _rules_in(folder)
+    _connectors_in(folder / CONNECTORS_FOLDER)
+
+
 class _Merge:
     def __init__(self, folder: Path, repository: str) -> None:
         self.folder, self.repository = folder, repository
@@ -53,28 +73,46 @@ class _Merge:
         self.has_changed = False
 
     def with_repository(self) -> None:
-        synced = sync(self.folder, self.repository, check=sound_rules)
+        synced = sync(self.folder, self.repository, check=_check)
         self._tell("received", synced.received)
         self._tell("sent", synced.sent)
         self.conflicts = synced.conflicts
 
     async def with_site(self, site: "_Site") -> None:
-        texts = await site.ask("GET")
-        mirror = Mirror(self.folder, site.address, sound_rules)
-        # At first, to learn which files the site's rules have in the repository.
-        if mirror.is_new or conflicts_in(self.folder):
+        mirrors = self._mirrors(site.address)
+        texts = {type: await site.ask("GET", type) for type in mirrors}
+        # Others read the repository, so these stay in the site.
+        secret = {name for name, text in texts["connectors"].items() if holds_secret(text)}
+        texts["connectors"] = {k: v for k, v in texts["connectors"].items() if k not in secret}
+        for name in sorted(secret):
+            write(f"left out {CONNECTORS_FOLDER}/{name}, which seems to hold a password or a key")
+        # At first, to learn which files the site's definitions have in the repository.
+        if any(mirror.is_new for mirror in mirrors.values()) or conflicts_in(self.folder):
             self.with_repository()
         if not self.conflicts:
-            self._tell("from the site", mirror.take(texts))
+            for type, mirror in mirrors.items():
+                self._tell("from the site", mirror.take(texts[type]), type)
             self.with_repository()
-        if not self.conflicts and (changes := mirror.changes()):
-            await site.ask("PATCH", changes)
-            mirror.remember({**texts, **{name: new for name, (_, new) in changes.items()}})
-            self._tell("to the site", changes)
+        for type, mirror in () if self.conflicts else mirrors.items():
+            kept = secret if type == "connectors" else ()
+            if changes := {k: v for k, v in mirror.changes().items() if k not in kept}:
+                await site.ask("PATCH", type, changes)
+                mirror.remember({**texts[type], **{k: new for k, (_, new) in changes.items()}})
+                self._tell("to the site", changes, type)
 
-    def _tell(self, what: str, names: Iterable[str]) -> None:
+    def _mirrors(self, site: str) -> dict[str, Mirror]:
+        memory = self.folder / ".git" / f"site-{sha256(site.encode()).hexdigest()[:16]}"
+        return {
+            "rules": Mirror(self.folder, Path(f"{memory}.json"), _rules_in),
+            "connectors": Mirror(
+                self.folder / CONNECTORS_FOLDER, Path(f"{memory}-connectors.json"), _connectors_in
+            ),
+        }
+
+    def _tell(self, what: str, names: Iterable[str], type: str = "") -> None:
+        folder = f"{CONNECTORS_FOLDER}/" if type == "connectors" else ""
         for name in names:
-            write(f"{what} {name}")
+            write(f"{what} {folder}{name}")
             self.has_changed = True
 
 
@@ -92,12 +130,12 @@ class _Site:
         self.address = f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
         self._login = f"{unquote(parts.username)}:{unquote(parts.password or '') or _password()}"
 
-    async def ask(self, method: str, sent: object = None) -> Texts:
+    async def ask(self, method: str, type: str, sent: object = None) -> Texts:
         headers = {
             "Accept": "application/json",
             "Authorization": f"Basic {b64encode(os.fsencode(self._login)).decode()}",
         }
-        url, timeout = f"{self.address}/@feedfiller-own-rules", aiohttp.ClientTimeout(_SECONDS)
+        url, timeout = f"{self.address}/@feedfiller-own-{type}", aiohttp.ClientTimeout(_SECONDS)
         try:
             async with aiohttp.request(
                 method, url, json=sent, headers=headers, timeout=timeout, allow_redirects=False

@@ -1,6 +1,7 @@
 """A site's connectors."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from collective.feedfiller.sources.connectors.description import (
     define_connector,
 )
 from collective.feedfiller.sources.connectors.secrecy import holds_secret
-from collective.feedfiller.sources.lines import FeedLine, connector_in, read_lines
+from collective.feedfiller.sources.lines import connector_in, read_lines
 
 # For each definition that stands for a Python class, the class's dotted name.
 CLASSES: dict[Definition, str] = {}
@@ -54,17 +55,21 @@ def first_name_of(name: str) -> str:
     return DefinitionStore(CONNECTORS).read("notes", {}).get(f"first name of {name}", name)
 
 
+def replace_lines(folder: Any, new_address: Callable[[str], str]) -> None:
+    """Give each of a folder's feeds the address that the function returns. Prefixes stay."""
+    lines = read_lines(folder.feeds or ())
+    folder.feeds = [str(replace(line, address=new_address(line.address))) for line in lines]
+    modified(folder)
+
+
 def _rename(old: str, new: str) -> None:
-    def renamed(line: FeedLine) -> FeedLine:
-        named = connector_in(line.address)
-        if named is None or named.name != old:
-            return line
-        return replace(line, address=str(replace(named, name=new)))
+    def renamed(address: str) -> str:
+        named = connector_in(address)
+        return str(replace(named, name=new)) if named and named.name == old else address
 
     DefinitionStore(CONNECTORS).data()["notes"][f"first name of {new}"] = first_name_of(old)
     for folder in folders_following(old):
-        folder.feeds = [str(renamed(line)) for line in read_lines(folder.feeds)]
-        modified(folder)
+        replace_lines(folder, renamed)
 
 
 def _poll_changed() -> None:

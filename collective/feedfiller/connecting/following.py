@@ -29,6 +29,8 @@ KEY = "collective.feedfiller.known"
 
 
 class Following:
+    """One line of a folder's feeds, during a poll."""
+
     def __init__(self, subscription: Subscription) -> None:
         self.named = connector_in(subscription.address)
         self.definition: Definition | None = None
@@ -37,6 +39,7 @@ class Following:
         self.source = key_of(self.label) if self.named else subscription.source
 
     def order(self, folder: Any) -> Order:
+        """Return what the poll needs from the site: the known entries, and any connector."""
         # What the filters passed over is known only while they stay as they are.
         limit = ("", str(folder.retention_days)) if folder.retention_days else ()
         filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()), *limit)
@@ -53,6 +56,7 @@ class Following:
         return replace(order, description=text, factory=factory, sections=self.named.sections)
 
     def learn(self, folder: Any, learned: str, passed_over: set[str]) -> None:
+        """Remember the keys that the poll has dealt with, so that the next one skips them."""
         if keys := set(keys_in(learned)):
             trees = IAnnotations(folder).setdefault(KEY, OOBTree())
             _add(trees.setdefault(self._taken, OOBTree()), keys - passed_over)

@@ -21,6 +21,7 @@ KEY = "collective.feedfiller.handover"
 
 
 def hand_over(folder: Any, entry: Entry, pages: DetailPages) -> None:
+    """Give the entry's detail page to its item, if that is about to be filled."""
     page = pages.page_at(entry.link)
     item = Ledger(folder).item(entry.keys) if page else None
     if page is None or item is None or link_of(item) != entry.link:
@@ -31,10 +32,11 @@ def hand_over(folder: Any, entry: Entry, pages: DetailPages) -> None:
 
 
 def page_for(item: Any, job: Job) -> Response | None:
-    """A later request for the page is one for a fresh copy."""
+    """Return the page that was handed over for this job. A later job fetches a fresh one."""
     due, page = IAnnotations(item).get(KEY, (None, None))
     return rawpages.loaded(page) if due == job.due else None
 
 
 def discard(item: Any) -> None:
+    """Drop the item's handed-over page, if it has one."""
     IAnnotations(item).pop(KEY, None)

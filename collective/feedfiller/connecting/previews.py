@@ -12,7 +12,7 @@ from plone import api
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.connecting.sampling import shown
-from collective.feedfiller.errors import Refusal
+from collective.feedfiller.errors import Postponed, Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll, private
@@ -31,7 +31,7 @@ MOST_KEPT = 50
 
 
 def start(*, text: str = "", address: str = "") -> str:
-    """Have a description run for a few pages, or the page at an address fetched. Gives an id."""
+    """Have a connector run for a few pages, or the page at an address fetched. Returns an id."""
     previews = IAnnotations(api.portal.get()).setdefault(KEY, OOBTree())
     newest_first = sorted(previews, key=lambda id: -previews[id]["started"])
     for place, old in enumerate(newest_first, 1):
@@ -45,11 +45,12 @@ def start(*, text: str = "", address: str = "") -> str:
 
 
 def find(id: str) -> PersistentMapping | None:
-    """Its "result" is None until the worker is done."""
+    """Return a preview, unless it has expired. Its "result" is None until the worker is done."""
     return IAnnotations(api.portal.get()).get(KEY, {}).get(id)
 
 
 def page_of(id: str) -> Page | None:
+    """Return the page that a preview has fetched, if it has."""
     if not (preview := find(id)) or "page" not in preview:
         return None
     content, url, content_type = preview["page"]
@@ -57,6 +58,8 @@ def page_of(id: str) -> Page | None:
 
 
 class PreviewTask(JobTask):
+    """Fetches a preview's page, or runs its connector."""
+
     def read(self) -> None:
         self.id = self.job.path.rpartition("/")[2]
         preview = find(self.id) or {}
@@ -79,6 +82,8 @@ class PreviewTask(JobTask):
             page = await pipeline.fetcher.get(
                 self.address, limit=pipeline.limits.page_bytes, headers=accept
             )
+        except Postponed:
+            raise
         except Refusal as refusal:
             return {"result": {"problem": str(private(refusal, self.address))}}
         content = zlib.compress(page.content, 1)

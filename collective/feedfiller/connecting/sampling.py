@@ -9,13 +9,20 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from collective.feedfiller.definitions import Mistake, parse_toml
+from collective.feedfiller.definitions.editing import differences, lower_keys
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline.results import Poll, Report
-from collective.feedfiller.selectors import Document, SelectorError, selector
+from collective.feedfiller.selectors import Document
+from collective.feedfiller.sources.connectors.base import SourcePage
 from collective.feedfiller.sources.connectors.described import Described
 from collective.feedfiller.sources.connectors.description import read_connector
+from collective.feedfiller.sources.connectors.proposing.proposal import (
+    matches,
+    proposed,
+    second_address,
+)
 from collective.feedfiller.sources.connectors.reading import harvest
 from collective.feedfiller.sources.connectors.records import as_lines, distinct, readable
 from collective.feedfiller.sources.connectors.templates import filled
@@ -25,9 +32,12 @@ from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.files import SourceFile
 
 MOST_SHOWN = 30
+DATE_KEYS = ("format", "language")
+_DATES_SHOWN = 4
 
 
 def shown(result: Poll) -> dict[str, Any]:
+    """Return a poll's first entries, and its remarks, as JSON."""
     entries, report = result.feed.entries if result.feed else (), result.report
     return {
         "problem": str(result.refusal or ""),
@@ -52,7 +62,7 @@ def shown(result: Poll) -> dict[str, Any]:
 
 
 def state(text: str, page: Page | None, fetched_from: str, name: str) -> dict[str, Any]:
-    """All that can be told without the network. `page` came from `fetched_from`."""
+    """Return all that can be told without the network. `page` came from `fetched_from`."""
     answer: dict[str, Any] = {"text": text}
     try:
         values = lower_keys(parse_toml(text))
@@ -65,6 +75,8 @@ def state(text: str, page: Page | None, fetched_from: str, name: str) -> dict[st
         page = page if answer.get("address") == fetched_from else None
         if page:
             answer["marks"] = _marks(values, page)
+        if (spec := lower_keys(values.get("fields")).get("date")) is not None:
+            answer["date"] = {key: str(lower_keys(spec).get(key, "")) for key in DATE_KEYS}
         connector = read_connector(text, name or "connector")
     except Mistake as mistake:
         return answer | {"mistake": str(mistake)}
@@ -73,10 +85,25 @@ def state(text: str, page: Page | None, fetched_from: str, name: str) -> dict[st
     # The builder asks for HTML, and such a connector for JSON.
     if page and is_html(page) and connector.accept != Described.accept:
         return answer | {"needs_run": True}
-    return answer | ({"result": shown(_read(connector, page))} if page else {})
+    if page:
+        poll, answer["dates"] = read_page(connector, page)
+        answer["result"] = shown(poll)
+    return answer
+
+
+def proposal(text: str, page: Page, second: Page | None, is_checked: bool) -> dict[str, Any]:
+    """Return the text that is proposed for the page, with its differences. Raises as `proposed`.
+
+    Until `is_checked`, a page with a next link gives only that link's address, as `needs`.
+    """
+    new = proposed(text, page, second)
+    if not is_checked and (address := second_address(page)):
+        return {"needs": address}
+    return {"proposed": new, "differences": differences(text, new)}
 
 
 def first_address(text: str, values: Mapping[str, Any]) -> str:
+    """Return the address that a connector reads first. Raises a Mistake if it is none."""
     with suppress(Mistake):
         connector = read_connector(text, "connector")
         return next(iter(connector.start(connector.window))).url
@@ -87,28 +114,15 @@ def first_address(text: str, values: Mapping[str, Any]) -> str:
 
 
 def drawing(page: Page) -> dict[str, Any]:
-    """For the picker, or else the start of the text."""
+    """Return the page's outline for the picker, or else the start of its text."""
     if is_html(page):
         return {"outline": picker.outline(page.tree)}
     return {"source": page.source[:20_000]}
 
 
 def is_html(page: Page) -> bool:
+    """Tell whether the page is a web page, as against JSON or XML."""
     return "html" in page.content_type
-
-
-def lower_keys(table: Any) -> dict[str, Any]:
-    return {key.lower(): value for key, value in table.items()} if isinstance(table, dict) else {}
-
-
-def matches(spec: Any, scope: Any) -> list[Any]:
-    """What a field's selectors find, even in a description that is not yet right."""
-    given = spec.get("select") if isinstance(spec, dict) else spec
-    for source in given if isinstance(given, list) else [given]:
-        with suppress(SelectorError):
-            if isinstance(source, str) and (found := selector(source).select(scope)):
-                return found
-    return []
 
 
 def _byline(entry: Entry) -> str:
@@ -128,15 +142,30 @@ def _marks(values: Mapping[str, Any], page: Page) -> dict[str, list[int]]:
     return picker.numbers(page.tree, found | {"entry": entries})
 
 
-def _read(connector: Described, page: Page) -> Poll:
-    asked = next(iter(connector.start(connector.window)))
+def read_page(connector: Described, page: Page) -> tuple[Poll, list[tuple[str, str]]]:
+    """Return what a poll of this one page gives, and its first dates as written and as read."""
+    asked = replace(next(iter(connector.start(connector.window))), url=page.url)
     with NamedTemporaryFile(prefix="feedfiller-") as kept:
         Path(kept.name).write_bytes(page.content)
         file = SourceFile(kept.name, page.url, page.content_type)
         try:
-            found = harvest(connector, file, replace(asked, url=page.url), connector.window)
+            found = harvest(connector, file, asked, connector.window)
+            dates = _dates(connector, SourcePage(file, asked, connector.window))
         except Refusal as refusal:
-            return Poll(refusal=refusal)
+            return Poll(refusal=refusal), []
     feed = finish(Listing("", "", distinct(found.drafts)), connector.url, connector.secrets)
     notes = tuple(dict.fromkeys(found.notes))[:3]
-    return Poll(feed, report=Report(len(feed.entries), dict(found.lacking), notes))
+    report = Report(len(feed.entries), dict(found.lacking), notes)
+    return Poll(feed, report=report), dates
+
+
+def _dates(connector: Described, page: SourcePage) -> list[tuple[str, str]]:
+    """The first few dates as they are written, each with what was read."""
+    scopes, dates = connector.items.select(page.document), {}
+    for field in (field for field in connector.fields if field.name == "date"):
+        field.read_order(scopes, page)
+        for scope in scopes[:MOST_SHOWN]:
+            for text in field.column([scope]):
+                moment = field.value(scope, {}, page)
+                dates[text] = f"{moment:%-d %B %Y, %H:%M}" if isinstance(moment, date) else "?"
+    return list(dates.items())[:_DATES_SHOWN]

@@ -28,6 +28,7 @@ class IConnectorDirective(Interface):
 
 
 def connector(context: Any, name: str = "", class_: Any = None, file: str = "") -> None:
+    """Register a class or a file. Raises a ConfigurationError that names any fault."""
     if bool(class_) == bool(file):
         raise ConfigurationError("Give either a class or a file.")
     if class_ and not (isinstance(class_, type) and issubclass(class_, Connector)):

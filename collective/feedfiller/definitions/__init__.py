@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from unicodedata import normalize
 
 from w3lib.encoding import read_bom
@@ -17,6 +17,7 @@ from w3lib.encoding import read_bom
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 
+CONNECTORS_FOLDER = "connectors"
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 # tomllib takes quadratic time and memory for the parts of a dotted key.
 _DEEP_KEY = re.compile(r"""[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
@@ -58,19 +59,29 @@ class Collection:
         return len({*self.files.values(), *self.mistakes, *self.left_out})
 
     def faults(self) -> list[str]:
+        """Return a line for each file that was refused."""
         return [f"{file}: {cause}" for file, cause in self.mistakes.items()]
 
     def omissions(self) -> list[str]:
+        """Return a line for each file that has parts which are not applied."""
         return [f"{file}: left out: {'; '.join(parts)}" for file, parts in self.left_out.items()]
 
     def remarks(self) -> tuple[str, ...]:
+        """Return the faults, and then the omissions."""
         return (*self.faults(), *self.omissions())
 
     def refused_names(self) -> list[str]:
-        """As far as the names of their files tell."""
+        """Return the names of the refused definitions, as far as their files' names tell."""
         return [name_from(PurePosixPath(file).stem) for file in self.mistakes]
 
+    def checked(self) -> Self:
+        """Return the collection, or raise a Refusal that names each wrong file."""
+        if self.mistakes:
+            raise Refusal("\n".join(self.faults()))
+        return self
+
     def add(self, file: str, definition: Definition) -> None:
+        """Add a file's definition. Raises a Mistake if its name or a claim is taken."""
         if definition.name in self.files:
             raise Mistake(f"name: {self.files[definition.name]} has the same name.")
         check_claims(definition, self.owners)
@@ -79,7 +90,7 @@ class Collection:
 
 
 def collect(files: Mapping[str, bytes], read: Reader) -> Collection:
-    """The definitions in the .toml files. A wrong one does not stop the rest."""
+    """Return the definitions in the .toml files. A wrong one does not stop the rest."""
     collection = Collection()
     for file in sorted(name for name in files if name.lower().endswith(".toml")):
         try:
@@ -89,13 +100,20 @@ def collect(files: Mapping[str, bytes], read: Reader) -> Collection:
     return collection
 
 
+def is_connector_file(file: str) -> bool:
+    """Tell whether a file is in the folder "connectors", where a set of rules keeps those."""
+    return CONNECTORS_FOLDER in PurePosixPath(file).parts[:-1]
+
+
 def check_claims(definition: Definition, owners: Mapping[str, str]) -> None:
+    """Raise a Mistake if `owners` gives one of the definition's claims to another."""
     for claim in definition.claims:
         if owners.get(claim, definition.name) != definition.name:
             raise Mistake(f"url: “{owners[claim]}” already serves {claim}.")
 
 
 def decoded(content: bytes) -> str:
+    """Return a file's text. Raises a Mistake if it is neither UTF-8 nor UTF-16."""
     encoding, mark = read_bom(content)
     try:
         return content.removeprefix(mark or b"").decode(encoding or "utf-8")
@@ -105,11 +123,12 @@ def decoded(content: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    """`text` with the line ends of a file in git, whichever editor or browser it came from."""
+    """Return `text` with the line ends of a file in git, whichever editor it came from."""
     return re.sub(r"\r\n?", "\n", text).strip("\ufeff \n") + "\n"
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    """Return the text's table. Raises a Mistake that quotes the wrong line."""
     if len(text) > LIMITS.definition_bytes:
         raise Mistake(f"It is longer than the limit of {LIMITS.definition_bytes // 1024} KB.")
     # Blank lines at the start stay, so that a message names the line as an editor numbers it.
@@ -130,7 +149,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, Any]:
-    """`table` with its keys in lower case. `where` names it in a message, as in "sample 2."."""
+    """Return `table` with its keys in lower case. Raises a Mistake that starts with `where`."""
     if not isinstance(table, dict):
         raise Mistake(f"{where.rstrip('.')}: It must be a table of keys and values.")
     names, checked = list(known), {}
@@ -147,12 +166,13 @@ def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, A
 
 
 def checked_name(name: Any) -> str:
+    """Return a definition's name, or raise a Mistake if it cannot be one."""
     if not (isinstance(name, str) and _NAME.fullmatch(name := normalize("NFC", name))):
         raise Mistake("name: It must be 1 to 100 letters, digits and . - _ with no spaces.")
     return name
 
 
 def name_from(text: str) -> str:
-    """A name that is as near to `text` as a name can be."""
+    """Return a name that is as near to `text` as a name can be."""
     text = normalize("NFC", text)  # macOS parts the accents from the letters of a file's name.
     return re.sub(r"[^\w.-]+", "-", text.replace("*", "any")).strip(".-")[:100]

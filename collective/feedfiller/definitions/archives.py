@@ -26,7 +26,7 @@ _DAMAGE = (
 
 
 def files_at(path: Path) -> dict[str, bytes]:
-    """By name, the content of one file, or of those in a folder or an archive."""
+    """Return by name the files in a folder or an archive, or the one file. Raises a Refusal."""
     try:
         if path.is_dir():
             return _read(_in_folder(path))
@@ -37,6 +37,7 @@ def files_at(path: Path) -> dict[str, bytes]:
 
 
 def files_in(content: bytes, name: str) -> dict[str, bytes]:
+    """Return by name the files in an archive, or else `content` as one. Raises a Refusal."""
     if len(content) > LIMITS.collection_bytes:
         raise too_large(LIMITS.collection_bytes)
     try:
@@ -58,11 +59,12 @@ def files_in(content: bytes, name: str) -> dict[str, bytes]:
 def collect_in(
     content: bytes, name: str, collect: Callable[[dict[str, bytes]], Collection]
 ) -> Collection:
+    """Return what `collect` makes of the files in an archive, or of one file."""
     return collect(files_in(content, name))
 
 
 def zipped(definitions: Iterable[Definition]) -> bytes:
-    """The same definitions always give the same bytes."""
+    """Return a zip archive with a file for each. The same ones always give the same bytes."""
     with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for name, text, _ in sorted(definitions):
             member = zipfile.ZipInfo(f"{name}.toml")

@@ -26,6 +26,11 @@ def values_in(text: str) -> dict[str, list[str]]:
     return {key: texts for key, texts in lists.items() if all(isinstance(x, str) for x in texts)}
 
 
+def lower_keys(table: Any) -> dict[str, Any]:
+    """Return a table with its keys in lower case, or an empty one if it is no table."""
+    return {key.lower(): value for key, value in table.items()} if isinstance(table, dict) else {}
+
+
 def differences(before: str, after: str) -> list[Difference]:
     """Compare two texts key by key. A key in a table has dots, as in "fields.title"."""
     old, new = (dict(_flattened(parse_toml(text))) for text in (before, after))
@@ -51,16 +56,17 @@ def with_values(text: str, values: Mapping[str, Sequence[str]]) -> str:
     """Return the text with these keys set. Raises a Mistake if it is not TOML.
 
     An empty list takes its key out. A key with dots, as in "fields.title", is in a table.
+    A field may be a selector or a table with `select`, and its other keys are kept.
     """
     parse_toml(text)
     document: Any = tomlkit.parse(tidy(text))
     for path, texts in values.items():
         table, (*tables, key) = document, path.split(".")
         for name in tables:
-            if not isinstance(table.get(name := _spelled(name, table)), dict):
-                table[name] = tomlkit.table()
-            table = table[name]
-        key, written = _spelled(key, table), [_string(one) for one in dict.fromkeys(texts)]
+            table = _table_in(table, _spelled(name, table))
+        if isinstance(table.get(key := _spelled(key, table)), dict):
+            table, key = table[key], "select"
+        written = [_string(one) for one in dict.fromkeys(texts)]
         if len(written) > 1:
             table[key] = tomlkit.item(written).multiline(True)
         elif written:
@@ -68,6 +74,15 @@ def with_values(text: str, values: Mapping[str, Sequence[str]]) -> str:
         elif key in table:
             del table[key]
     return tidy(tomlkit.dumps(document))
+
+
+def _table_in(table: Any, name: str) -> Any:
+    if name not in table:
+        table[name] = tomlkit.table()
+    elif not isinstance(short := table[name], dict):
+        table[name] = tomlkit.inline_table()
+        table[name]["select"] = short
+    return table[name]
 
 
 def _spelled(key: str, table: Any) -> str:

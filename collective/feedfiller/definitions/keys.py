@@ -12,11 +12,14 @@ from collective.feedfiller.selectors.regexes import compile_pattern
 
 @dataclass(frozen=True)
 class Replacement:
+    """Replaces the text `find`, or the matches of `pattern`, with `new`."""
+
     find: str = ""
     pattern: str = ""
     new: str = ""
 
     def apply(self, text: str) -> str:
+        """Return `text` with the replacement made everywhere."""
         if self.pattern:
             return compile_pattern(self.pattern).sub(self.new, text)
         # An accent may be a character of its own, in the definition or on the page.
@@ -25,7 +28,7 @@ class Replacement:
 
 
 def table(given: Any, readers: dict[str, Callable], where: str = "") -> dict[str, Any]:
-    """Raises a Mistake that names the key and the cause."""
+    """Read each key with its reader. Raises a Mistake that names the key and the cause."""
     values = {}
     for key, value in known_keys(given, readers, where).items():
         try:
@@ -38,18 +41,20 @@ def table(given: Any, readers: dict[str, Callable], where: str = "") -> dict[str
 
 
 def tables(key: str, readers: dict[str, Callable], value: Any) -> list[tuple[str, dict[str, Any]]]:
-    """The tables under `key`, each with how a message names it."""
+    """Read the tables under `key`. Returns each with how a message names it."""
     numbered = enumerate(value if isinstance(value, list) else [value], 1)
     return [(f"{key} {n}.", table(given, readers, f"{key} {n}.")) for n, given in numbered]
 
 
 def text(value: Any) -> str:
+    """Read one text."""
     if not isinstance(value, str):
         raise ValueError("It must be text in quotes.")
     return value
 
 
 def texts(value: Any) -> tuple[str, ...]:
+    """Read a text or a list of texts, leaving out blank ones."""
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(one, str) for one in values):
         raise ValueError("It must be text in quotes, or a list of such texts.")
@@ -57,12 +62,14 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def flag(value: Any) -> bool:
+    """Read true or false."""
     if not isinstance(value, bool):
         raise ValueError("It must be true or false.")
     return value
 
 
 def pattern(value: Any) -> str:
+    """Read a regular expression."""
     expression = text(value)
     try:
         return compile_pattern(expression).pattern
@@ -71,6 +78,7 @@ def pattern(value: Any) -> str:
 
 
 def replacements(key: str, value: Any) -> tuple[Replacement, ...]:
+    """Read the tables under `key` as replacements."""
     found = []
     for where, values in tables(key, {"find": text, "pattern": pattern, "with": text}, value):
         new, expression = values.pop("with", ""), values.get("pattern", "")

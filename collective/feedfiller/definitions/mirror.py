@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from hashlib import sha256
 from pathlib import Path
 
 from collective.feedfiller.definitions import Collection, checked_name
@@ -13,15 +12,16 @@ Texts = Mapping[str, str]
 
 
 class Mirror:
-    def __init__(self, folder: Path, site: str, collect: Callable[[Path], Collection]) -> None:
+    """A folder's definitions of one type, and what a site had of them at the last sync."""
+
+    def __init__(self, folder: Path, memory: Path, collect: Callable[[Path], Collection]) -> None:
         """`collect` must refuse a wrong file, which would otherwise pass for a deleted one."""
-        self.folder, self.collect = folder, collect
-        self._memory = folder / ".git" / f"site-{sha256(site.encode()).hexdigest()[:16]}.json"
+        self.folder, self.collect, self._memory = folder, collect, memory
         self.is_new = not self._memory.exists()
         self._seen: dict[str, str] = {} if self.is_new else json.loads(self._memory.read_bytes())
 
     def take(self, site: Texts) -> list[str]:
-        """Write what the site has changed into the folder, and give the names."""
+        """Write what the site has changed into the folder, and return the names."""
         collection = self.collect(self.folder)
         ours = _texts(collection)
         changed = [name for name in sorted(site) if site[name] != self._seen.get(name, "")]
@@ -42,7 +42,7 @@ class Mirror:
         return names
 
     def changes(self) -> dict[str, tuple[str, str]]:
-        """What the site has, and what it should have, wherever those differ."""
+        """Return what the site has, and what it should have, wherever those differ."""
         ours = _texts(self.collect(self.folder))
         pairs = {
             name: (self._seen.get(name, ""), ours.get(name, ""))
@@ -51,6 +51,7 @@ class Mirror:
         return {name: (old, new) for name, (old, new) in pairs.items() if old != new}
 
     def remember(self, site: Texts) -> None:
+        """Note what the site has now."""
         # What a site lacks without having deleted it, as after a restore, it is sent again.
         self._seen = dict(site)
         self._memory.write_text(json.dumps(self._seen))
@@ -61,5 +62,6 @@ def _texts(collection: Collection) -> dict[str, str]:
 
 
 def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)  # It could be a link to somewhere else.
     path.write_bytes(text.encode())

@@ -17,6 +17,8 @@ _GIT_SECONDS = 120
 
 @dataclass
 class Synced:
+    """The files that one sync has moved."""
+
     received: list[str] = field(default_factory=list)
     sent: list[str] = field(default_factory=list)
     # Files that both sides changed. Nothing is sent while there is one.
@@ -24,7 +26,7 @@ class Synced:
 
 
 def sync(folder: Path, repository: str, check: Callable[[Path], object]) -> Synced:
-    """`check` raises a Refusal if the folder is unfit to be sent. The repository is remembered."""
+    """Commit the folder, merge the repository, and push unless `check` raises a Refusal."""
     git = _Git(folder)
     git.connect(repository)
     if conflicts := conflicts_in(folder):
@@ -43,6 +45,7 @@ def sync(folder: Path, repository: str, check: Callable[[Path], object]) -> Sync
 
 
 def conflicts_in(folder: Path) -> list[str]:
+    """Return the files that still have the other side's version beside them."""
     copies = folder.rglob(f"*{CONFLICT}")
     return sorted(str(copy.relative_to(folder)).removesuffix(CONFLICT) for copy in copies)
 

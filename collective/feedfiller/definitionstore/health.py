@@ -16,6 +16,8 @@ REMEMBERED = 10
 
 
 class Use(NamedTuple):
+    """One hit or miss of a definition."""
+
     # What it was used on, such as an item's path. A later use on the same takes this one's place.
     subject: str
     # Empty for a hit.

@@ -24,17 +24,19 @@ _MOST_OPTIONS = 5
 
 
 def elements(tree: HtmlElement) -> list[HtmlElement]:
+    """Return the page's elements. An element's number is its place in this list."""
     return list(tree.find("body").iter())
 
 
 def element_at(tree: HtmlElement, number: int) -> HtmlElement:
+    """Return the element with this number, or raise a Refusal."""
     if not 0 <= number < len(everything := elements(tree)):
         raise Refusal("The page has no such element. Load the editor again.")
     return everything[number]
 
 
 def outline(tree: HtmlElement) -> list[tuple[int, int, str, str, str, str]]:
-    """For each element: its number, its parent's, its tag, its label, its text and its tail."""
+    """Return for each element its number, its parent's, its tag, label, text and tail."""
     rows, shown = [], {tree: -1}
     for number, element in enumerate(elements(tree)):
         if (parent := shown.get(element.getparent())) is None:
@@ -49,7 +51,7 @@ def outline(tree: HtmlElement) -> list[tuple[int, int, str, str, str, str]]:
 
 
 def numbers(tree: HtmlElement, matches: dict[str, list[Any]]) -> dict[str, list[int]]:
-    """For each name, the numbers of the elements that are, or that hold, its matches."""
+    """Return for each name the numbers of the elements that are, or that hold, its matches."""
     known = {element: number for number, element in enumerate(elements(tree))}
     return {
         name: [known[holder] for holder in map(_holder, values) if holder in known]
@@ -58,7 +60,7 @@ def numbers(tree: HtmlElement, matches: dict[str, list[Any]]) -> dict[str, list[
 
 
 def options(selectors: Iterable[str], scope: HtmlElement) -> list[dict[str, Any]]:
-    """The first few of `selectors`, each with the number of its matches."""
+    """Return the first few of `selectors`, each with the number of its matches."""
     first = dict.fromkeys(islice(selectors, _MOST_OPTIONS))
     return [{"selector": one, "count": len(selector(one).select(scope))} for one in first]
 

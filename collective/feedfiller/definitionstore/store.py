@@ -46,8 +46,8 @@ class EditConflict(Refusal):
     def __init__(self, name: str, theirs: Definition | None, ours: Definition) -> None:
         what = "saved" if theirs else "deleted or renamed"
         super().__init__(
-            f"Someone has {what} “{name}” since you opened it, so yours was not saved. "
-            "Look at the difference. If you save again, yours is used."
+            f"Someone has {what} “{name}” meanwhile, so yours was not saved. If you save again, "
+            "yours takes its place, with the differences below."
         )
         # What the next save needs in order to go through.
         self.name, self.version = name, str(version_of(theirs))
@@ -156,6 +156,9 @@ class DefinitionStore:
         opened. Raises EditConflict if that is outdated, and Mistake if a name or claim is taken.
         """
         current = self.get(edited := replaces or definition.name)
+        # Two new rules for one address are a conflict. Other new ones only share a name.
+        if version and not replaces and current and not {*definition.claims} & {*current.claims}:
+            raise Mistake(f"name: “{definition.name}” is taken.")
         if version and version != str(version_of(current)) and current != definition:
             raise EditConflict(edited, current, definition)
         is_rename = replaces not in ("", definition.name)

@@ -16,7 +16,7 @@ from collective.feedfiller.definitions import Collection
 from collective.feedfiller.definitions.archives import collect_in
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.definitionstore.types import DefinitionType, definition_types
-from collective.feedfiller.errors import Refusal
+from collective.feedfiller.errors import Postponed, Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
@@ -33,6 +33,8 @@ RETRY_SECONDS = 30 * 60
 
 @dataclass(frozen=True)
 class Subscription:
+    """An address from which definitions are downloaded, and how that last went."""
+
     address: str
     added: float
     # 0 while a download is asked for.
@@ -174,6 +176,8 @@ async def _download(pipeline: Pipeline, type: DefinitionType, subscription: Subs
         )
         if collection.file_count and not collection.definitions:
             raise Refusal(f"Nothing in it can be used. {collection.remarks()[0]}")
+    except Postponed:
+        raise
     except Refusal as refusal:
         return Write(partial(fail, refusal.detached()), fail)
     return Write(partial(store, collection, problem="", etag=response.header("ETag")), fail)

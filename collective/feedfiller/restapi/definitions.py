@@ -147,8 +147,7 @@ class OwnDefinitions(_Service):
         if strays := collection.definitions.keys() - changes.keys():
             raise Refusal(f"“{min(strays)}” was sent under another name.")
         store.save_all(collection, replace=True)
-        if collection.mistakes:
-            raise Refusal(" ".join(collection.faults()))
+        collection.checked()
         return self._get()
 
 

@@ -33,6 +33,8 @@ _THEN = re.compile(r"(?<!\s)\s++>>\s++(?=(?:css|xpath|regex|json):)", re.IGNOREC
 
 
 class SelectorError(ValueError):
+    """A selector is wrong. The text quotes it and names the cause."""
+
     def __init__(self, source: str, cause: str) -> None:
         super().__init__(source, cause)
 
@@ -42,6 +44,8 @@ class SelectorError(ValueError):
 
 
 class Selector:
+    """A compiled selector. Get one from `selector`."""
+
     def __init__(self, source: str, namespaces: Namespaces = ()) -> None:
         self.source, self._namespaces = source, namespaces
         parts = _THEN.split(source.strip())
@@ -53,7 +57,7 @@ class Selector:
         return _compiled, (self.source, self._namespaces)
 
     def select(self, scope: Any) -> list[Any]:
-        """What matches in `scope`: a Document, or a value that a selector gave."""
+        """Return what matches in `scope`: a Document, or a value that a selector gave."""
         values = [scope]
         with _blamed_on(self.source):
             for step in self._steps:
@@ -61,15 +65,16 @@ class Selector:
         return values
 
     def texts(self, scope: Any) -> list[str]:
-        """The text of each match that has any."""
+        """Return the text of each match that has any."""
         return [text for value in self.select(scope) if (text := text_of(value))]
 
     def text(self, scope: Any) -> str:
+        """Return the text of the first match that has any, or ""."""
         return next(filter(None, map(text_of, self.select(scope))), "")
 
 
 def selector(source: str, namespaces: Mapping[str, str] | None = None) -> Selector:
-    """Raises a SelectorError that says what is wrong. An XML document's own prefixes work too."""
+    """Compile a selector, or raise a SelectorError. An XML document's own prefixes work too."""
     return _compiled(source, tuple(sorted(namespaces.items())) if namespaces else ())
 
 

@@ -7,7 +7,7 @@ from collective.feedfiller.selectors.values import data_of
 
 
 def json_path(expression: str) -> Callable[[Any], list[Any]]:
-    """A match that is an array gives its members, so `$.stories` needs no `[*]`."""
+    """Compile JSONPath. An array gives its members, so `$.stories` needs no `[*]`."""
     import jsonpath  # Slow to import, and few selectors need it.
 
     try:

@@ -23,17 +23,18 @@ _SHORTEST_STEM = 8
 
 @lru_cache(maxsize=4096)
 def is_lasting(name: str) -> bool:
-    return (
-        len(name) > 2
-        and bool(re.fullmatch(r"[A-Za-z_][\w-]*", name, re.ASCII))
-        and not _INCIDENTAL.fullmatch(name)
-        and all(spoken for _, spoken in _parts(name))
-    )
+    """Tell whether a class or an id says what an element is, in words that a person chose."""
+    return _is_specific(name) and all(spoken for _, spoken in _parts(name))
+
+
+def is_generated(name: str) -> bool:
+    """Tell whether a build tool made up the name for one kind of element."""
+    return _is_specific(name) and not is_lasting(name) and not re.search(r"[-_]\d+$", name)
 
 
 @lru_cache(maxsize=4096)
 def lasting_stem(name: str) -> str:
-    """Of a generated name, the part that its author wrote: Story_body of Story_body__x8Yz1."""
+    """Return the part of a name that its author wrote: Story_body of Story_body__x8Yz1."""
     stems, start = [""], None
     for part, spoken in _parts(name):
         start = (part.start() if start is None else start) if spoken else None
@@ -42,6 +43,11 @@ def lasting_stem(name: str) -> str:
     stem = max(stems, key=len)
     is_usable = len(stem) >= _SHORTEST_STEM and stem != name and not _INCIDENTAL.fullmatch(name)
     return stem if is_usable and is_lasting(stem) else ""
+
+
+def _is_specific(name: str) -> bool:
+    is_name = re.fullmatch(r"[A-Za-z_][\w-]{2,}", name, re.ASCII)
+    return bool(is_name) and not _INCIDENTAL.fullmatch(name)
 
 
 def _parts(name: str) -> list[tuple[re.Match[str], bool]]:

@@ -10,6 +10,7 @@ import cssselect
 from lxml import etree
 from lxml.html import HtmlElement
 
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.selectors.values import tree_of
 
 _FUNCTIONS = """boolean ceiling comment concat contains count false floor id lang last local-name
@@ -48,13 +49,14 @@ class _Xml(_Html):
 
 
 def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
+    """Compile a CSS selector to a function from a scope to its matches."""
     html, xml = (kind().css_to_xpath(expression) for kind in (_Html, _Xml))
     return _path(html, xml, namespaces)
 
 
 @lru_cache(maxsize=1024)
 def around(source: str) -> etree.XPath | None:
-    """For CSS that names one kind of element: its matches in and above a given HTML element."""
+    """Return an XPath for the matches in and above an element, if the CSS is that simple."""
     if not source.startswith("css:") or re.search(
         r">>|:|\||tbody", expression := source[4:].strip()
     ):
@@ -66,7 +68,18 @@ def around(source: str) -> etree.XPath | None:
     return _compiled(" | ".join(_Html().css_to_xpath(expression, axis) for axis in axes), ())
 
 
+def union(one: str, other: str) -> str:
+    """Return a selector for all that two CSS or XPath selectors find, in the page's order."""
+    if ">>" in one or not one.startswith(("css:", "xpath:")):
+        raise Refusal("Only a css: or xpath: selector of one step can be added to.")
+    if one.startswith("css:") and other.startswith("css:"):
+        return f"{one}, {other[4:]}"
+    paths = (_Html().css_to_xpath(x[4:]) if x.startswith("css:") else x[6:] for x in (one, other))
+    return f"xpath:{' | '.join(paths)}"
+
+
 def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
+    """Compile an XPath to a function from a scope to its matches."""
     # libxml2 would only notice when it meets a node to call the function on.
     if unknown := set(_CALL.findall(_LITERAL.sub("''", expression))) - _KNOWN:
         raise ValueError(f"XPath 1.0 has no function {min(unknown)}()")

@@ -9,7 +9,7 @@ from cssselect import GenericTranslator
 from lxml.html import HtmlElement
 
 from collective.feedfiller.selectors import selector
-from collective.feedfiller.selectors.names import is_lasting, lasting_stem
+from collective.feedfiller.selectors.names import is_generated, is_lasting, lasting_stem
 
 # Tags that say what an element is. Others, such as div and p, say so only in their parent.
 _TELLING_TAGS = {
@@ -35,7 +35,7 @@ Fits = Callable[[list[Any]], bool]
 def propose(
     element: HtmlElement, scope: HtmlElement | None = None, fits: Fits | None = None
 ) -> Iterator[str]:
-    """Selectors that find `element` in `scope`, best first. The last is by position.
+    """Yield selectors that find `element` in `scope`, best first. The last is by position.
 
     `fits` judges all that a selector matches. By default that must be `element` alone.
     """
@@ -48,7 +48,7 @@ def propose(
 
 
 def candidates(element: HtmlElement, root: HtmlElement) -> Iterator[str]:
-    """Selectors with no position in them that match `element`, and perhaps others too."""
+    """Yield selectors with no position in them that match `element`, and perhaps others."""
     own = descriptions(element)
     yield from (f"css:{one}" for one in own)
     tag = _tag(element)
@@ -65,7 +65,7 @@ def candidates(element: HtmlElement, root: HtmlElement) -> Iterator[str]:
 
 
 def descriptions(element: HtmlElement) -> list[str]:
-    """What CSS can say of the element itself, best first."""
+    """Return what CSS can say of the element itself, best first."""
     tag, costs = _tag(element), {}
 
     def add(description: str, name: str, cost: float) -> None:
@@ -90,14 +90,20 @@ def descriptions(element: HtmlElement) -> list[str]:
     return sorted(costs, key=costs.__getitem__)
 
 
-def by_opening(element: HtmlElement) -> str:
-    """For a paragraph that has nothing but its words to tell it from its neighbours."""
-    opening = GenericTranslator.xpath_literal(element.xpath("normalize-space()")[:40].rstrip())
+def by_generated_class(element: HtmlElement) -> list[str]:
+    """Return a selector for each class that a build tool made. It lasts until the next build."""
+    names = element.get("class", "").split()[:20]
+    return [f"css:{_tag(element)}.{name}" for name in names if is_generated(name)]
+
+
+def by_opening(element: HtmlElement, length: int = 40) -> str:
+    """Return a selector for an element that only its first words tell from its neighbours."""
+    opening = GenericTranslator.xpath_literal(element.xpath("normalize-space()")[:length].rstrip())
     return f"xpath://{_tag(element)}[starts-with(normalize-space(), {opening})]"
 
 
 def by_position(element: HtmlElement, root: HtmlElement) -> str:
-    """From the nearest ancestor that has a selector of its own."""
+    """Return a selector that counts its way down from the nearest ancestor with a name."""
     steps: list[str] = []
     for node in [element, *_ancestors(element, root)]:
         for anchor in [":scope"] if node is root else descriptions(node)[:3]:

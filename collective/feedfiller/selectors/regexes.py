@@ -18,7 +18,7 @@ _SHORT = 30
 
 
 def pattern(expression: str) -> Callable[[Any], list[Any]]:
-    """Each match gives a record of its named groups, or else its first group, or else itself."""
+    """Compile a selector that gives each match's named groups, its first group, or itself."""
     compiled = compile_pattern(expression)
 
     def select(scope: Any) -> list[Any]:
@@ -34,7 +34,7 @@ def pattern(expression: str) -> Callable[[Any], list[Any]]:
 
 @lru_cache(maxsize=256)
 def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern":
-    """Raises a ValueError with the cause. By default it suits a page's source."""
+    """Compile a user's pattern, by default for a page's source. Raises a ValueError."""
     import regex  # Slow to import, and few selectors need it.
 
     check_length(expression)
@@ -51,6 +51,7 @@ def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern
 
 
 def check_length(expression: str) -> None:
+    """Raise a ValueError if the pattern is longer than the limit."""
     if len(expression) > LIMITS.pattern_length:
         raise ValueError(f"it is longer than the limit of {LIMITS.pattern_length:,} characters")
 

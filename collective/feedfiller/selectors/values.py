@@ -36,11 +36,12 @@ class Document:
 
 
 def is_element(value: Any) -> bool:
+    """Tell whether a value is an HTML or XML element."""
     return isinstance(value, etree._Element)
 
 
 def text_of(value: Any) -> str:
-    """What a reader would see of `value`, on one line."""
+    """Return what a reader would see of `value`, on one line."""
     if isinstance(value, HtmlElement) and len(value):
         text = _visible_text(value)
     elif is_element(value):
@@ -53,7 +54,7 @@ def text_of(value: Any) -> str:
 
 
 def source_of(value: Any) -> str:
-    """`value` as it is written, with its markup."""
+    """Return `value` as it is written, with its markup."""
     if isinstance(value, Document):
         return value.source
     if is_element(value):
@@ -65,13 +66,14 @@ def source_of(value: Any) -> str:
 
 
 def tree_of(value: Any) -> etree._Element:
+    """Return `value` as an element, parsing it if it is none."""
     if isinstance(value, Document):
         return value.tree
     return value if is_element(value) else parse(source_of(value))
 
 
 def data_of(value: Any) -> list[Any]:
-    """The JSON values that `value` is, or holds."""
+    """Return the JSON values that `value` is, or holds."""
     if isinstance(value, Document):
         return value.data
     if is_element(value):

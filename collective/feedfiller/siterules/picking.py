@@ -1,21 +1,26 @@
 """What a click does to a rule. It runs in a subprocess, and imports no Plone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from lxml.html import HtmlElement
 
-from collective.feedfiller.definitions.editing import values_in
+from collective.feedfiller.definitions.editing import values_in, with_values
 from collective.feedfiller.definitionstore import picker
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.selectors import Document, SelectorError, selector, text_of
-from collective.feedfiller.selectors.proposing import by_opening, descriptions, propose
-from collective.feedfiller.selectors.values import is_element
-from collective.feedfiller.siterules.previews import changed
+from collective.feedfiller.flaying.rules.adjusting import Adjuster, block_of, is_in, whole_of
+from collective.feedfiller.flaying.rules.examples import Example
+from collective.feedfiller.flaying.rules.learning import learn_body
+from collective.feedfiller.selectors import text_of
+from collective.feedfiller.selectors.proposing import propose
 
-# A strip may take this share of the body, besides what was clicked.
-_MOST_BESIDES = 0.2
+# A box that holds an article has this many characters, unless it has several paragraphs.
+_LONG_TEXT = 1000
+_PARAGRAPHS = "descendant::*[self::p or self::br or self::li]"
+_STRUCTURE = "descendant-or-self::*[self::h2 or self::h3 or self::figure or self::ul or self::ol]"
 
 
 @dataclass(frozen=True)
@@ -26,78 +31,98 @@ class Click:
     choice: str = ""
     # Adds to the body.
     also: bool = False
+    # Means this very element, and not the article or the box that it is part of.
+    exact: bool = False
 
 
 def pick(text: str, page: Page, click: Click) -> dict[str, Any]:
-    """The changed rule's preview, and the selectors that could stand for the element."""
-    picking = _Picking(text, page, picker.element_at(page.tree, click.number))
-    others, strips = picking.split("strip", picking.removes)
-    if click.field == "strip" and strips:
-        return changed(text, page, {"strip": others}) | {"options": []}
-    options = picker.options(picking.selectors(click.field), page.tree)
+    """Apply a click to a rule's text. Raises a Refusal if the page has no such element.
+
+    Returns the new `text`, the number of the element that was `chosen`, the selector that is the
+    `choice` for it, and other `options`.
+    """
+    rule = Adjuster(values_in(text), Example(page).weigh())
+    element = picker.element_at(rule.example.tree, click.number)
+    if click.field == "strip" and rule.strips_of(element):
+        rule.unstrip(element)
+        return {"text": _changed(text, rule), "options": []}
+    element, sources = _meant(rule, element, click)
+    options = picker.options(sources, rule.example.tree)
     choice = click.choice or options[0]["selector"]
     if click.field == "strip":
-        values = {"strip": [*others, choice]}
+        rule.values["strip"] = [*rule.values.get("strip", []), choice]
+    elif click.field == "body" and click.also:
+        rule.add_to_body(choice)
     else:
         # Alternatives that find nothing here stay, for the site's other layouts.
-        unused, used = picking.split(click.field, picking.matches)
-        is_union = click.also and used and f"{used[0][:4]}{choice[:4]}" == "css:css:"
-        values = {click.field: [*unused, f"{used[0]}, {choice[4:]}" if is_union else choice]}
-        if click.field == "body":
-            values |= {"strip": others, "verify": []}
-    return changed(text, page, values) | {"options": options, "choice": choice}
+        unused = [one for one in rule.values.get(click.field, []) if not rule.finds(one)]
+        rule.values[click.field] = [*unused, choice]
+    if click.field == "body":
+        rule.unstrip(element)
+        rule.values["verify"] = []
+    chosen = picker.elements(rule.example.tree).index(element)
+    return {"text": _changed(text, rule), "options": options, "choice": choice, "chosen": chosen}
 
 
-class _Picking:
-    def __init__(self, text: str, page: Page, element: HtmlElement) -> None:
-        self.values, self.element = values_in(text), element
-        self.document = Document(page.source, tree=page.tree)
+def take_back(text: str, page: Page, numbers: list[int]) -> str:
+    """Return the rule's text, changed so that its body has the elements with these numbers."""
+    rule = Adjuster(values_in(text), Example(page).weigh())
+    for number in numbers:
+        rule.take_back(picker.element_at(rule.example.tree, number))
+    return _changed(text, rule)
 
-    def matches(self, source: str) -> list[Any]:
-        try:
-            return selector(source).select(self.document)
-        except SelectorError:  # The preview says what is wrong with it.
-            return []
 
-    def removes(self, strip: str) -> bool:
-        found = set(filter(is_element, self.matches(strip)))
-        return not found.isdisjoint([self.element, *self.element.iterancestors()])
+def _changed(text: str, rule: Adjuster) -> str:
+    before = values_in(text)
+    return with_values(text, {k: v for k, v in rule.values.items() if v != before.get(k, [])})
 
-    def split(self, key: str, test: Any) -> tuple[list[str], list[str]]:
-        """The key's selectors that fail `test`, and those that pass."""
-        passing = [one for one in self.values.get(key, []) if test(one)]
-        return [one for one in self.values.get(key, []) if one not in passing], passing
 
-    def selectors(self, field: str) -> Iterator[str]:
-        if field == "strip":
-            yield from (one for one in self._alike() if self._spares_the_body(self.matches(one)))
-            if self.element.tag in ("p", "h2", "h3", "h4", "li") and text_of(self.element):
-                yield by_opening(self.element)
-            yield from propose(self.element)
-        elif field == "body":
-            yield from propose(self.element, fits=self._is_one_text)
-        else:
-            yield from propose(self.element, fits=self._says_the_same)
+def _meant(rule: Adjuster, clicked: HtmlElement, click: Click) -> tuple[HtmlElement, Iterable[str]]:
+    """The element that a click stands for, and its selectors, best first."""
+    if click.field == "strip":
+        box = clicked if click.exact else rule.box_around(clicked)
+        return box, [*rule.strips_for(box), *propose(box)]
+    if click.field != "body":
+        # Pages often have a byline twice, for narrow screens and for wide.
+        said = {text_of(clicked)}
+        return clicked, propose(clicked, fits=lambda found: set(map(text_of, found)) == said)
+    if click.also:
+        return (part := clicked if click.exact else whole_of(clicked)), propose(part)
+    if not click.exact and (learned := _learned_article(rule, clicked)):
+        return learned
+    box = clicked if click.exact else _box_of_paragraphs(clicked)
+    return box, propose(box, fits=lambda found: found == [box] or _is_one_text(found))
 
-    def _alike(self) -> list[str]:
-        return [f"css:{one}" for one in descriptions(self.element)]
 
-    def _is_one_text(self, found: list[Any]) -> bool:
-        """Many sites cut an article into a row of like boxes, with advertisements between."""
-        if found == [self.element]:
-            return True
-        homes = {tuple(one.iterancestors())[1:] for one in found}
-        with_paragraphs = sum(one.find(".//p") is not None for one in found)
-        return len(homes) == 1 and with_paragraphs > len(found) / 2
+def _learned_article(rule: Adjuster, clicked: HtmlElement) -> tuple[HtmlElement, list[str]] | None:
+    """The automatic flayer's article, if the click is in it. The rule gets its strips too."""
+    if not rule.example.wanted[whole_of(clicked)]:
+        return None
+    with suppress(Refusal):
+        learned = learn_body([rule.example.page])
+        body = learned.pop("body")[0]
+        for box in (part for part in rule.matches(body) if is_in(clicked, [part])):
+            for key, texts in learned.items():
+                rule.values[key] = [*rule.values.get(key, []), *texts]
+            rule.unstrip(clicked)
+            return box, [body, *propose(box)]
+    return None
 
-    def _says_the_same(self, found: list[Any]) -> bool:
-        """Pages often have a byline twice, for narrow screens and for wide."""
-        return {text_of(one) for one in found} == {text_of(self.element)}
 
-    def _spares_the_body(self, found: list[Any]) -> bool:
-        bodies = next(filter(None, map(self.matches, self.values.get("body", []))), [])
-        body = set(filter(is_element, bodies))
-        if any(not set(found).isdisjoint([part, *part.iterancestors()]) for part in body):
-            return False
-        besides = (e for e in found if e is not self.element and body & set(e.iterancestors()))
-        return len(text_of(list(besides))) <= _MOST_BESIDES * len(text_of(list(body)))
+def _box_of_paragraphs(clicked: HtmlElement) -> HtmlElement:
+    """The box with several paragraphs, or that of a row of such boxes with headings between."""
+    start = whole_of(clicked)
+    boxes = [one for one in [block_of(start), *start.iterancestors()][:-1] if one.tag != "p"]
+    is_enough = (len(b.xpath(_PARAGRAPHS)) > 1 or len(text_of(b)) > _LONG_TEXT for b in boxes)
+    box = next((one for one, enough in zip(boxes, is_enough, strict=True) if enough), boxes[-1])
+    row = [one for one in box.getparent() if (one.tag, one.items()) == (box.tag, box.items())]
+    between = box.getparent()[box.getparent().index(row[0]) : box.getparent().index(row[-1])]
+    has_structure = any(one.xpath(_STRUCTURE) for one in between if one not in row)
+    return box.getparent() if has_structure else box
+
+
+def _is_one_text(found: list[Any]) -> bool:
+    """Many sites cut an article into a row of like boxes, with advertisements between."""
+    homes = {tuple(one.iterancestors())[1:] for one in found}
+    with_paragraphs = sum(one.find(".//p") is not None for one in found)
+    return len(homes) == 1 and with_paragraphs > len(found) / 2

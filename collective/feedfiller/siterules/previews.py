@@ -1,9 +1,10 @@
-"""What the editor asks of a page. It all runs in a subprocess, and imports no Plone."""
+"""What a rule gives for a stored page. It runs in a subprocess, and imports no Plone."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
 from typing import Any
 
 from collective.feedfiller.definitions import Definition
@@ -11,20 +12,40 @@ from collective.feedfiller.definitions.editing import values_in, with_values
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.flaying.chain import Chain
+from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.body import body_parts, stripped, stripped_texts
-from collective.feedfiller.flaying.rules.format import FIELDS, define_rule, read_rule
-from collective.feedfiller.flaying.rules.learning import learn_body, repaired
-from collective.feedfiller.flaying.rules.samples import flayed_by, unmet
+from collective.feedfiller.flaying.rules.examples import Example
+from collective.feedfiller.flaying.rules.flayer import RuleFlayer
+from collective.feedfiller.flaying.rules.format import FIELDS, Rule, define_rule, read_rule
+from collective.feedfiller.flaying.rules.learning import learn_body
+from collective.feedfiller.flaying.rules.repairing import repaired
+from collective.feedfiller.flaying.rules.samples import NOT_SERVED, flayed_by, serves, unmet
 from collective.feedfiller.flaying.text import words_in
+from collective.feedfiller.pipeline.ownership import choose_body, merge
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.values import is_element
+from collective.feedfiller.siterules import picking
+from collective.feedfiller.sources.entry import Entry
 
 _IMAGE = re.compile(r'<img\b(?:"[^"]*"|[^">])*>')
+_MOST_GAPS = 200
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    """An item's page, with all else that goes into its fill."""
+
+    page: Page
+    entry: Entry
+    # Those that are asked after the rule.
+    flayers: Sequence[Flayer] = ()
+    zone: tzinfo = UTC
 
 
 def opening(pages: Sequence[Page], text: str, is_new: bool) -> dict[str, Any]:
-    """The first page's outline, and what the pages teach. A new rule starts with that."""
+    """Return the first page's outline, and what the pages teach. A new rule starts with that."""
     learned: dict[str, list[str]] = {}
     with suppress(Refusal):  # The manager can still click.
         learned = learn_body(pages)
@@ -35,52 +56,77 @@ def opening(pages: Sequence[Page], text: str, is_new: bool) -> dict[str, Any]:
     }
 
 
-def preview(text: str, page: Page) -> dict[str, Any]:
-    """What the rule gives for `page`, and which elements it takes."""
+def preview(text: str, stored: StoredPage) -> dict[str, Any]:
+    """Return what the item would get with this rule, the elements that it takes, and its gaps."""
     answer: dict[str, Any] = {"text": text}
     try:
         answer["values"] = values_in(text)
         rule = read_rule(text)
     except Refusal as mistake:
         return answer | {"mistake": str(mistake)}
-    document = Document(page.source, tree=page.tree)
-    matches = {"body": body_parts(rule, document), "strip": stripped(rule, page.tree)}
+    page, definition = stored.page, define_rule(text)
+    flayer, example = RuleFlayer(definition), Example(page)
+    is_served = serves(definition, page)
+    article = Chain([flayer] * is_served + [*stored.flayers], replace(page)).article()
+    problems = list(article.notes) if is_served else [NOT_SERVED]
+    if flayer.name in dict(article.misses):
+        problems.append("The rule misses this page, so the item gets what is shown here.")
+    samples = (sample for sample in rule.sample if sample.url == page.url and article.body)
+    problems += [fault for one in samples for fault in unmet(one, article)]
+    article = merge(choose_body(article, stored.entry.body), stored.entry)
+    numbers = {element: number for number, element in enumerate(picker.elements(example.tree))}
+    gaps = [] if article.flayer != flayer.name else example.weigh().gaps(article.body)
+    return answer | {
+        "marks": _marks(rule, Document(page.source, tree=example.tree)),
+        "article": shown(article, stored.zone),
+        "problems": problems,
+        "gaps": [(kind, part[:200], numbers.get(at)) for kind, part, at in gaps[:_MOST_GAPS]],
+    }
+
+
+def changed(text: str, stored: StoredPage, values: dict[str, list[str]]) -> dict[str, Any]:
+    """Return the preview of the rule with these values."""
+    return preview(with_values(text, values), stored)
+
+
+def picked(text: str, stored: StoredPage, click: picking.Click) -> dict[str, Any]:
+    """Return the preview of the rule after a click, with what `picking.pick` says of it."""
+    answer = picking.pick(text, stored.page, click)
+    return preview(answer["text"], stored) | answer
+
+
+def taken_back(text: str, stored: StoredPage, numbers: list[int]) -> dict[str, Any]:
+    """Return the preview of the rule with these elements in its body."""
+    return preview(picking.take_back(text, stored.page, numbers), stored)
+
+
+def repair(rule: Definition, missed: Sequence[Page], earlier: Sequence[Page]) -> dict[str, Any]:
+    """Return what `repaired` does, and for each missed page the result before and after."""
+    text, lost = repaired(rule.text, missed, earlier)
+    versions = rule, define_rule(text, rule.name)
+    results = [[shown(flayed_by(one, replace(page))) for one in versions] for page in missed]
+    return {"text": text, "lost": lost, "results": results}
+
+
+def shown(article: Article, zone: tzinfo = UTC) -> dict[str, Any]:
+    """Return an article's fields as texts. It has no images, which would be asked of their host."""
+    date = article.published and article.published.astimezone(zone)
+    return {
+        "body": _IMAGE.sub('<span class="feedfiller-picture"></span>', article.body),
+        "words": len(words_in(article.text)),
+        "title": article.title,
+        "author": article.author,
+        "date": date.strftime("%Y-%m-%d %H:%M") if date else "",
+        "copyright": article.copyright,
+    }
+
+
+def _marks(rule: Rule, document: Document) -> dict[str, list[int]]:
+    matches = {"body": body_parts(rule, document), "strip": stripped(rule, document.tree)}
     for part in filter(is_element, matches["body"]):
         pieces = (piece for block in stripped_texts(rule, part) for piece in block.pieces)
         matches["strip"] += [element for element, at in pieces if at == "text" and element != part]
     for field in FIELDS[1:]:
         found = (selector(one).select(document) for one in getattr(rule, field))
         matches[field] = next(filter(None, found), [])[: None if field == "author" else 1]
-    answer["marks"] = picker.numbers(page.tree, matches)
-    article = flayed_by(define_rule(text), page)
-    samples = (sample for sample in rule.sample if sample.url == page.url and article.body)
-    problems = [*article.notes, *(fault for one in samples for fault in unmet(one, article))]
-    return answer | {"article": shown(article), "problems": problems}
-
-
-def changed(text: str, page: Page, values: dict[str, list[str]]) -> dict[str, Any]:
-    return preview(with_values(text, values), page)
-
-
-def repair(rule: Definition, pages: Sequence[Page]) -> dict[str, Any]:
-    """The mended rule, and for each page what it gave before and gives now."""
-    text = repaired(rule.text, pages)
-    versions = rule, define_rule(text, rule.name)
-    results = [[shown(flayed_by(one, replace(page))) for one in versions] for page in pages]
-    return {"text": text, "results": results}
-
-
-def shown(article: Article) -> dict[str, Any]:
-    return {
-        "body": without_images(article.body),
-        "words": len(words_in(article.text)),
-        "title": article.title,
-        "author": article.author,
-        "date": article.published.strftime("%Y-%m-%d %H:%M") if article.published else "",
-        "copyright": article.copyright,
-    }
-
-
-def without_images(safe_html: str) -> str:
-    """So that looking at a result asks nothing of another host."""
-    return _IMAGE.sub('<span class="feedfiller-picture"></span>', safe_html)
+    return picker.numbers(document.tree, matches)

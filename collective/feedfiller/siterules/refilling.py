@@ -2,10 +2,12 @@
 
 from collective.feedfiller.content.paths import path_of_brain
 from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import URGENT
+from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.siterules.storedpages import items_from
 
 SERVED = "refill for a rule"
@@ -14,20 +16,37 @@ MISSED = "refill for a repair"
 
 
 def start(rule: Definition, kind: str = SERVED) -> int:
-    """Gives the number of items. None of them is loaded, so this is quick for thousands."""
+    """Queue the refills, and return their number. No item is loaded, so thousands are quick."""
+    DefinitionStore(RULES).data()["notes"].pop(_edited_key(rule.name), None)
     for brain in items_from(rule.claims):
         requests.queue_at(path_of_brain(brain), kind, _lane(rule.name))
     return left(rule.name)
 
 
+def edited(name: str) -> int:
+    """Return how many items the rule's last refill has left as an editor had changed them."""
+    return DefinitionStore(RULES).read("notes", {}).get(_edited_key(name), 0)
+
+
+def count_edited(name: str) -> None:
+    """Count one more such item."""
+    DefinitionStore(RULES).data()["notes"][_edited_key(name)] = edited(name) + 1
+
+
 def left(name: str) -> int:
+    """Return the number of the rule's refills that are still queued."""
     return sum(1 for _ in current_desk().queue.line(_lane(name), ""))
 
 
 def cancel(name: str) -> None:
+    """Take the rule's refills out of the queue."""
     queue = current_desk().queue
     for job in list(queue.line(_lane(name), "")):
         queue.remove(job)
+
+
+def _edited_key(name: str) -> str:
+    return f"edited items of {name}"
 
 
 def _lane(name: str) -> str:

@@ -9,6 +9,7 @@ from plone import api
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.ownership import entry_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.patterns import UrlPattern
@@ -18,7 +19,7 @@ _REACH = 30
 
 
 def items_from(patterns: Iterable[str]) -> Any:
-    """The catalog's records of the items from the hosts of these URL patterns, newest first."""
+    """Return the catalog's records of the items from these URL patterns' hosts, newest first."""
     catalog = api.portal.get_tool("portal_catalog")
     hosts = {UrlPattern.parse(pattern).host for pattern in patterns}
     sources = hosts | {
@@ -37,15 +38,17 @@ def items_from(patterns: Iterable[str]) -> Any:
 
 
 def latest_with_pages(patterns: Iterable[str]) -> Iterator[tuple[Any, Page]]:
+    """Yield the latest items from these URL patterns' hosts that have a web page, with it."""
     for brain in islice(items_from(patterns), _REACH):
         if page := page_of(item := brain.getObject()):
             yield item, page
 
 
 def page_of(item: Any) -> Page | None:
-    """The item's first stored page, unless it has none, or it is a PDF or the like."""
+    """Return the item's first stored page, unless it has none, or it is a PDF or the like."""
     response = next(rawpages.read(item), None) if IFillable.providedBy(item) else None
     if response is None or "html" not in (response.header("Content-Type").lower() or "html"):
         return None
-    teaser = Teaser(item.title or "", item.description or "")
+    entry = entry_of(item)
+    teaser = Teaser(entry.title, entry.summary)
     return Page(response.content, response.url, response.header("Content-Type"), teaser)

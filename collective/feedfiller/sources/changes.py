@@ -58,9 +58,9 @@ def candidates(entries: Sequence[Entry], source: str) -> list[Candidate]:
     return [
         Candidate(
             replace(entry, keys=(*entry.keys, *(key for key in keys if claimants[key] == 1))),
-            _digest(entry, date_is_stamped, update_is_stamped),
+            _digest(entry, date_is_stamped or entry.date_is_relative, update_is_stamped),
             text,
-            date_is_stamped,
+            date_is_stamped or entry.date_is_relative,
             update_is_stamped,
             entry.id in older,
         )

@@ -58,6 +58,7 @@ class Draft:
     occasion: str = ""
     rights: str = ""
     license: str = ""
+    date_is_relative: bool = False
     image: str = ""
 
 
@@ -92,6 +93,8 @@ def enriched(entry: Entry, draft: Draft, secrets: Secrets) -> Entry:
     more = _entry(told, secrets) or entry
     names = ("title", "summary", "body", "author", "tags", "published", "updated")
     values = {name: value for name in names if (value := getattr(more, name))}
+    if more.published:
+        values["date_is_relative"] = more.date_is_relative
     untitled = entry.untitled and not draft.title
     return replace(entry, fields=entry.fields | more.fields, untitled=untitled, **values)
 
@@ -147,6 +150,7 @@ def _entry(draft: Draft, secrets: Secrets) -> Entry | None:
         enclosures=tuple(files.values()),
         fields=_own(draft.fields, secrets),
         occasion=draft.occasion,
+        date_is_relative=draft.date_is_relative,
         untitled=not headline,
         rights=_title(draft.rights, secrets),
         license=_address(draft.license, draft.base, secrets),

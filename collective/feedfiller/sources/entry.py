@@ -44,6 +44,8 @@ class Entry:
     rights: str = ""
     license: str = ""
     language: str = ""
+    # It was written as "2 days ago", so its first reading is the most exact.
+    date_is_relative: bool = False
     # The address of a picture that stands for the entry.
     image: str = ""
 

@@ -19,6 +19,9 @@ _ROOT = re.compile(
 )
 
 
+WEB_PAGE = "This is a web page, not a feed."
+
+
 class NotAFeed(Refusal):
     """It may be a web page that names its feed."""
 
@@ -51,7 +54,7 @@ def listing_of(text: str, url: str, limits: Limits) -> Listing:
         case "opml":
             raise Refusal("This is an OPML list of feeds, not a feed. Import it instead.")
         case "html":
-            raise NotAFeed("This is a web page, not a feed.")
+            raise NotAFeed(WEB_PAGE)
         case "":
             raise NotAFeed("This is not an RSS, Atom or JSON feed.")
     return read_xml(text, url, limits)

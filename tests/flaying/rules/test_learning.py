@@ -6,7 +6,8 @@ from layouts import PLEA, RULE, framed, new, old, paragraphs
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.format import read_rule
-from collective.feedfiller.flaying.rules.learning import learn, repaired
+from collective.feedfiller.flaying.rules.learning import learn
+from collective.feedfiller.flaying.rules.repairing import repaired
 from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import selector
 from collective.feedfiller.selectors.proposing import propose
@@ -51,7 +52,7 @@ def test_an_empty_page_teaches_nothing():
 
 @pytest.mark.parametrize("leftover", ["", "Share this"])
 def test_a_repair_keeps_the_comments_and_the_old_layout(flay, leftover):
-    text = repaired(RULE, pages(new("piers", leftover), new("seals", leftover)))
+    text, _ = repaired(RULE, pages(new("piers", leftover), new("seals", leftover)))
     assert text.startswith("# Taught by the harbour desk.")
     for html in (old("buoys"), new("buoys", leftover)):
         article = flay(text, html, "http://127.0.0.1/buoys")
@@ -60,7 +61,7 @@ def test_a_repair_keeps_the_comments_and_the_old_layout(flay, leftover):
 
 def test_a_repair_drops_a_strip_that_now_takes_the_article(flay):
     html = new("piers").replace("<main>", '<main class="related">')
-    assert flay(repaired(RULE, pages(html)), html, "http://127.0.0.1/").flayer == "rule:post"
+    assert flay(repaired(RULE, pages(html))[0], html, "http://127.0.0.1/").flayer == "rule:post"
 
 
 @pytest.mark.parametrize(
@@ -96,3 +97,10 @@ def test_each_proposal_finds_its_element_alone(tags):
     tree = parse("".join(tags))
     for element in tree.find("body").iter():
         assert all(selector(one).select(tree) == [element] for one in propose(element))
+
+
+def test_a_rule_makes_a_figure_of_a_box(flay):
+    rule = RULE + 'figure = "css:.photo"'
+    box = '<div class="photo">Before <img src="/quay.jpg" alt="Quay"> the quay at dawn.</div>'
+    body = flay(rule, old("piers", box), "http://127.0.0.1/").body
+    assert "<figcaption>Before the quay at dawn.</figcaption></figure>" in " ".join(body.split())

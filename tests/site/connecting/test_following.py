@@ -1,6 +1,7 @@
 """Connectors, sitemaps and searches as lines of a folder."""
 
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import lxml.html
@@ -226,3 +227,12 @@ def test_a_class_and_a_file_in_zcml(zcml, publisher, add_folder, monkeypatch, vi
         zcml('name="x" class="builtins.dict"')
     with pytest.raises(ConfigurationError, match=r"courts\.py: This is not valid TOML"):
         zcml(f'file="{EXAMPLES / "courts.py"}"')
+
+
+def test_a_date_in_words_keeps_its_first_reading(save, add_folder, publisher):
+    folder = add_folder(save('date = "css:b"'))
+    for age in ("2 days ago", "1 week ago"):
+        publisher.serve("/list", f'<ul><li><a href="/piers">Piers</a> <b>{age}</b></ul>')
+        filler.update(folder)
+    [item] = folder.objectValues()
+    assert (datetime.now(UTC) - item.entry_date).days == 2

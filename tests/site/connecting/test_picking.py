@@ -1,11 +1,14 @@
 """What clicks on listings of several builds make of a description."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from collective.feedfiller.connecting import picking, sampling
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.sources.connectors.proposing.proposal import proposed
 
 URL = "https://post.example/news"
 START = f'name = "post"\nurl = "{URL}"\n'
@@ -34,6 +37,14 @@ LISTINGS = {
         f'<article id="p{{n}}"><h2>Story {{n}}</h2><b>{DAY}</b><a href="/{{n}}">On</a></article>',
     ),
     "paragraphs": ("<div id=content><h1>News</h1>{}</div>", f"<p><b>{DAY}</b> {LINK}</p>"),
+    "cards that are bare links": (
+        '<div class="cards">{}</div>',
+        f'<a class="card" href="/{{n}}"><span class="title">Story {{n}}</span><i>{DAY}</i></a>',
+    ),
+    "terms and descriptions": ("<dl>{}</dl>", f"<dt>{LINK}</dt><dd><b>{DAY}</b> In brief.</dd>"),
+    "dates as terms": ("<dl>{}</dl>", f"<dt>{DAY}</dt><dd>{LINK}</dd>"),
+    "flat siblings": ("<div id=content>{}</div>", f"<h3>{DAY}</h3>{LINK}<br>"),
+    "dates above lists": ("<main>{}</main>", f"<h3>{DAY}</h3><ul class=day><li>{LINK}</li></ul>"),
     "bare boxes": ("<div><div>{}</div></div>", f"<div><p>{LINK}</p><p>{DAY}</p></div>"),
 }
 
@@ -42,10 +53,10 @@ def page_of(body):
     return Page(f"<body>{MENU}{body}<footer>{MENU}</footer>".encode(), URL)
 
 
-def click(text, page, tool, words):
+def click(text, page, tool, words, second=None):
     [element] = page.tree.xpath("//*[normalize-space(text()) = $words]", words=words)
     number = picker.elements(page.tree).index(element)
-    return picking.pick(text, page, picking.Click(tool, number))["text"]
+    return picking.pick(text, page, picking.Click(tool, number), second)["text"]
 
 
 def entries(text, page):
@@ -77,16 +88,96 @@ def test_a_listing_in_groups_is_found_whole():
     assert len(entries(click(START, page, "title", "Story 5"), page)) == 12
 
 
-def test_the_next_page_is_not_found_by_its_place():
-    page = page_of('<div class="pager"><a href="?p=2">Older</a></div>')
-    later = page_of('<div class="pager"><a href="?p=1">Newer</a><a href="?p=3">Older</a></div>')
-    spec = sampling.parse_toml(click(START, page, "next", "Older"))["paging"]["next"]
-    assert [link.get("href") for link in sampling.matches(spec, later.tree)] == ["?p=3"]
+@pytest.mark.parametrize(("around", "entry"), LISTINGS.values(), ids=LISTINGS)
+@pytest.mark.parametrize("count", [4, 9])
+def test_a_listing_needs_no_click(around, entry, count):
+    page = page_of(around.format("".join(entry.format(n=n) for n in range(1, count + 1))))
+    assert entries(proposed(START, page), page) == stories(range(1, count + 1))
+
+
+def test_links_share_the_date_that_stands_above_them():
+    days = {1: (1, 2), 3: (3,), 4: (4, 5, 6)}
+    rows = (
+        f"<h3>{DAY.format(n=d)}</h3>" + "<br>".join(LINK.format(n=n) for n in days[d]) for d in days
+    )
+    page = page_of(f"<main>{''.join(rows)}</main>")
+    clicked = click(click(START, page, "title", "Story 2"), page, "date", "3 March 2026")
+    for text in (clicked, proposed(START, page)):
+        assert [int(day[-2:]) for *_, day in entries(text, page)] == [1, 1, 3, 4, 4, 4]
+
+
+def test_a_page_that_lists_nothing_gets_no_proposal():
+    with pytest.raises(Refusal, match="No list of entries"):
+        proposed(START, page_of("<p>We are closed.</p>"))
+
+
+PAGERS = {
+    "words": (
+        "Older",
+        '<a class=s href="?p={0}">Newer</a>',
+        "",
+        '<a class=s href="?p={0}">Older</a>',
+    ),
+    "bare number": ("2", '<a href="?p={0}">{0}</a> ', "{0} ", '<a href="?p={0}">{0}</a> '),
+    "marked number": (
+        "2",
+        '<li><a href="?p={0}">{0}</a></li>',
+        '<li class="active"><a href="?p={0}">{0}</a></li>',
+        '<li><a href="?p={0}">{0}</a></li>',
+    ),
+}
+
+
+@pytest.mark.parametrize(("words", "before", "current", "after"), PAGERS.values(), ids=PAGERS)
+def test_a_next_link_leads_on_from_each_page(words, before, current, after):
+    def listing(here):
+        numbers = range(1, 5) if words == "2" else {here - 1, here + 1} - {0, 5}
+        forms = (
+            (before if n < here else after if n > here else current, n) for n in sorted(numbers)
+        )
+        pager = "".join(form.format(n) for form, n in forms)
+        return Page(f"<body><div class=pager>{pager}</div>{MENU}".encode(), f"{URL}?p={here}")
+
+    text = click(START, listing(1), "next", words, listing(2))
+    spec = sampling.parse_toml(text)["paging"]["next"]
+    found = ([a.get("href") for a in sampling.matches(spec, listing(n).tree)] for n in range(1, 5))
+    assert list(found) == [["?p=2"], ["?p=3"], ["?p=4"], []]
+
+
+def dated(*texts, lang="en"):
+    rows = (f"<li>{LINK.format(n=n)} <time>{text}</time></li>" for n, text in enumerate(texts))
+    page = Page(f"<html lang={lang}><body><ul>{''.join(rows)}</ul>".encode(), URL)
+    text = START + 'items = "css:li"\nfields = {link="css:a", title="css:a", date="css:time"}'
+    return [day for *_, day in entries(text, page)]
+
+
+def test_the_whole_column_decides_the_order_of_day_and_month():
+    assert dated("03/04/2026", "28/03/2026", lang="en-US") == ["2026-04-03", "2026-03-28"]
+    assert dated("03/04/2026", "02/27/2026") == ["2026-03-04", "2026-02-27"]
+    assert dated("03/04/2026", "01/04/2026", "11/03/2026")[0] == "2026-04-03"
+    assert dated("03/04/2026") == [""]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "days"),
+    [
+        ("2 days ago", "en", 2),
+        ("Posted yesterday by Ada Quay", "en", 1),
+        ("gestern", "de", 1),
+        ("gestern, 10:30", "de", 1),
+        ("il y a 3 jours", "fr", 3),
+        ("{day:%b} {day.day}", "en", 19),
+        ("{day.day} {day:%B}", "en-GB", 200),
+    ],
+)
+def test_dates_in_words_and_without_a_year(text, lang, days):
+    day = datetime.now(UTC).date() - timedelta(days)
+    assert dated(text.format(day=day), lang=lang) == [day.isoformat()]
 
 
 def test_a_click_keeps_comments_and_a_fields_other_keys():
     page = page_of("".join(f"<p><b>{DAY}</b> {LINK}</p>".format(n=n) for n in (1, 2)))
-    with pytest.raises(Refusal, match="Click inside one of the entries"):
+    with pytest.raises(Refusal, match="Click in or beside one of the entries"):
         click(START, page, "date", "1 March 2026")
     text = START + '[Fields]\n# Mine\nDate = { select = "css:u", zone = "CET" }\n'
     text = click(click(text, page, "title", "Story 1"), page, "date", "1 March 2026")

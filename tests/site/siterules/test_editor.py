@@ -5,8 +5,12 @@ import transaction
 from axe_playwright_python.sync_playwright import Axe
 from layouts import PLEA, RULE, framed, new, old, paragraphs
 from playwright.sync_api import expect
+from plone.app.textfield.value import RichTextValue
 
+from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitions.archives import zipped
 from collective.feedfiller.flaying.rules.format import read_rule
+from collective.feedfiller.testing import rss
 
 
 @pytest.fixture
@@ -87,7 +91,8 @@ def test_a_click_on_one_of_a_row_of_boxes_takes_them_all(publish, teach, page):
     boxes = (f'<div class="chunk">{paragraphs(part, 2)}</div><div>Buy</div>' for part in "ab")
     [item] = publish(piers=framed("piers", "".join(boxes)))
     teach(item).get_by_text("b week 1").click()
-    assert rule_in(page).body == ("css:.chunk",)
+    expect(page.locator("#body")).to_contain_text("a week 1")
+    expect(page.locator("#body")).to_contain_text("b week 2")
 
 
 def test_a_typed_mistake_is_named_and_not_saved(save, publish, teach, page, store):
@@ -137,3 +142,127 @@ def test_one_click_accepts_a_repair(save, publish, page, log_in, portal, work):
     work()
     expect(page.get_by_text("The items have been refilled.")).to_be_visible()
     assert {item.flayer for item in items} == {"rule:post"}
+
+
+def test_a_repair_learns_the_author_and_the_strip_anew(save, publish, page, log_in, portal, work):
+    save(RULE + 'author = "css:.pen"\ndate = "css:.day"\n')
+    publish(buoys=old("buoys"))
+    box = '<div class="more"><p>Tide tables Ferries</p></div></section>'
+    subjects = ("piers", "seals", "nets")
+    pages = {s: new(s).replace('"pen"', '"quill"').replace("</section>", box) for s in subjects}
+    items = publish(**pages)
+    log_in()
+    page.goto(f"{portal.absolute_url()}/@@feedfiller-repair?name=post")
+    for field, selector in (("author", "css:.quill"), ("strip", "css:.more")):
+        expect(page.get_by_role("row", name=field).locator("ins")).to_have_text(selector)
+    expect(page.locator("#lost")).to_contain_text("date: css:.day")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    work()
+    assert (items[0].author, items[0].text.raw) == ("Ada Quay", paragraphs("piers"))
+
+
+def in_blocks(subject):
+    """As the BBC lays out a story: each paragraph, subheading and picture is a box in one row."""
+    text = '<div data-component="text-block">{}</div>'.format
+    heading = '<div data-component="subheadline-block"><h2>What the crews say</h2></div>'
+    picture = '<figure><img src="/quay.jpg" width="800" height="500" alt="The quay"></figure>'
+    parts = [text(paragraphs(subject, 3)), heading, text(paragraphs("crew", 3)), picture]
+    return framed(subject, f"<article>{''.join(parts)}{text(paragraphs('tide', 3))}</article>")
+
+
+def test_a_click_keeps_subheadings_and_pictures(save, publish, teach, page):
+    save(RULE.replace(".story-text", "[data-component=text-block]"))
+    [item] = publish(piers=in_blocks("piers"))
+    frame = teach(item)
+    expect(page.locator("#gaps li")).to_have_count(2)
+    frame.get_by_text("crew week 2").click()
+    expect(page.locator("#body h2")).to_have_text("What the crews say")
+    expect(page.locator("#body .feedfiller-picture")).to_have_count(1)
+    expect(page.locator("#gaps")).to_be_hidden()
+
+
+def test_one_click_takes_back_what_the_rule_lacks(save, publish, teach, page):
+    save(RULE.replace(".story-text", "[data-component=text-block]"))
+    [item] = publish(piers=in_blocks("piers"))
+    teach(item)
+    assert not serious_findings(page)
+    page.locator("#gaps li", has_text="What the crews say").get_by_role("button").click()
+    expect(page.locator("#body h2")).to_have_text("What the crews say")
+    expect(page.locator("#gaps li")).to_contain_text(["The quay"])
+    page.get_by_role("button", name="Take it back").click()
+    expect(page.locator("#gaps")).to_be_hidden()
+    assert "nth" not in rule_in(page).body[0]
+
+
+def test_shift_click_adds_one_part_and_strip_takes_a_box(save, publish, teach, page):
+    save()
+    box = '<div class="facts"><h3>In figures</h3><p>Nine piers.</p><p>Two ferries.</p></div>'
+    html = old("piers", box).replace("</h1>", "</h1><p>A lead in brief.</p><p>Share it.</p>")
+    frame = teach(publish(piers=html)[0])
+    frame.get_by_text("A lead in brief").click(modifiers=["Shift"])
+    expect(page.locator("#body")).to_contain_text("A lead in brief")
+    expect(page.locator("#body")).not_to_contain_text("Share it")
+    page.get_by_label("Strip", exact=True).click()
+    frame.get_by_text("Nine piers").click()
+    assert rule_in(page).strip == ("css:.related", "css:.facts")
+    expect(frame.locator(".chosen")).to_contain_text("Two ferries")
+
+
+def test_a_stale_editor_overwrites_nothing_unasked(save, publish, teach, page, store):
+    save()
+    teach(publish(piers=old("piers"))[0])
+    newer = save(RULE + 'author = "css:.pen"\n')
+    transaction.commit()
+    page.get_by_text("The rule as text").click()
+    page.locator("#text").fill(hers := RULE + 'copyright = "css:.legal"\n')
+    page.get_by_role("button", name="Save rule").click()
+    expect(page.locator("#mistake")).to_contain_text("Someone has saved “post” meanwhile")
+    expect(page.locator("#conflict del")).to_have_text("css:.pen")
+    expect(page.locator("#text")).to_have_value(hers)
+    transaction.begin()
+    assert store.local() == [newer]
+    page.get_by_role("button", name="Save rule").click()
+    expect(page.locator("#saved")).to_be_visible()
+    transaction.begin()
+    assert store.get("post").text == hers
+
+
+def test_a_refill_says_that_edited_items_were_left_alone(publish, teach, page, work):
+    piers, seals = publish(piers=old("piers"), seals=old("seals"))
+    seals.text = RichTextValue("<p>Mine.</p>", "text/html", "text/x-html-safe")
+    teach(piers)
+    page.get_by_role("button", name="Save rule").click()
+    page.get_by_role("button", name="Refill this site's items").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    work()
+    expect(page.get_by_text("Left as an editor has changed them: 1.")).to_be_visible()
+
+
+def test_the_preview_shows_what_the_item_will_get(add_folder, publisher, work, teach, page):
+    japanese = "<p>港の理事会は、北の桟橋を金曜日まで閉鎖すると発表しました。</p>" * 9
+    link = publisher.serve("/piers", framed("piers", f'<div class="story">{japanese}</div>'))
+    entry = {"title": "The feed's headline", "link": link, "pubDate": "20 Mar 2026 12:00 GMT"}
+    folder = add_folder(publisher.serve("/feed", rss(entry)))
+    work()
+    frame = teach(folder.objectValues()[0])
+    expect(page.locator("[data-value=title]")).to_have_text("The feed's headline")
+    expect(page.locator("[data-value=date]")).to_have_text("2026-03-20 12:00")
+    assert int(page.locator("#pages .badge").inner_text()) > 100
+    page.get_by_label("Title", exact=True).click()
+    frame.get_by_text("All about piers").click()
+    expect(page.locator("[data-value=title]")).to_have_text("All about piers")
+
+
+def test_the_table_in_a_browser(save, page, log_in, portal):
+    texts = {f"s{n}": f'url = "s{n}.example"\nbody = "css:p"' for n in range(60)}
+    archive = zipped(Definition(*pair) for pair in texts.items())
+    log_in()
+    page.goto(f"{portal.absolute_url()}/@@feedfiller-rules")
+    page.locator("#file").set_input_files({"name": "a.zip", "mimeType": "", "buffer": archive})
+    page.get_by_role("button", name="Import").click()
+    page.locator(".pagination .next a").click()
+    expect(page.locator("#definitions tbody tr")).to_have_count(10)
+    page.get_by_label("Name or address").fill("https://www.s7.example/news/piers?page=2")
+    page.get_by_role("button", name="Find").click()
+    expect(page.locator("#definitions tbody a")).to_have_text(["s7"])

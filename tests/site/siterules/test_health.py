@@ -72,8 +72,8 @@ def test_a_refill_leaves_other_sections_alone_and_fetches_nothing(
     piers, seals = publish(piers=old("piers"), seals=old("seals"))
     save(RULE.replace("127.0.0.1", "127.0.0.1/piers"))
     requests, untouched = len(publisher.requests), seals._p_serial
-    assert act("start", "@@feedfiller-refill", name="post").json() == {"left": 2}
-    assert act("cancel", "@@feedfiller-refill", name="post").json() == {"left": 0}
+    assert act("start", "@@feedfiller-refill", name="post").json()["left"] == 2
+    assert act("cancel", "@@feedfiller-refill", name="post").json()["left"] == 0
     act("start", "@@feedfiller-refill", name="post")
     work()
     assert (piers.flayer, seals.flayer, seals._p_serial) == ("rule:post", "automatic", untouched)

@@ -8,6 +8,8 @@ from plone.app.testing import SITE_OWNER_NAME, SITE_OWNER_PASSWORD
 from programs import program
 
 from collective.feedfiller.cli import main
+from collective.feedfiller.connecting.connectors import CONNECTORS
+from collective.feedfiller.definitionstore.store import DefinitionStore
 
 
 def rule(name, body="a", author="a"):
@@ -104,3 +106,22 @@ def test_a_change_is_all_or_nothing(portal, visit, save, store, change, cause):
     response = visit(portal, "@feedfiller-own-rules", method="PATCH", rest=True, json=sent)
     assert (response.status_code, cause in response.json()["message"]) == (400, True)
     assert texts(store) == {"post.example": text}
+
+
+def test_connectors_go_along_but_for_those_with_a_secret(sync, tmp_path):
+    def connector(name, query=""):
+        return CONNECTORS.example.replace("ministry", name).replace("/news", f"/news{query}")
+
+    store = DefinitionStore(CONNECTORS)
+    store.save(CONNECTORS.read(connector("port"), ""))
+    store.save(CONNECTORS.read(connector("keyed", "?api_key=abcdefgh"), ""))
+    assert sync() == [
+        "left out connectors/keyed, which seems to hold a password or a key",
+        "from the site connectors/port",
+        "sent connectors/port.toml",
+    ]
+    sync("desk")
+    sync("desk", {"connectors/court.toml": connector("court"), "mail.toml": rule("mail.example")})
+    assert sync()[-2:] == ["to the site mail", "to the site connectors/court"]
+    assert sorted(texts(store)) == ["court", "keyed", "port"]
+    assert not list(tmp_path.rglob("keyed*"))

@@ -1,19 +1,28 @@
 """@@feedfiller-connector-builder: the page, and the JSON actions that its script posts to it."""
 
+from functools import cached_property
 from typing import Any
-from urllib.parse import urlsplit
 
+from plone import api
 from zExceptions import BadRequest, NotFound
 
-from collective.feedfiller.browser.actions import ScriptedView
+from collective.feedfiller.browser.definitions.views import EditorView
 from collective.feedfiller.connecting import picking, previews, sampling
-from collective.feedfiller.connecting.connectors import CLASSES, CONNECTORS, definition_of
-from collective.feedfiller.definitions import name_from
-from collective.feedfiller.definitions.editing import with_values
-from collective.feedfiller.definitionstore.store import DefinitionStore
+from collective.feedfiller.connecting.connectors import (
+    CLASSES,
+    CONNECTORS,
+    definition_of,
+    replace_lines,
+)
+from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.definitions.editing import values_in, with_values
+from collective.feedfiller.definitionstore.store import DefinitionStore, version_of
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.i18n import _
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.sources.connectors.proposing.proposal import name_for
 from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
 from collective.feedfiller.subprocesses.pool import run_in_subprocess
@@ -28,7 +37,10 @@ TOOLS = {
 }
 
 
-class Builder(ScriptedView):
+class Builder(EditorView):
+    """With `?name=` it edits a connector. With `?folder=UID&feed=ID` it makes one for that feed."""
+
+    type = CONNECTORS
     tools = list(TOOLS.items())
 
     def __call__(self) -> str:
@@ -36,65 +48,102 @@ class Builder(ScriptedView):
             return self.request.response.redirect(CONNECTORS.url(name=name))
         return super().__call__()
 
+    @cached_property
+    def feed(self) -> tuple[Any, str] | None:
+        """The folder that the connector is for, and the address that it replaces there."""
+        folder = api.content.get(UID=uid) if (uid := self.field("folder")) else None
+        if folder is None or not can_edit(folder):
+            return None
+        feeds = current_desk().subscriptions.of(path_of(folder))
+        return next(((folder, x.address) for x in feeds if x.source == self.field("feed")), None)
+
     def text(self) -> str:
+        """Return the text that the builder opens with."""
         if not self.field("name"):
-            return ""
+            return self._start(self.feed[1]) if self.feed else ""
         if (definition := definition_of(self.field("name"))) is None:
             raise NotFound(self.field("name"))
         return definition.text
 
+    def version(self) -> int:
+        """Return the version that a save may overwrite."""
+        return version_of(definition_of(self.field("name")))
+
     def do_read(self) -> dict[str, Any]:
+        """Answer with what the posted text gives for the fetched page."""
         return self._state(self.field("text"))
 
     def do_point(self) -> dict[str, Any]:
-        """Give the description another address."""
+        """Start a connector for an address, or with `move` give this one that address."""
         text = self.field("text")
         try:
             url = checked_address(self.field("url"))
         except ValueError as error:
             raise Refusal(str(error)) from None
-        name = {} if text.strip() else {"name": [self._free_name(url)]}
-        return self._state(run_in_subprocess(with_values, text, name | {"url": [url]}))
+        if self.field("move") or run_in_subprocess(values_in, text).get("url") == [url]:
+            return self._state(run_in_subprocess(with_values, text, {"url": [url]}))
+        return self._state(self._start(url)) | {"is_new": True}
+
+    def do_propose(self) -> dict[str, Any]:
+        """Answer with a proposed text, or with the address that it must first be checked on."""
+        pages = self._page(), previews.page_of(second := self.field("second"))
+        answer = run_in_subprocess(sampling.proposal, self.field("text"), *pages, bool(second))
+        return answer | {"differences": self.table(answer.get("differences", []))}
 
     def do_pick(self) -> dict[str, Any]:
+        """Apply a click, or answer with the address that it must first be checked on."""
         if not self.field("number").isdecimal():
             raise BadRequest("A pick needs an element's number.")
         click = picking.Click(self.field("tool"), int(self.field("number")), self.field("choice"))
-        picked = run_in_subprocess(picking.pick, self.field("text"), self._page(), click)
-        return self._state(picked["text"]) | picked
+        second = previews.page_of(id := self.field("second"))
+        if id and second is None:
+            problem = ((previews.find(id) or {}).get("result") or {}).get("problem", "")
+            raise Refusal(f"The link could not be checked on page 2. {problem}")
+        picked = run_in_subprocess(picking.pick, self.field("text"), self._page(), click, second)
+        return picked if "needs" in picked else self._state(picked["text"]) | picked
+
+    def do_date(self) -> dict[str, Any]:
+        """Set the date's format and language."""
+        given = {key: self.field(key).strip() for key in sampling.DATE_KEYS}
+        values = {f"fields.date.{key}": [value] if value else [] for key, value in given.items()}
+        return self._state(run_in_subprocess(with_values, self.field("text"), values))
 
     def do_fetch(self) -> dict[str, Any]:
+        """Have the worker fetch a page, and answer with the id to ask for."""
         return {"id": previews.start(address=self.field("address"))}
 
     def do_run(self) -> dict[str, Any]:
+        """Have the worker run the connector, and answer with the id to ask for."""
         return {"id": previews.start(text=self.field("text"))}
 
     def do_ask(self) -> dict[str, Any]:
+        """Answer with the result of a fetch or a run, which is None until it is done."""
         if (preview := previews.find(self.field("id"))) is None:
             raise Refusal("This preview has expired. Load the page again.")
         page = previews.page_of(self.field("id"))
-        return {"result": preview["result"]} | (
-            run_in_subprocess(sampling.drawing, page) if page else {}
-        )
+        drawing = run_in_subprocess(sampling.drawing, page) if page else {}
+        return {"result": preview["result"]} | drawing
 
     def do_save(self) -> dict[str, Any]:
-        name = self.field("name")
-        definition = run_in_subprocess(CONNECTORS.read, self.field("text"), name)
-        DefinitionStore(CONNECTORS).save(definition, replaces=name)
-        return {"name": definition.name, "line": str(NamedConnector(definition.name))}
+        """Save the connector, and have the folder that it was made for follow it."""
+        definition, answer = self.save()
+        line = str(NamedConnector(definition.name))
+        if self.feed:
+            folder, address = self.feed
+            replace_lines(folder, lambda old: line if old == address else old)
+            answer["folder"] = {"title": folder.Title(), "url": folder.absolute_url()}
+        return answer | {"line": line}
 
     def _state(self, text: str) -> dict[str, Any]:
-        id = self.field("page")
+        id, name = self.field("page"), self.field("name")
         address = (previews.find(id) or {}).get("address", "")
-        return run_in_subprocess(
-            sampling.state, text, previews.page_of(id), address, self.field("name")
-        )
+        return run_in_subprocess(sampling.state, text, previews.page_of(id), address, name)
 
     def _page(self) -> Page:
         if (page := previews.page_of(self.field("page"))) is None:
             raise Refusal("The fetched page has expired. Load it again.")
         return page
 
-    def _free_name(self, url: str) -> str:
-        name = name_from((urlsplit(url).hostname or "").removeprefix("www.")) or "connector"
-        return DefinitionStore(CONNECTORS).free_name(name)
+    def _start(self, url: str) -> str:
+        name = DefinitionStore(CONNECTORS).free_name(name_for(url))
+        return with_values("", {"name": [name], "url": [url]})

@@ -13,20 +13,23 @@ from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import NotFound
 from ZPublisher.HTTPResponse import make_content_disposition
 
-from collective.feedfiller.browser.actions import ActionView
+from collective.feedfiller.browser.actions import ActionView, ScriptedView
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import collect_in, zipped
+from collective.feedfiller.definitions.editing import Difference
 from collective.feedfiller.definitionstore.health import Health, HealthLog
 from collective.feedfiller.definitionstore.store import (
     DefinitionStore,
     EditConflict,
     Entry,
+    InUse,
     Origin,
     Version,
     version_of,
 )
 from collective.feedfiller.definitionstore.subscriptions import Subscriptions
-from collective.feedfiller.definitionstore.types import type_served_by
+from collective.feedfiller.definitionstore.types import DefinitionType, type_served_by
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -45,6 +48,32 @@ class DefinitionView(ActionView):
 
     # Shows `differences` field by field.
     differences = ViewPageTemplateFile("templates/differences.pt")
+
+
+class EditorView(ScriptedView):
+    """The base of the rule editor and the connector builder, whose scripts post actions to them."""
+
+    type: DefinitionType
+    differences = ViewPageTemplateFile("templates/differences.pt")
+
+    def act(self) -> dict[str, Any]:
+        """Run the posted action. An edit conflict is answered with the differences."""
+        try:
+            return super().act()
+        except EditConflict as conflict:
+            answer = {"name": conflict.name, "version": conflict.version, "mistake": str(conflict)}
+            return answer | {"differences": self.table(conflict.differences)}
+
+    def table(self, differences: list[Difference]) -> str:
+        """Return the HTML of a table that shows the differences field by field."""
+        return self.differences(differences=differences)
+
+    def save(self) -> tuple[Definition, dict[str, Any]]:
+        """Save the posted text. Returns the definition, and what the next save must send."""
+        name = self.field("name")
+        definition = run_in_subprocess(self.type.read, self.field("text"), name)
+        DefinitionStore(self.type).save(definition, name, self.field("version"))
+        return definition, {"name": definition.name, "version": str(version_of(definition))}
 
 
 class DefinitionsPage(DefinitionView):
@@ -73,7 +102,8 @@ class DefinitionsPage(DefinitionView):
                     return self.request.response.redirect(address)
             except Refusal as refusal:
                 self.refusal = refusal
-                self.request.response.setStatus(400)
+                # A question is no fault of the request.
+                self.request.response.setStatus(200 if isinstance(refusal, InUse) else 400)
         return self.single() if self.wanted or self.field("new") else self.table()
 
     def links(self) -> list[tuple[str, str]]:
@@ -94,17 +124,21 @@ class DefinitionsPage(DefinitionView):
         return [entry for entry in self.store.in_use().values() if words in _searched(entry)]
 
     def do_save(self) -> str:
+        """Save the posted text, unless the form is stale."""
         return self._save(self.field("text"), self.field("opened"))
 
     def do_restore(self) -> str:
+        """Save an earlier version again."""
         texts = {str(number): version.text for number, version in self.versions}
         return self._save(texts.get(self.field("version"), ""))
 
     def do_delete(self) -> str:
+        """Delete the definition. If folders follow it, that takes `force`."""
         self.store.delete(self.wanted, force=bool(self.field("force")))
         return self._done(_("Deleted. You can restore it from the list of deleted ones."))
 
     def do_import(self) -> None:
+        """Import the uploaded file or archive."""
         upload = self.request.form.get("file")
         if not getattr(upload, "filename", ""):
             raise Refusal("Choose a file to import.")
@@ -121,18 +155,22 @@ class DefinitionsPage(DefinitionView):
         api.portal.show_message(message, self.request, "warning" if counts["refused"] else "info")
 
     def do_publish(self) -> str:
+        """Start or stop publishing."""
         self.store.published = bool(self.field("published"))
         return self._done(_("Published.") if self.store.published else _("No longer published."))
 
     def do_subscribe(self) -> str:
+        """Subscribe to the posted address."""
         self.subscriptions.add(self.field("address"))
         return self._done(_("Subscribed. The download starts in a moment."))
 
     def do_unsubscribe(self) -> str:
+        """End the posted subscription."""
         self.subscriptions.remove(self.field("subscription"))
         return self._done(_("Unsubscribed."))
 
     def do_refresh(self) -> str:
+        """Have all subscriptions downloaded now."""
         self.subscriptions.refresh()
         return self._done(_("The download starts in a moment."))
 

@@ -1,20 +1,27 @@
 """@@feedfiller-teach on an item: the page, and the JSON actions that its script posts to it."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest
 
-from collective.feedfiller.browser.actions import ScriptedView
+from collective.feedfiller.browser.definitions.views import EditorView
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.dates import site_zone
+from collective.feedfiller.content.ownership import entry_of, owned_fields
 from collective.feedfiller.definitions import name_from
 from collective.feedfiller.definitions.editing import with_values
-from collective.feedfiller.definitionstore.store import DefinitionStore
+from collective.feedfiller.definitionstore.store import DefinitionStore, version_of
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.flayer import name_of
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.flaying.rules.format import FIELDS
 from collective.feedfiller.flaying.rules.learning import host_pattern
 from collective.feedfiller.i18n import _
@@ -35,19 +42,25 @@ TOOLS = {
 }
 
 
-class Editor(ScriptedView):
+class Editor(EditorView):
+    """Each action answers with the rule's new text and its preview, unless it opens or saves."""
+
+    type = RULES
     tools = list(TOOLS.items())
     refill_page = ViewPageTemplateFile("templates/refill.pt")
 
     @cached_property
     def page(self) -> Page | None:
+        """The item's stored web page, if it has one."""
         return storedpages.page_of(self.context)
 
     @cached_property
     def host(self) -> str:
+        """The URL pattern of the item's site."""
         return host_pattern(self._page().url)
 
     def do_open(self) -> dict[str, Any]:
+        """Answer with the rule for this site or a learned one, the page, and its other pages."""
         page, flayers = self._page(), site_flayers()
         rule = flayers.rule_for(page.url)
         others = (
@@ -61,37 +74,52 @@ class Editor(ScriptedView):
         seconds = LIMITS.flay_seconds * len(pages)
         return run_in_subprocess(previews.opening, pages, text, not rule, seconds=seconds) | {
             "name": rule.name if rule else "",
+            "version": str(version_of(rule)),
             "others": [
-                {"title": item.Title(), "url": item.absolute_url()} for item, _page in chosen
+                {"title": item.Title(), "url": f"{item.absolute_url()}/@@{self.__name__}"}
+                for item, _page in chosen
             ],
         }
 
     def do_preview(self) -> dict[str, Any]:
-        return run_in_subprocess(previews.preview, self.field("text"), self._page())
+        """Answer with what the posted text gives for this item."""
+        return self._run(previews.preview)
 
     def do_change(self) -> dict[str, Any]:
-        """Each field that is sent has its new texts, as a list in JSON."""
-        keys = [key for key in (*TOOLS, "strip_text", "verify") if self.field(key)]
+        """Set each field that is posted, as a list in JSON."""
+        keys = [key for key in (*TOOLS, "figure", "strip_text", "verify") if self.field(key)]
         values = {key: self._texts(key) for key in keys}
-        return run_in_subprocess(previews.changed, self.field("text"), self._page(), values)
+        return self._run(previews.changed, values)
 
     def do_pick(self) -> dict[str, Any]:
-        field, number = self.field("field"), self.field("number")
+        """Apply a click on the element with the posted number."""
+        field, number = self.field("tool"), self.field("number")
         if field not in (*FIELDS, "strip") or not number.isdecimal():
-            raise BadRequest("A pick needs a field and an element's number.")
-        click = picking.Click(field, int(number), self.field("choice"), bool(self.field("also")))
-        return run_in_subprocess(picking.pick, self.field("text"), self._page(), click)
+            raise BadRequest("A pick needs a tool and an element's number.")
+        how = {name: bool(self.field(name)) for name in ("also", "exact")}
+        click = picking.Click(field, int(number), self.field("choice"), **how)
+        return self._run(previews.picked, click)
+
+    def do_take_back(self) -> dict[str, Any]:
+        """Bring the elements with the posted numbers into the body."""
+        numbers = [int(one) for one in self.field("numbers").split() if one.isdecimal()]
+        return self._run(previews.taken_back, numbers)
 
     def do_save(self) -> dict[str, Any]:
-        name = self.field("name")
-        rule = run_in_subprocess(RULES.read, self.field("text"), name)
-        DefinitionStore(RULES).save(rule, replaces=name)
+        """Save the rule, and answer with where to refill its items."""
+        rule, answer = self.save()
+        count = len(storedpages.items_from(rule.claims))
         page = f"{self.context.absolute_url()}/@@feedfiller-refill?{urlencode({'name': rule.name})}"
-        return {
-            "name": rule.name,
-            "items": len(storedpages.items_from(rule.claims)),
-            "refill": page,
-        }
+        return answer | {"items": count, "refill": page}
+
+    def _run(self, function: Callable[..., dict], *args: Any) -> dict[str, Any]:
+        """Call a function of `previews` with the posted text, and all that a fill would have."""
+        item, page = self.context, self._page()
+        chain = site_flayers(page.url).chain(page.url)
+        others = [one for one in chain if name_of(one) != PREFIX + self.field("name")]
+        stored = previews.StoredPage(page, entry_of(item), others, ZoneInfo(site_zone()))
+        answer = run_in_subprocess(function, self.field("text"), stored, *args)
+        return answer | {"edited": bool(edits.edited(item, *owned_fields(item)))}
 
     def _page(self) -> Page:
         if self.page is None:

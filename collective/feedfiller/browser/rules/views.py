@@ -2,8 +2,8 @@
 
 import json
 from contextlib import suppress
-from difflib import ndiff
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from plone import api
@@ -12,9 +12,16 @@ from zExceptions import NotFound
 from collective.feedfiller.browser.definitions.views import DefinitionsPage, DefinitionView
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.definitions import Definition
+from collective.feedfiller.definitions.editing import Difference, differences
 from collective.feedfiller.definitionstore.health import Health, HealthLog
-from collective.feedfiller.definitionstore.store import DefinitionStore, Entry
+from collective.feedfiller.definitionstore.store import (
+    DefinitionStore,
+    EditConflict,
+    Entry,
+    version_of,
+)
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.siterules import previews, refilling, storedpages
@@ -70,25 +77,32 @@ class Refill(RuleView):
     """Its actions answer in JSON, for static/refill.js."""
 
     def count(self) -> int:
+        """Return the number of items from the rule's hosts."""
         return len(storedpages.items_from(self.rule.claims))
 
     def left(self) -> int:
+        """Return the number of items that wait to be refilled."""
         return refilling.left(self.rule.name)
 
     def do_start(self) -> str:
+        """Queue the refills."""
         refilling.start(self.rule)
         return self.do_progress()
 
     def do_cancel(self) -> str:
+        """Call off the refills that are left."""
         refilling.cancel(self.rule.name)
         return self.do_progress()
 
     def do_progress(self) -> str:
+        """Answer with the number of items that are left, and of those left as edited."""
         self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps({"left": self.left()})
+        return json.dumps({"left": self.left(), "edited": refilling.edited(self.rule.name)})
 
 
 class Repair(RuleView):
+    """Proposes a repair for a rule that misses, and saves it with one click."""
+
     mistake = ""
 
     @cached_property
@@ -103,28 +117,36 @@ class Repair(RuleView):
 
     @cached_property
     def proposal(self) -> dict[str, Any] | None:
+        """The repaired text, the selectors that stay lost, and each page before and after."""
         if not (pages := [page for _item, page in self.missed]):
             return None
+        ours = PREFIX + self.rule.name
+        latest = storedpages.latest_with_pages(self.rule.claims)
+        earlier = list(islice((page for item, page in latest if item.flayer == ours), REPAIR_PAGES))
         try:
-            return run_in_subprocess(
-                previews.repair, self.rule, pages, seconds=2 * LIMITS.flay_seconds
-            )
+            seconds = 3 * LIMITS.flay_seconds
+            return run_in_subprocess(previews.repair, self.rule, pages, earlier, seconds=seconds)
         except Refusal as refusal:
             self.mistake = str(refusal)
             return None
 
-    def difference(self, text: str) -> list[tuple[str, str]]:
-        """Each line of the two versions, with the tag that shows what became of it."""
-        tags = {" ": "span", "+": "ins", "-": "del"}
-        lines = ndiff(self.rule.text.splitlines(), text.splitlines())
-        return [(tags[line[0]], line) for line in lines if line[0] in tags]
+    def changes(self, text: str) -> list[Difference]:
+        """Return what the repaired text changes, field by field."""
+        return differences(self.rule.text, text)
+
+    def opened(self) -> int:
+        """Return the version of the rule that the proposal starts from."""
+        return version_of(self.rule)
 
     def do_accept(self) -> Any:
+        """Save the proposed text, and refill the missed items."""
         try:
             rule = run_in_subprocess(RULES.read, self.field("text"), self.rule.name)
-            DefinitionStore(RULES).save(rule, replaces=self.rule.name)
+            DefinitionStore(RULES).save(rule, self.rule.name, self.field("opened"))
         except Refusal as refusal:
-            api.portal.show_message(str(refusal), self.request, "error")
+            stale = _("Someone has changed the rule meanwhile, so the repair was not saved.")
+            message = stale if isinstance(refusal, EditConflict) else str(refusal)
+            api.portal.show_message(message, self.request, "error")
             return self.request.response.redirect(self.health.url)
         refilling.start(rule, refilling.MISSED)
         api.portal.show_message(_("The rule is repaired."), self.request)

@@ -1,34 +1,24 @@
-// The connector builder. The description's text is its only state, beside the id of the fetched page.
-import { Picker } from "./picker.js";
-import { post } from "./post.js";
+// The connector builder. Beside the connector's text, it holds the ids of the fetched pages.
+import { $, Session, fromTemplate } from "./session.js";
 
-const TYPING_MILLISECONDS = 700;
 const ASKING_MILLISECONDS = 400;
 const PATIENCE_MILLISECONDS = 120_000;
 
-const $ = (id) => document.getElementById(id);
-const builder = $("teach");
-const picker = new Picker($("frame"), $("crumbs"), { onPick });
-const undoTexts = [];
-let text = $("text").value;
-let savedText = text;
-let name = builder.dataset.name;
+const session = new Session({
+  read: (text) => ask("read", { text }),
+  pick: (click) => askWithPageTwo("pick", click),
+  tool: () => builder.querySelector("[name=tool]:checked").value || $("own").value.trim(),
+  save: () => ask("save", target),
+  saved,
+  show,
+});
+const builder = session.root;
+const ask = (action, fields) => session.ask(action, { page: page.id, ...fields });
+// The folder's feed that this connector is to replace, if any.
+let target = { folder: builder.dataset.folder, feed: builder.dataset.feed };
 let page = { id: "", address: "", view: "start" };
-// The last click, with the text from before it, so that the choice can be adjusted.
-let click = null;
-let steps = Promise.resolve();
-let pending = 0;
-let typing = null;
+let pageTwo = {};
 let lastRun = 0;
-
-async function ask(action, fields) {
-  try {
-    const { url, token } = builder.dataset;
-    return await post(url, token, action, { name, page: page.id, ...fields });
-  } catch {
-    return { mistake: builder.dataset.failed };
-  }
-}
 
 // The worker does the fetching, so we ask until it is done, or until nobody waits for it.
 async function waitFor(action, fields, isWanted = () => true) {
@@ -42,49 +32,65 @@ async function waitFor(action, fields, isWanted = () => true) {
   return { id, ...answer, result: answer.result ?? { problem: answer.mistake } };
 }
 
-// One at a time, because each starts from the text that the last one left.
-function step(work) {
-  if (typing) typed();
-  pending += 1;
-  builder.ariaBusy = "true";
-  steps = steps.then(work).catch(reportError).then(() => (builder.ariaBusy = String(--pending > 0)));
+// A link to the next page is checked on that page.
+async function askWithPageTwo(action, fields) {
+  const answer = await ask(action, fields);
+  if (!answer.needs) return answer;
+  if (answer.needs !== pageTwo.address) {
+    const { id = "", result } = await waitFor("fetch", { address: answer.needs });
+    pageTwo = { id, address: result.problem ? "" : answer.needs };
+  }
+  return ask(action, { ...fields, second: pageTwo.id });
 }
 
-async function show(answer, { undoable = true } = {}) {
-  showMistake(answer.unstarted && answer.address ? "" : answer.mistake);
-  if (answer.text === undefined) return;
-  if (answer.text !== text) {
-    if (undoable) undoTexts.push(text);
-    text = answer.text;
-    $("saved").hidden = true;
-  }
-  if (!typing && $("text").value !== text) $("text").value = text;
+async function show(answer) {
+  if (answer.unstarted && answer.address) session.showMistake({});
   if (answer.url !== undefined) $("url").value = answer.url;
-  $("undo").disabled = !undoTexts.length;
   $("save").disabled = $("run").disabled = Boolean(answer.mistake);
+  $("proposed").hidden = $("repair").hidden = true;
   if (answer.address && answer.address !== page.address) return load(answer.address);
   if (answer.clickable !== undefined) showView(answer.clickable ? page.view : "text");
-  if (page.view === "page") picker.mark(answer.marks ?? {});
+  if (page.view === "page") session.picker.mark(answer.marks ?? {});
+  showDates(answer);
   if (answer.needs_run) run();
   else showResult(answer.result ?? {});
 }
 
 async function load(address) {
-  endChoice();
+  session.endChoice();
   showView("loading");
   const { id, result, outline, source } = await waitFor("fetch", { address });
   page = { id, address, view: result.problem ? "unloaded" : outline ? "page" : "source" };
   $("unloaded").textContent = result.problem ?? "";
   $("source").textContent = source ?? "";
   showView(page.view);
-  if (outline) await picker.draw(outline);
-  await show(await ask("read", { text }));
+  if (outline) await session.picker.draw(outline);
+  const state = await ask("read");
+  await session.show(state);
+  const findsNothing = state.result?.count === 0 || state.marks?.entry?.length === 0;
+  if (outline && (state.unstarted || findsNothing)) await propose(state.unstarted);
+}
+
+// A new connector takes the proposal at once. A broken one shows what would change.
+async function propose(isNew) {
+  const { proposed, differences, mistake } = await askWithPageTwo("propose");
+  if (mistake) return isNew || session.showMistake({ mistake });
+  if (isNew) {
+    await session.read(proposed);
+    session.picker.reveal(Number(session.picker.page.querySelector("[data-marks~=entry]")?.dataset.number));
+  }
+  $(isNew ? "proposed" : "repair").hidden = false;
+  $("repair").lastElementChild.innerHTML = differences; // A page template has escaped it.
+  $("accept").onclick = () => {
+    session.step(() => session.read(proposed));
+    session.step(() => $("save").click());
+  };
 }
 
 async function run() {
   const mine = ++lastRun;
   $("running").hidden = false;
-  const { result } = await waitFor("run", { text }, () => mine === lastRun);
+  const { result } = await waitFor("run", {}, () => mine === lastRun);
   if (mine === lastRun) showResult(result);
 }
 
@@ -100,9 +106,13 @@ function showView(view) {
   if (hadFocus) $("text").focus();
 }
 
-function showMistake(mistake) {
-  $("mistake").hidden = !mistake;
-  $("mistake").textContent = mistake ?? "";
+function showDates({ date, dates = [] }) {
+  $("dates").hidden = !date;
+  for (const [key, value] of Object.entries(date ?? {})) {
+    if (document.activeElement !== $(key)) $(key).value = value;
+  }
+  const rows = dates.map((pair) => Object.assign(document.createElement("li"), { textContent: pair.join(" → ") }));
+  $("dates").lastElementChild.replaceChildren(...rows);
 }
 
 function showResult({ problem, remarks = [], count, sections = [], entries = [] }) {
@@ -119,81 +129,57 @@ function showResult({ problem, remarks = [], count, sections = [], entries = [] 
 }
 
 function entryRow({ lines, ...texts }) {
-  const row = $("entry").content.firstElementChild.cloneNode(true);
+  const row = fromTemplate("entry");
   texts.lines = lines.map((line) => line.join(": ")).join("\n");
   for (const part of row.children) part.textContent = texts[part.dataset.part];
   return row;
 }
 
-function endChoice() {
-  picker.clear();
-  $("options").hidden = true;
+function saved({ name, line, folder }) {
+  $("line").textContent = line;
+  $("line").parentElement.hidden = Boolean(folder);
+  $("folder").parentElement.hidden = !folder;
+  if (folder) Object.assign($("folder"), { textContent: folder.title, href: folder.url });
+  $("proposed").hidden = $("another").hidden = true;
+  history.replaceState(null, "", `?${new URLSearchParams({ name })}`);
 }
 
-function onPick(number, { adjusts }) {
-  const tool = builder.querySelector("[name=tool]:checked").value || $("own").value.trim();
-  step(() => {
-    if (!adjusts) click = { text, tool };
-    click.number = number;
-    return pick();
-  });
+// Another address starts another connector, so that a saved one is never replaced unasked.
+async function point(url) {
+  const before = { stored: session.stored, text: session.text };
+  const answer = await ask("point", { url });
+  const leavesOne = answer.is_new && before.stored.name;
+  if (leavesOne) {
+    session.startAnew();
+    history.replaceState(null, "", location.pathname);
+    $("left").textContent = before.stored.name;
+    $("another").hidden = false;
+    $("move").onclick = () =>
+      session.step(async () => {
+        session.stored = before.stored;
+        $("another").hidden = true;
+        page.address = "";
+        await session.show(await ask("point", { text: before.text, url, move: "yes" }));
+      });
+  }
+  if (answer.is_new && before.text) target = {};
+  page.address = "";
+  await session.show(answer, { undoable: !leavesOne });
 }
 
-async function pick(choice = "") {
-  const answer = await ask("pick", { ...click, choice });
-  await show(answer, { undoable: text === click.text });
-  const options = (answer.options ?? []).map(
-    ({ selector }) => new Option(selector, selector, false, selector === answer.choice),
-  );
-  $("options").replaceChildren(...options);
-  $("options").hidden = options.length < 2;
-}
-
-function typed() {
-  clearTimeout(typing);
-  typing = null;
-  const written = $("text").value;
-  step(async () => show({ text: written, ...(await ask("read", { text: written })) }));
-}
-
-$("text").oninput = () => {
-  endChoice();
-  clearTimeout(typing);
-  typing = setTimeout(typed, TYPING_MILLISECONDS);
-};
 $("point").onsubmit = (event) => {
   event.preventDefault();
   const url = $("url").value;
-  step(async () => {
-    page.address = "";
-    await show(await ask("point", { text, url }));
-  });
+  session.step(() => point(url));
 };
-$("options").onchange = ({ target: { value } }) => step(() => pick(value));
-$("run").onclick = () => step(() => void run());
-$("undo").onclick = () => {
-  endChoice();
-  step(async () => {
-    const earlier = undoTexts.pop() ?? text;
-    await show({ text: earlier, ...(await ask("read", { text: earlier })) }, { undoable: false });
-  });
+$("dates").onchange = () => {
+  const fields = { format: $("format").value, language: $("language").value };
+  session.endChoice();
+  session.step(async () => session.show(await ask("date", fields)));
 };
-$("save").onclick = () =>
-  step(async () => {
-    const answer = await ask("save", { text });
-    showMistake(answer.mistake);
-    if (answer.mistake) return;
-    [name, savedText] = [answer.name, text];
-    $("line").textContent = answer.line;
-    $("saved").hidden = false;
-    history.replaceState(null, "", `?${new URLSearchParams({ name })}`);
-  });
+$("run").onclick = () => session.step(() => void run());
 for (const radio of builder.querySelectorAll("[name=tool]")) {
-  radio.onchange = () => {
-    endChoice();
-    $("own").hidden = Boolean(radio.value);
-  };
+  radio.onchange = () => ($("own").hidden = Boolean(radio.value));
 }
-addEventListener("beforeunload", (event) => text !== savedText && event.preventDefault());
 
-step(async () => text && show(await ask("read", { text })));
+session.step(() => session.text && session.read(session.text));

@@ -5,7 +5,7 @@
 //   picker.mark({ body: [12], strip: [40, 41] });   // picker.css colours each name
 //
 // `adjusts` says that the breadcrumb or the keyboard has changed the last choice, and `also` that
-// Shift was held. Set `picker.snap` to a function to move a hover or a click to another element.
+// Shift was held. If the click stood for a larger element, show that with `picker.settle(number)`.
 
 // Every other tag is drawn as a span or a div, and no attribute is drawn at all.
 const PLAIN = new Set(
@@ -20,10 +20,7 @@ const INLINE = new Set(
 const STYLES = new URL("picker.css", import.meta.url);
 const CRUMBS = 7;
 
-export const isInline = (element) => INLINE.has(element.dataset.tag);
-
 export class Picker {
-  snap = (element) => element;
   #elements = new Map();
   #chosen = null;
   // The innermost element of this choice, which narrowing leads back to.
@@ -61,7 +58,7 @@ export class Picker {
     page.addEventListener("click", (event) => {
       const element = this.#target(event);
       if (!element) return;
-      this.#deepest = event.target;
+      this.#deepest = element;
       this.#choose(element, { also: event.shiftKey });
     });
   }
@@ -84,6 +81,11 @@ export class Picker {
     }
   }
 
+  settle(number) {
+    const element = this.#elements.get(number);
+    if (element && this.#chosen) this.#show(element);
+  }
+
   clear() {
     this.#chosen?.classList.remove("chosen");
     this.#chosen = null;
@@ -91,8 +93,7 @@ export class Picker {
   }
 
   #target(event) {
-    const element = event.target.closest?.("[data-number]");
-    return element && this.snap(element);
+    return event.target.closest?.("[data-number]");
   }
 
   #hover(element) {
@@ -107,6 +108,11 @@ export class Picker {
   }
 
   #choose(element, how) {
+    this.#show(element);
+    this.onPick(Number(element.dataset.number), how);
+  }
+
+  #show(element) {
     const hadFocus = this.crumbs.contains(document.activeElement);
     this.clear();
     this.#hover(null);
@@ -118,7 +124,6 @@ export class Picker {
     const start = Math.max(path.indexOf(element) - CRUMBS + 3, 0);
     this.crumbs.append(...path.slice(start, start + CRUMBS).map((step) => this.#crumb(step)));
     if (hadFocus) this.crumbs.querySelector("[aria-current]").focus();
-    this.onPick(Number(element.dataset.number), how);
   }
 
   #crumb(element) {

@@ -15,9 +15,11 @@ export function offerRefill(url, total, started = false) {
   async function ask(action) {
     clearTimeout(timer);
     try {
-      const { left } = await post(url, box.dataset.token, action);
+      const { left, edited } = await post(url, box.dataset.token, action);
       bar.value = bar.max - left;
       box.querySelector("[data-count=left]").textContent = left;
+      box.querySelector("[data-count=edited]").textContent = edited;
+      box.querySelector("#left-alone").hidden = !edited;
       show(action === "cancel" ? "offer" : left ? "running" : "done");
       if (left) timer = setTimeout(ask, POLL_MILLISECONDS, "progress");
     } catch {

@@ -1,20 +1,20 @@
 // What the rule gives, for the page in the editor and for the site's other stored pages.
-const $ = (id) => document.getElementById(id);
+import { $, fromTemplate } from "./session.js";
 
 export class Results {
   #pages = [];
   #inView = null;
   #round = 0;
 
-  constructor(ask) {
-    this.ask = ask;
+  constructor(ask, takeBack) {
+    Object.assign(this, { ask, takeBack });
     // A link in the result would lead away from the unsaved rule.
     $("body").onclick = (event) => event.preventDefault();
   }
 
   list(others) {
     this.#pages = [{}, ...others].map((page, index) => {
-      const button = $("page-button").content.firstElementChild.cloneNode(true);
+      const button = fromTemplate("page-button");
       if (index) button.title = button.querySelector("[data-part=name]").textContent = page.title;
       button.onclick = () => this.#view(page);
       return Object.assign(page, { button, answer: {} });
@@ -30,8 +30,7 @@ export class Results {
     this.#set(own, answer);
     for (const page of others) this.#badge(page, "…", "light");
     for (const page of others) {
-      const url = `${page.url}/@@feedfiller-teach`;
-      const other = answer.mistake ? {} : await this.ask("preview", { text }, url);
+      const other = answer.mistake ? {} : await this.ask("preview", { text }, page.url);
       if (round !== this.#round) return;
       this.#set(page, other);
     }
@@ -51,8 +50,8 @@ export class Results {
 
   #view(page) {
     this.#inView = page;
-    for (const other of this.#pages) other.button.ariaPressed = String(other === page);
-    const { article = {}, problems = [] } = page.answer;
+    for (const other of this.#pages) other.button.setAttribute("aria-pressed", other === page);
+    const { article = {}, problems = [], gaps = [], edited } = page.answer;
     const faults = page.url && page.answer.mistake ? [page.answer.mistake] : problems;
     $("problems").hidden = !faults.length;
     $("problems").textContent = faults.join(" ");
@@ -61,5 +60,27 @@ export class Results {
       if (slot.dataset.value === "title") slot.hidden = !article.title;
     }
     $("body").innerHTML = article.body ?? ""; // It has passed the server's sanitizer.
+    $("edited").hidden = !edited;
+    this.#showGaps(gaps, page.url);
+  }
+
+  // What the automatic flayer has and the rule lacks. One whose place is unknown has no button.
+  #showGaps(gaps, url) {
+    const offer = (button, numbers) => {
+      button.hidden = !numbers.length;
+      button.onclick = () => this.takeBack(numbers, url);
+    };
+    const placed = (some) => some.map((gap) => gap[2]).filter((number) => number !== null);
+    const rows = gaps.map((gap) => {
+      const row = fromTemplate("gap");
+      for (const label of row.querySelectorAll("[data-kind]")) label.hidden = label.dataset.kind !== gap[0];
+      row.querySelector("q").textContent = gap[1];
+      offer(row.querySelector("button"), placed([gap]));
+      return row;
+    });
+    $("gaps").hidden = !gaps.length;
+    $("gaps").querySelector("ul").replaceChildren(...rows);
+    $("gap-count").textContent = gaps.length;
+    offer($("take-all"), gaps.length > 1 ? placed(gaps) : []);
   }
 }

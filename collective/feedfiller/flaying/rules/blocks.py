@@ -17,12 +17,14 @@ _UNREAD = frozenset([*DROPPED_TAGS, "head"])
 
 
 def letters(text: str) -> str:
-    """`text` in a form that is the same whatever its spacing, punctuation and letter case."""
+    """Return `text` in a form that is the same whatever its spacing, punctuation and case."""
     return _NOT_WORDS.sub("", normalize("NFKC", text)).casefold()
 
 
 @dataclass
 class Block:
+    """A run of text that reads as one paragraph."""
+
     # Each piece of text is an element's "text" or its "tail".
     pieces: list[tuple[HtmlElement, str]] = field(default_factory=list)
 
@@ -34,12 +36,22 @@ class Block:
     def letters(self) -> str:
         return letters(self.text)
 
+    @property
+    def holder(self) -> HtmlElement:
+        """The innermost element that holds all of the text."""
+        ends = self.pieces[0], self.pieces[-1]
+        first, last = (e if part == "text" else e.getparent() for e, part in ends)
+        around = {last, *last.iterancestors()}
+        return next(one for one in [first, *first.iterancestors()] if one in around)
+
     def erase(self) -> None:
+        """Take the text out of its tree."""
         for element, part in self.pieces:
             setattr(element, part, None)
 
 
 def blocks(root: HtmlElement) -> list[Block]:
+    """Return the runs of text in `root`, in the page's order."""
     found = [Block()]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:

@@ -29,6 +29,8 @@ _HIDDEN = "xpath://*[@style][contains(translate(@style, ' ', ''), 'display:none'
 
 
 class SiteConfig:
+    """One FiveFilters site config, read into the keys of a rule."""
+
     def __init__(self, text: str) -> None:
         self.lists: dict[str, list[Any]] = defaultdict(list)
         self._left_out: dict[str, None] = {}
@@ -56,7 +58,7 @@ class SiteConfig:
         return any(values for key, values in self.lists.items() if key != "sample")
 
     def as_rule(self, host: str, shared: "SiteConfig | None", verify: str) -> str:
-        """`host` is the file's name without .txt, and `shared` is the global.txt beside it."""
+        """Return the rule's TOML. `host` is the file's stem, and `shared` the global.txt."""
         pattern = f"*{host}" if host.startswith(".") else host
         rule: dict[str, Any] = {"name": name_from(pattern), "url": pattern}
         if host.startswith("."):  # It covers one level of sub-domains.

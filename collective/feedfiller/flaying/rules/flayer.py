@@ -14,6 +14,7 @@ from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules import verification
 from collective.feedfiller.flaying.rules.body import cut, strip, trim
+from collective.feedfiller.flaying.rules.figures import mark_figures
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
 from collective.feedfiller.selectors.regexes import compile_pattern
@@ -85,6 +86,7 @@ class RuleFlayer(Flayer):
             strip(rule, edited.tree)
             body = AutomaticFlayer().body(edited)
         if body is not None:
+            mark_figures(rule, body)
             trim(rule, body)
             return verification.second_opinion(page, body) if rule.verify == "text" else body
         return None
@@ -95,7 +97,7 @@ class RuleFlayer(Flayer):
         return verification.objection(self.typical, page, body)
 
     def prepared(self, page: Page) -> tuple[Page, Document]:
-        """The page after the rule's replacements. It is kept on the page, and ends with it."""
+        """Return the page after the rule's replacements. It is cached on the page."""
         known = vars(page).setdefault("_prepared", {})
         if self not in known:
             source, edited = page.source, None

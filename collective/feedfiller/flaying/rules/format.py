@@ -52,6 +52,7 @@ class Rule:
     strip: Texts = ()
     strip_classes: Texts = ()
     strip_text: Texts = ()
+    figure: Texts = ()
     keep_tags: Texts = ()
     keep_attributes: Texts | None = None
     single_page: Texts = ()
@@ -64,7 +65,7 @@ class Rule:
 
 @lru_cache(maxsize=256)
 def read_rule(text: str, name: str = "") -> Rule:
-    """Raises a Mistake that names the key and the cause."""
+    """Parse and check a rule. Raises a Mistake that names the key and the cause."""
     document = parse_toml(text)
     if foreign := document.keys() & {"items", "search"}:
         raise Mistake(f"{min(foreign)}: This is a connector's key, and a site rule is wanted here.")
@@ -77,6 +78,7 @@ def read_rule(text: str, name: str = "") -> Rule:
 
 
 def define_rule(text: str, name: str = "") -> Definition:
+    """Check a rule as `read_rule` does, and return it for storing."""
     rule = read_rule(text, name)
     return Definition(rule.name, tidy(text), rule.url)
 
@@ -132,7 +134,7 @@ _RULE_KEYS: dict[str, Callable] = {
     "name": checked_name,
     "url": _patterns,
     "url_matches": keys.pattern,
-    **dict.fromkeys((*FIELDS, "single_page", "next_page"), _selectors),
+    **dict.fromkeys((*FIELDS, "figure", "single_page", "next_page"), _selectors),
     "strip": _strips,
     "strip_classes": keys.texts,
     "strip_text": keys.texts,

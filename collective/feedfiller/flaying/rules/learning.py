@@ -1,6 +1,9 @@
 """Proposing a rule from stored pages: the automatic flayer's choice, put into selectors."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -9,75 +12,103 @@ from lxml.html import HtmlElement
 from collective.feedfiller.definitions import name_from
 from collective.feedfiller.definitions.editing import with_values
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.patterns import UrlPattern
+from collective.feedfiller.flaying.rules.adjusting import Adjuster, Values, is_in
 from collective.feedfiller.flaying.rules.blocks import blocks
-from collective.feedfiller.flaying.rules.body import body_parts, cut, stripped
+from collective.feedfiller.flaying.rules.body import cut
 from collective.feedfiller.flaying.rules.examples import Example, different_stories, repeated_texts
-from collective.feedfiller.flaying.rules.format import Rule, read_rule
+from collective.feedfiller.flaying.rules.figures import LONGEST_CAPTION
+from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.markup import HEADINGS
-from collective.feedfiller.selectors import Document, selector
-from collective.feedfiller.selectors.proposing import by_position, candidates, descriptions
+from collective.feedfiller.selectors import Document, text_of
+from collective.feedfiller.selectors.proposing import (
+    by_generated_class,
+    by_opening,
+    by_position,
+    candidates,
+    descriptions,
+)
 
 # The body is the innermost box with this share of the article.
 _MOST = 0.9
+_UNWANTED_WEIGHT = 0.15
 _OUTER_BOXES = 4
 _CANDIDATES = 25
 _MOST_STRIPS = 25
+_MOST_GAPS = 30
+# In letters: a label or so, which is not worth a selector.
+_SLIGHT = 20
 _OPENING_LENGTH = 80
+# As in "Read also: ...", or all of "Advertisement".
+_LABEL = re.compile(r"[^\d:|]{4,30}[:|]|(?=.{4,30}$)[^\W\d]+(?: [^\W\d]+){0,2}$")
+_ONLY_LINKS = "[.//a][not(.//text()[normalize-space()][not(ancestor::a)])]"
+_NO_PICTURE = re.compile("teaser|promo|related|video|newsletter|advert", re.IGNORECASE)
 # That one of these was unwanted says little about the next of its class.
 _PROSE = {*HEADINGS, "a", "b", "blockquote", "cite", "em", "i", "li", "strong"}
 
 
 def learn(pages: Sequence[Page]) -> str:
-    """A rule for the host of the first page, as TOML."""
+    """Return a rule for the host of the first page, as TOML. Raises as `learn_body` does."""
     host = host_pattern(pages[0].url)
     return with_values("", {"name": [name_from(host)], "url": [host], **learn_body(pages)})
 
 
-def repaired(text: str, pages: Sequence[Page]) -> str:
-    """The rule, mended for `pages`, on which it missed. It still serves the earlier layout."""
-    rule, learned = read_rule(text), learn_body(pages)
-    values = {key: [*getattr(rule, key), *new] for key, new in learned.items()}
-    fatal = {one for page in pages for one in _fatal_strips(rule, learned["body"], page)}
-    for key in ("strip", "strip_classes"):
-        values[key] = [one for one in values.get(key, getattr(rule, key)) if one not in fatal]
-    if any(body_parts(rule, Document(page.source)) for page in pages):
-        values["body"] = [*learned["body"], *rule.body]  # The old selector would get in its way.
-    return with_values(text, values | {"verify": []})
-
-
-def _fatal_strips(rule: Rule, bodies: list[str], page: Page) -> Iterator[str]:
-    """Those of the rule's strips that would take the whole of the new body."""
-    document = Document(page.source)
-    parts = body_parts(Rule(body=tuple(bodies)), document)
-    for key in ("strip", "strip_classes"):
-        for one in getattr(rule, key):
-            gone = set(stripped(Rule(**{key: (one,)}), document.tree))  # type: ignore[arg-type]
-            if parts and all(gone.intersection([part, *part.iterancestors()]) for part in parts):
-                yield one
-
-
 def host_pattern(url: str) -> str:
+    """Return the URL pattern for all pages on the host of `url`."""
     host = urlsplit(url).hostname or ""
     return str(UrlPattern.parse(f"[{host}]" if ":" in host else host))
 
 
-def learn_body(pages: Sequence[Page]) -> dict[str, list[str]]:
-    """The values of `body`, `strip` and `strip_text`."""
+def learn_body(pages: Sequence[Page]) -> Values:
+    """Return the values of `body`, `strip` and `strip_text`. Raises a Refusal if there are none."""
     examples = different_stories(pages)
     repeated = repeated_texts(examples)
-    for example in examples:
-        example.weigh(repeated)
-    examples = [example for example in examples if example.wanted[example.tree]]
+    examples = [one for one in examples if one.weigh(repeated).wanted[one.tree]]
     if not examples:
         raise Refusal("No article was found to learn from.")
-    bodies = _bodies(examples)
-    parts = {example: _first_match(bodies, example) for example in examples}
-    strips = _strips(parts)
-    pleas = dict.fromkeys(_pleas(Rule(body=tuple(bodies), strip=tuple(strips)), examples, repeated))
-    values = {"body": bodies, "strip": strips, "strip_text": list(pleas)[:_MOST_STRIPS]}
+    values = _completed({"body": _bodies(examples)}, examples)
+    values["strip"] = _strips({one: _first_match(values["body"], one) for one in examples})
+    values = _completed(values, examples)
+    values["figure"] = list(dict.fromkeys(x for one in examples for x in _figures(values, one)))
+    pleas = (plea for one in examples if repeated for plea in _pleas(values, one, repeated))
+    values["strip_text"] = list(dict.fromkeys(pleas))[:_MOST_STRIPS]
     return {key: value for key, value in values.items() if value}
+
+
+def _completed(values: Values, examples: list[Example]) -> Values:
+    """With what they leave out of the articles taken back, such as a lead or its picture."""
+    for example in examples:
+        adjuster = Adjuster(values, example)
+        for gap in example.gaps(_result(values, example))[:_MOST_GAPS]:
+            least = _SLIGHT if gap.kind == "text" else 0
+            if gap.element is not None and example.wanted[gap.element] > least:
+                adjuster.take_back(gap.element, by_place=gap.kind != "text" and len(examples) == 1)
+        values = adjuster.values
+    return values
+
+
+def _figures(values: Values, example: Example) -> Iterator[str]:
+    """Selectors for the boxes in which a picture has a caption that no markup calls one."""
+    body = _first_match(values["body"], example)
+    for caption in example.lost_captions(_result(values, example))[:_MOST_GAPS]:
+        for box in islice([caption, *caption.iterancestors()], _OUTER_BOXES):
+            if box.find(".//img") is not None and is_in(box, body):
+                own = (f"css:{one}" for one in descriptions(box))
+                if len(text_of(box)) < LONGEST_CAPTION:
+                    yield from [*own, *by_generated_class(box)][:1]
+                break
+
+
+def _cut(values: Values, page: Page) -> HtmlElement | None:
+    rule = Rule(body=tuple(values["body"]), strip=tuple(values.get("strip", ())))
+    return cut(rule, Document(page.source, tree=replace(page).tree))
+
+
+def _result(values: Values, example: Example) -> str:
+    body = _cut(values, example.page)
+    return "" if body is None else clean_body(body, example.page, example.page.metadata.title)
 
 
 def _bodies(examples: list[Example]) -> list[str]:
@@ -100,8 +131,9 @@ def _bodies(examples: list[Example]) -> list[str]:
 
 def _body_options(example: Example) -> Iterator[tuple[str, float]]:
     """Each with a small cost, which settles the choice between selectors that fit as well."""
-    inner = example.container(_MOST)
     # Every page has a <body>, so a rule that took it could never be seen to break.
+    if (inner := example.container(_MOST)).tag in ("body", "html"):
+        inner = example.container(0.5)
     outer = (box for box in inner.iterancestors() if box.tag not in ("body", "html"))
     boxes = [inner, *islice(outer, _OUTER_BOXES)]
     yield by_position(inner, example.tree), 0.3
@@ -116,53 +148,57 @@ def _fit(parts: list[HtmlElement], example: Example) -> float:
     wanted, unwanted = example.totals(parts)
     whole = example.wanted[example.tree]
     strays = sum(not example.wanted[part] for part in parts)
-    return wanted / whole - 0.15 * unwanted / (whole + unwanted) - 0.03 * bool(strays)
+    return wanted / whole - _UNWANTED_WEIGHT * unwanted / (whole + unwanted) - 0.03 * bool(strays)
 
 
 def _first_match(bodies: list[str], example: Example) -> list[HtmlElement]:
-    return next(filter(None, (selector(body).select(example.tree) for body in bodies)), [])
+    return next(filter(None, map(example.select, bodies)), [])
 
 
 def _strips(parts: dict[Example, list[HtmlElement]]) -> list[str]:
     strips: list[str] = []
     gone: set[HtmlElement] = set()
-    harmless: dict[str, bool] = {}
 
+    @cache
     def is_harmless(option: str) -> bool:
-        if option not in harmless:
-            harmless[option] = not any(
-                example.totals(selector(option).select(example.tree))[0] for example in parts
-            )
-        return harmless[option]
+        totals = (one.totals(one.select(option)) for one in parts)
+        return all(wanted <= min(_SLIGHT, unwanted / 10) for wanted, unwanted in totals)
 
     for example, boxes in parts.items():
         waiting = [child for box in boxes for child in box]
         while waiting and len(strips) < _MOST_STRIPS:
             waiting.sort(key=example.unwanted.__getitem__)
             element = waiting.pop()
-            if element in gone or not example.unwanted[element] or _is_picture(element):
+            if element in gone or not example.unwanted[element] or element.tag == "figcaption":
                 continue
-            is_clutter = not example.wanted[element] and element.tag not in _PROSE
-            options = descriptions(element) if is_clutter else []
-            if strip := next(filter(is_harmless, (f"css:{one}" for one in options)), None):
+            is_clutter = not example.wanted[element]
+            options = _strip_options(element) if is_clutter else []
+            if strip := next(filter(is_harmless, options), None):
                 strips.append(strip)
-                gone.update(*(selector(strip).select(other.tree) for other in parts))
+                gone.update(*(other.select(strip) for other in parts))
             elif element.tag != "p" or is_clutter:
                 waiting += element
     return strips
 
 
-def _pleas(rule: Rule, examples: list[Example], repeated: set[str]) -> Iterator[str]:
-    """The opening of each repeated paragraph that the rule leaves in. This uses up the trees."""
-    for example in examples if repeated else []:
-        body = cut(rule, Document("", tree=example.tree))
-        for block in [] if body is None else blocks(body):
-            if block.letters in repeated:
-                yield block.text[:_OPENING_LENGTH].strip()
+def _strip_options(element: HtmlElement) -> Iterator[str]:
+    """Only such as would strip the same kind of thing on the site's next page."""
+    if element.tag == "figure" and element.find(".//img") is not None:
+        # That this picture was unwanted says little about the next.
+        yield from (f"css:{one}" for one in descriptions(element) if _NO_PICTURE.search(one))
+    elif element.tag not in _PROSE:
+        yield from (f"css:{one}" for one in descriptions(element))
+        yield from by_generated_class(element)
+    if element.tag in ("p", "ul", *HEADINGS):
+        if label := _LABEL.match(text := element.xpath("normalize-space()")):
+            yield by_opening(element, label.end())
+        elif element.tag != "p" and text_of(element.findall(".//a")) == text:
+            yield f"xpath://{element.tag}{_ONLY_LINKS}"
 
 
-def _is_picture(element: HtmlElement) -> bool:
-    """A picture and its caption belong to the article, whatever became of the caption's words."""
-    if element.tag == "figcaption":
-        return True
-    return element.tag == "figure" and next(element.iter("img"), None) is not None
+def _pleas(values: Values, example: Example, repeated: set[str]) -> Iterator[str]:
+    """The opening of each repeated paragraph that the rule leaves in."""
+    body = _cut(values, example.page)
+    for block in [] if body is None else blocks(body):
+        if block.letters in repeated:
+            yield block.text[:_OPENING_LENGTH].strip()

@@ -9,9 +9,9 @@ from collective.feedfiller.definitions import (
     Mistake,
     collect,
     decoded,
+    is_connector_file,
 )
 from collective.feedfiller.definitions.archives import files_at
-from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
 from collective.feedfiller.flaying.rules.fivefilters import SiteConfig
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
@@ -23,7 +23,8 @@ _HAND_PICKED = 20
 
 
 def collect_rules(files: Mapping[str, bytes]) -> Collection:
-    """The rules in .toml files, and in FiveFilters' .txt files for the hosts that those leave."""
+    """Return the rules in .toml files, and in FiveFilters' .txt files for other hosts."""
+    files = {file: content for file, content in files.items() if not is_connector_file(file)}
     collection = collect(files, define_rule)
     configs = {}
     # "www.host.txt" goes last, because "host.txt" serves the same addresses.
@@ -44,19 +45,13 @@ def collect_rules(files: Mapping[str, bytes]) -> Collection:
     return collection
 
 
-def sound_rules(path: Path) -> Collection:
-    """The rules in a file, a folder or an archive. One wrong rule refuses them all."""
-    collection = collect_rules(files_at(path))
-    if collection.mistakes:
-        raise Refusal("\n".join(collection.faults()))
-    return collection
-
-
 def rules_at(path: Path) -> list[Definition]:
-    return list(sound_rules(path).definitions.values())
+    """Return the rules in a file, a folder or an archive. One wrong rule refuses them all."""
+    return list(collect_rules(files_at(path)).checked().definitions.values())
 
 
 def register(registry: FlayerRegistry, definitions: Iterable[Definition], rank: Rank) -> None:
+    """Register a flayer for each rule, under the rule's URL patterns."""
     for definition in definitions:
         registry.register(" ".join(definition.claims), RuleFlayer(definition), rank)
 

@@ -11,24 +11,30 @@ from collective.feedfiller.flaying.rules.blocks import letters
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import Sample
 
-_NOT_SERVED = "The rule does not serve this address."
+NOT_SERVED = "The rule does not serve this address."
 
 
 def try_sample(definition: Definition, sample: Sample, page: Page) -> list[str]:
+    """Return a sentence for each expectation of the sample that the rule does not meet."""
     return unmet(sample, flayed_by(definition, page))
 
 
-def flayed_by(definition: Definition, page: Page) -> Article:
-    """What this rule gives with no other flayer's help. The body is empty if it misses."""
+def serves(definition: Definition, page: Page) -> bool:
+    """Tell whether the rule is meant for the page's address."""
     registry, flayer = FlayerRegistry(), RuleFlayer(definition)
     registry.register(" ".join(definition.claims), flayer)
-    chain = Chain([flayer] if registry.lookup(page.url) is flayer else [], page)
-    article = chain.article()
-    return article if chain.flayers else replace(article, notes=(_NOT_SERVED,))
+    return registry.lookup(page.url) is flayer and flayer.serves(page)
+
+
+def flayed_by(definition: Definition, page: Page) -> Article:
+    """Return what this rule gives with no other flayer's help. The body is empty if it misses."""
+    if serves(definition, page):
+        return Chain([RuleFlayer(definition)], page).article()
+    return replace(Chain([], page).article(), notes=(NOT_SERVED,))
 
 
 def unmet(sample: Sample, article: Article) -> list[str]:
-    """A sentence for each expectation that the article does not meet."""
+    """Return a sentence for each expectation that the article does not meet."""
     if not article.body:
         return list(article.notes)
     text = letters(article.text)

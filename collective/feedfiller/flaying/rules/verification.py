@@ -29,11 +29,12 @@ class TypicalLength:
 
 
 def fingerprint(text: str) -> int:
+    """Return a number that is the same for the same words."""
     return crc32(letters(text).encode())
 
 
 def objection(typical: TypicalLength, page: Page, body: str) -> str:
-    """Short articles and reprints exist, so a doubt stands only if the automatic flayer agrees."""
+    """Return why the body is unlike the rule's usual ones, if the automatic flayer agrees."""
     if typical == TypicalLength():
         return ""
     text = plain_text(body)
@@ -50,12 +51,13 @@ def objection(typical: TypicalLength, page: Page, body: str) -> str:
 
 
 def length_objection(page: Page, body: str) -> str:
+    """Return an objection if the body is far shorter than the automatic flayer's."""
     is_short = len(plain_text(body)) < FAR_LESS * len(plain_text(automatic_body(page)))
     return "gave far less text than the page has" if is_short else ""
 
 
 def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:
-    """The automatic flayer's choice, improved by a `body` from a rule that may be stale.
+    """Return the automatic flayer's choice, improved by a `body` from a possibly stale rule.
 
     Such a rule is mostly the worse of the two. It is right when it leaves out a line or so, and
     when the automatic flayer has found next to nothing.
@@ -81,14 +83,14 @@ def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:
 
 
 def automatic_body(page: Page) -> str:
-    """As safe HTML. It leaves `page` as it is."""
+    """Return the automatic flayer's body as safe HTML. It leaves `page` as it is."""
     fresh = replace(page)
     body = AutomaticFlayer().body(fresh)
     return "" if body is None else clean_body(body, fresh, fresh.metadata.title)
 
 
 def shares(one: str, other: str) -> tuple[float, float]:
-    """How much of each text is in the other."""
+    """Return how much of each text is in the other, from 0 to 1."""
     ours, theirs = _pairs(one), _pairs(other)
     common = (ours & theirs).total()
     return common / max(ours.total(), 1), common / max(theirs.total(), 1)

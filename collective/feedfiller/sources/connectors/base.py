@@ -26,10 +26,13 @@ _HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Section:
+    """A part of a source that users can choose to follow, such as a channel."""
+
     id: str
     title: str
 
     def is_called(self, name: str) -> bool:
+        """Tell whether `name` is the section's id or title, in any letter case."""
         given, *own = (
             normalize("NFC", one.casefold()) for one in (name.strip(), self.id, self.title)
         )
@@ -75,6 +78,8 @@ class SourcePage:
         self.url, self.fields, self.step = file.url, asked.fields, asked.step
         # Faults that cost a value, but no entry.
         self.notes: list[str] = []
+        # By field, whether the page's dates have the day first, if they show that.
+        self.day_first: dict[str, bool | None] = {}
 
     @cached_property
     def document(self) -> Document:
@@ -85,6 +90,7 @@ class SourcePage:
         return self.document.tree
 
     def select(self, source: str) -> list[Any]:
+        """Return what a selector finds on the page."""
         return selector(source).select(self.document)
 
     @cached_property
@@ -118,6 +124,7 @@ class Connector:
     may_be_empty = False
 
     def start(self, window: Window) -> Iterable[Follow]:
+        """Return the first pages to fetch."""
         return [Follow(self.url)]
 
     def entries(self, page: SourcePage) -> Iterable[Any]:
@@ -129,6 +136,7 @@ class Connector:
         return {}
 
     def detail_url(self, fields: Mapping[str, Any]) -> str:
+        """Return the address of the page on which `detail` reads an entry."""
         return fields["link"]
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -14,6 +14,13 @@ _YEAR_CODE = re.compile(r"%[yY]")
 _NAMES_UTC = re.compile(r"\d\s*(?:Z|UTC?|GMT|WET)\b|:\d\d\s*[-+]00:?00\b|^\d{10,13}$")
 _EITHER_WAY = re.compile(r"(?<![\d/])0?(1[0-2]|[1-9])/0?(?!\1/)(1[0-2]|[1-9])/\d\d")
 _ONLY_A_TIME = re.compile(r"\D{0,20}\d\d?(?:[:.h]\d\d(?![.\d])|\s?[ap]\.?m\b)", re.IGNORECASE)
+_NUMBERS = re.compile(r"(?<![\d/])(\d\d?)/(\d\d?)(?:/(\d{4}|\d\d))?(?![\d/])")
+_BARE_TIME = re.compile(r"[\d\s:–-]*(?:[ap]\.?m\.?|uhr)?|\d\d?[.h]\d\d", re.IGNORECASE)
+_AROUND_A_DATE = re.compile(r"(?i)[·•|—()]| - |: |\b(?:by|posted|published|updated)\b")
+_LONGEST_WORDED = 100
+# For a page that names no language. Trying all of dateparser's takes seconds.
+_COMMON_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl"]
+_SOON = timedelta(days=31)
 # A listing that steps back by less than this is out of order, and has not passed midnight.
 _NIGHT = timedelta(hours=6)
 
@@ -22,18 +29,46 @@ class ClockTime(datetime):
     """A time of day that was put on its page's day, and may belong to the next."""
 
 
-def read_date_field(text: str, form: str, language: str, zone: tzinfo, day: date) -> datetime:
-    """Raises a ValueError that says what to do."""
+class RelativeDate(datetime):
+    """A date that was written as "2 days ago". It is less exact each time that it is read."""
+
+
+def read_date_field(
+    text: str, form: str, language: str, zone: tzinfo, day: date, day_first: bool | None = None
+) -> datetime:
+    """Read a field's text as a date or a time. Raises a ValueError that says what to do.
+
+    `day` is the day that the page is about. `day_first` overrules the language's order.
+    """
     if form:
         moment: datetime | None = _by_format(text, form, language, day)
     else:
-        moment = _as_written(text, language, day)
+        moment = _as_written(text, language, day, day_first)
+        # Of "yesterday, 10:30", only the time has been read so far.
+        if moment is None or isinstance(moment, ClockTime):
+            moment = _relative(text, language, zone, day) or moment
+        moment = moment or _without_year(text, language, day, day_first)
     if moment is None:
-        raise ValueError(f"“{text[:60]}” is no date or time. Give its format")
+        raise ValueError(f"“{text[:60]}” is no date or time. Give its format or its language")
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
+def day_first_in(column: list[str], by_order: bool) -> bool | None:
+    """Tell from a listing's dates whether the day or the month comes first, or return None.
+
+    A number over 12 settles it. With `by_order`, so does being sorted in only one of the readings.
+    """
+    found = (_NUMBERS.search(text) for text in column)
+    dates = [(int(one[3] or 0), int(one[1]), int(one[2])) for one in found if one]
+    days_first, months_first = (any(one[place] > 12 for one in dates) for place in (1, 2))
+    if not (days_first or months_first) and by_order:
+        days_first = _is_sorted([(year, second, first) for year, first, second in dates])
+        months_first = _is_sorted(dates)
+    return None if days_first == months_first else days_first
+
+
 def check_format(form: str) -> str:
+    """Return a date format such as "%d.%m.%Y", or raise a ValueError that names its fault."""
     if wrong := re.search(r"%-?+(?![aAbBdefHIjmMpSyYzZ%]).?", form.replace("%%", "")):
         raise ValueError(f"{wrong[0]} is no code of a date format, such as %d, %B, %Y or %H.")
     codes = re.findall(r"%-?(\w)", form.replace("%b", "%B").replace("%e", "%d"))
@@ -43,7 +78,7 @@ def check_format(form: str) -> str:
 
 
 def locale_of(language: str) -> Any:
-    """Babel's, or None."""
+    """Return Babel's locale for a language code, or None."""
     return _locale(language.strip().replace("-", "_")) if language else None
 
 
@@ -61,8 +96,53 @@ def past_midnight(records: list[dict[str, Any]]) -> None:
         record["start"] += timedelta(day - eve)
 
 
-def _as_written(text: str, language: str, day: date) -> datetime | None:
-    day_first = _day_first(language) if _EITHER_WAY.search(text) else False
+def _is_sorted(values: list[Any]) -> bool:
+    return sorted(values) in (values, values[::-1])
+
+
+def _relative(text: str, language: str, zone: tzinfo, day: date) -> datetime | None:
+    now = datetime.combine(day, datetime.now(zone).time())
+    moment = _parsed(text, language, RELATIVE_BASE=now, PARSERS=["relative-time"])
+    if moment is None:
+        return None
+    clock = (
+        time() if moment.time() == now.time() else moment.time().replace(second=0, microsecond=0)
+    )
+    return RelativeDate.combine(moment, clock)
+
+
+def _without_year(text: str, language: str, day: date, day_first: bool | None) -> datetime | None:
+    """The latest such day, unless it comes soon: listings also announce things."""
+    if day_first is None:
+        day_first = bool(_day_first(language)) or not _NUMBERS.search(text)
+    return _parsed(
+        text,
+        language,
+        RELATIVE_BASE=datetime.combine(day + _SOON, time()),
+        PARSERS=["absolute-time"],
+        PREFER_DATES_FROM="past",
+        REQUIRE_PARTS=["day", "month"],
+        DATE_ORDER="DMY" if day_first and text[:1].isdecimal() else "MDY",
+    )
+
+
+def _parsed(text: str, language: str, **settings: Any) -> datetime | None:
+    """What dateparser makes of the text, or of a part such as that before an author's name."""
+    if len(text) > _LONGEST_WORDED or _BARE_TIME.fullmatch(text):
+        return None
+    from dateparser import DateDataParser  # Slow to import, and most dates need none of it.
+    from dateparser.data.languages_info import language_order
+
+    code = language.replace("_", "-").partition("-")[0].lower()
+    languages = [code, "en"] if code in language_order else _COMMON_LANGUAGES
+    parser = DateDataParser(languages=languages, settings=settings)
+    parts = filter(None, map(str.strip, _AROUND_A_DATE.split(text)))
+    return next(filter(None, (parser.get_date_data(part).date_obj for part in parts)), None)
+
+
+def _as_written(text: str, language: str, day: date, day_first: bool | None) -> datetime | None:
+    if day_first is None:
+        day_first = _day_first(language) if _EITHER_WAY.search(text) else False
     if day_first is None:
         raise ValueError(f"“{text[:60]}” can be read in two ways. Give a format or a language")
     moment = read_date(text, day_first=day_first)

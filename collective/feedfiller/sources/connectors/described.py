@@ -17,7 +17,10 @@ from collective.feedfiller.sources.connectors.base import (
     SourcePage,
     more_pages,
 )
-from collective.feedfiller.sources.connectors.datefields import ClockTime, past_midnight
+from collective.feedfiller.sources.connectors.datefields import (
+    ClockTime,
+    past_midnight,
+)
 from collective.feedfiller.sources.connectors.fields import Field, Paging, record_of
 from collective.feedfiller.sources.connectors.records import Lacking, channel_of
 from collective.feedfiller.sources.connectors.templates import filled, names_in
@@ -30,6 +33,8 @@ _LOOKS_OUTSIDE = re.compile(r"\.\.|(?:ancestor|parent|preceding|following)[\w-]*
 
 @dataclass(frozen=True)
 class Index:
+    """How to read the page that lists a source's sections."""
+
     items: Selector
     fields: tuple[Field, ...]
     # The address of a section's listing. With none, its entries stand inside it.
@@ -38,6 +43,8 @@ class Index:
 
 @dataclass(kw_only=True)
 class Described(Connector):
+    """Reads pages as a description says. `read_connector` makes one."""
+
     name: str
     title: str
     url: str
@@ -157,6 +164,9 @@ class Described(Connector):
         # A time of day gets its day from those around it, so such records wait for the rest.
         waiting: list[dict[str, Any]] = []
         channels = defaultdict(list)
+        if isinstance(scopes, list):  # A stream can be read only once.
+            for field in self.fields:
+                field.read_order(scopes, page)
         for scope in scopes:
             record = record_of(scope, self.fields, inherited, page)
             if isinstance(record.get("start"), ClockTime):

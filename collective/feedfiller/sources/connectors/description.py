@@ -13,6 +13,7 @@ from collective.feedfiller.definitions import (
     Mistake,
     checked_name,
     collect,
+    is_connector_file,
     keys,
     name_from,
     parse_toml,
@@ -43,7 +44,7 @@ _OF_A_SECTION = {"section", "section_id", "section_link"}
 
 @lru_cache(maxsize=256)
 def read_connector(text: str, name: str = "") -> Connector:
-    """Raises a Mistake that names the key and the cause."""
+    """Parse and check a description. Raises a Mistake that names the key and the cause."""
     document = parse_toml(text)
     is_search = "search" in map(str.lower, document)
     values = keys.table(document, SEARCH_KEYS if is_search else DESCRIBED_KEYS)
@@ -57,11 +58,14 @@ def read_connector(text: str, name: str = "") -> Connector:
 
 
 def define_connector(text: str, name: str = "") -> Definition:
+    """Check a description as `read_connector` does, and return it for storing."""
     return Definition(read_connector(text, name).name, tidy(text))
 
 
 def collect_connectors(files: Mapping[str, bytes]) -> Collection:
-    return collect(files, define_connector)
+    """Return the connectors in the folder "connectors", or with no such folder in all files."""
+    apart = {file: content for file, content in files.items() if is_connector_file(file)}
+    return collect(apart or files, define_connector)
 
 
 class _Reader:

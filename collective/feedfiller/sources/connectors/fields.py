@@ -1,7 +1,7 @@
 """One field of a description: where its value stands, and what is done to it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -11,7 +11,7 @@ from collective.feedfiller.markup import parse
 from collective.feedfiller.selectors import Selector, text_of
 from collective.feedfiller.selectors.values import is_element, source_of
 from collective.feedfiller.sources.connectors.base import SourcePage
-from collective.feedfiller.sources.connectors.datefields import read_date_field
+from collective.feedfiller.sources.connectors.datefields import day_first_in, read_date_field
 from collective.feedfiller.sources.connectors.records import STANDARD
 from collective.feedfiller.sources.connectors.templates import filled
 from collective.feedfiller.urls import absolute
@@ -23,6 +23,8 @@ _NO_PAGE = re.compile(r"#?|javascript:.*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Field:
+    """Its attributes are the keys of a field's table. The connector reference has them."""
+
     name: str
     # Alternatives: the first that finds anything counts.
     selectors: tuple[Selector, ...] = ()
@@ -38,11 +40,11 @@ class Field:
     zone: tzinfo = UTC
 
     def value(self, scope: Any, known: Mapping[str, Any], page: SourcePage) -> Any:
-        """The field in `scope`, or something false. `known` has the fields before it."""
+        """Return the field in `scope`, or something false. `known` has the fields before it."""
         matches = self._matches(scope)
         if self.kind == "text" and self.join is None and any(isinstance(m, dict) for m in matches):
             return matches
-        texts = [text for match in matches if (text := self._cleaned(self._text(match)))]
+        texts = self._texts(matches)
         if self.join is not None and texts:
             texts = [self.join.join(texts)]
         if not self.many:
@@ -54,6 +56,18 @@ class Field:
             ]
         values = [value for text in texts if text and (value := self._typed(text, page))]
         return values if self.many else next(iter(values), "")
+
+    def column(self, scopes: Iterable[Any]) -> list[str]:
+        """Return the field's text in each of the entries that have it."""
+        return [text for scope in scopes for text in self._texts(self._matches(scope))[:1]]
+
+    def read_order(self, scopes: list[Any], page: SourcePage) -> None:
+        """Note on the page whether this field's dates have the day first, if they show that."""
+        if self.kind == "date" and not self.format:
+            page.day_first[self.name] = day_first_in(self.column(scopes), not self.language)
+
+    def _texts(self, matches: list[Any]) -> list[str]:
+        return [text for match in matches if (text := self._cleaned(self._text(match)))]
 
     def _matches(self, scope: Any) -> list[Any]:
         found = next(filter(None, (selector.select(scope) for selector in self.selectors)), [])
@@ -88,9 +102,8 @@ class Field:
             return text
         day = page.asked.day or datetime.now(self.zone).date()
         try:
-            return read_date_field(
-                text, self.format, self.language or page.language, self.zone, day
-            )
+            language, order = self.language or page.language, page.day_first.get(self.name)
+            return read_date_field(text, self.format, language, self.zone, day, order)
         except ValueError as error:
             page.notes.append(f"{self.name}: {error}.")
             return ""
@@ -110,6 +123,7 @@ class Paging:
 def record_of(
     scope: Any, fields: tuple[Field, ...], inherited: Mapping[str, Any], page: SourcePage
 ) -> dict[str, Any]:
+    """Return one entry's fields: the inherited ones, and those found in `scope`."""
     record = dict(inherited)
     for field in fields:
         if value := field.value(scope, record, page):

@@ -7,11 +7,13 @@ KEY_LENGTH = 16
 
 
 def keys_in(text: str) -> Iterator[str]:
-    """Keys travel as one text, with nothing between them."""
+    """Yield the keys in a text that has nothing between them, which is how they travel."""
     return (text[at : at + KEY_LENGTH] for at in range(0, len(text), KEY_LENGTH))
 
 
 class Known:
+    """The keys that have been seen."""
+
     def __init__(self, keys: str = "") -> None:
         self._buckets: defaultdict[str, bytearray] = defaultdict(bytearray)
         for key in keys_in(keys):
@@ -21,7 +23,7 @@ class Known:
         return bytes.fromhex(key) in self._buckets.get(key[:3], b"")
 
     def add(self, key: str) -> bool:
-        """True if the key is new."""
+        """Add a key, and return whether it is new."""
         if new := key not in self:
             self._buckets[key[:3]] += bytes.fromhex(key)
         return new

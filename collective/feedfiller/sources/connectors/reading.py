@@ -29,6 +29,7 @@ class Harvest:
 
 
 def harvest(connector: Connector, file: SourceFile, asked: Follow, window: Window) -> Harvest:
+    """Return all that the connector finds on one page. Raises a Refusal if a selector fails."""
     page, result = SourcePage(file, asked, window), Harvest()
     # One more than the limit, so that the crawl can tell that there were too many.
     most = file.limits.connector_entries + 1
@@ -46,7 +47,7 @@ def harvest(connector: Connector, file: SourceFile, asked: Follow, window: Windo
 def detailed(
     connector: Connector, file: SourceFile, entries: list[Entry], secrets: Secrets
 ) -> tuple[list[Entry], list[str]]:
-    """The entries that share the page in `file`, with what it adds to them. And any notes."""
+    """Return the entries that share the page in `file` with what it adds, and any notes."""
     page, done = SourcePage(file, Follow(file.url), Window()), []
     for entry in entries:
         day = entry.published and entry.published.date()
@@ -60,11 +61,13 @@ def detailed(
 
 
 def detail_urls(connector: Connector, entries: list[Entry]) -> list[str]:
+    """Return the address of each entry's detail page, or "" where it has none."""
     urls = ((connector.detail_url(fields_of(entry)), entry.link) for entry in entries)
     return [url and absolute(url, link) for url, link in urls]
 
 
 def fields_of(entry: Entry) -> dict[str, object]:
+    """Return the fields of an entry that a template may name."""
     return {**entry.fields, "link": entry.link, "title": entry.title, "date": entry.published}
 
 

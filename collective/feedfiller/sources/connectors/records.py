@@ -9,6 +9,7 @@ from html import escape
 from typing import Any
 
 from collective.feedfiller.selectors import text_of
+from collective.feedfiller.sources.connectors.datefields import RelativeDate
 from collective.feedfiller.sources.drafts import Draft, as_html, has_markup
 
 # Fields with a place of their own in an entry. Any other is the user's own.
@@ -24,6 +25,7 @@ class Lacking:
 
 
 def draft_of(record: Mapping[str, Any], base: str) -> Draft:
+    """Return the draft for a connector's fields. `base` is what relative links start from."""
     values = {name: _plain(value) for name, value in record.items() if value not in (None, "", [])}
 
     def text(name: str) -> str:
@@ -46,13 +48,14 @@ def draft_of(record: Mapping[str, Any], base: str) -> Draft:
         tags=texts("tags"),
         published=texts("date") or texts("start"),
         updated=texts("updated"),
+        date_is_relative=isinstance(record.get("date"), RelativeDate),
         fields={name: value for name, value in values.items() if name not in STANDARD},
         occasion=text("start") and f"{channel_of(values)} {text('start')}",
     )
 
 
 def distinct(drafts: list[Draft]) -> list[Draft]:
-    """Listings show a story twice, at the top and in its place, and not with the same teaser."""
+    """Return each story once. Listings show one twice, and not with the same teaser."""
     stories: dict[object, Draft] = {}
     for draft in drafts:
         story = (draft.link, draft.title, draft.guid, draft.occasion, *draft.published)
@@ -71,11 +74,12 @@ def _apart(titles: dict[tuple[str, str], str], draft: Draft) -> Draft:
 
 
 def channel_of(fields: Mapping[str, Any]) -> str:
+    """Return a programme's channel, which is its section unless a field names one."""
     return text_of(fields.get("channel") or fields.get("section_id"))
 
 
 def as_lines(fields: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """An entry's own fields for a reader, each with a label."""
+    """Return an entry's own fields for a reader, each with a label."""
     return [
         (name.replace("_", " ").capitalize(), readable(value))
         for name, value in fields.items()
@@ -84,6 +88,7 @@ def as_lines(fields: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def readable(value: Any) -> str:
+    """Return a field's value as one line of text."""
     if isinstance(value, dict):
         return " ".join(f"{name}: {readable(inner)}" for name, inner in value.items())
     if isinstance(value, list):

@@ -10,7 +10,7 @@ from collective.feedfiller.sources.privacy import Secrets
 
 
 def holds_secret(text: str) -> bool:
-    """Whether an address in the description has a login or a token, or a parameter is one."""
+    """Tell whether an address or a parameter in the description has a login or a token."""
     try:
         return bool(Secrets(*_addresses(parse_toml(text))))
     except ValueError:  # An address that cannot be read cannot be cleared.

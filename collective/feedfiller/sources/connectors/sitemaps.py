@@ -43,6 +43,7 @@ class Survey:
 
 
 def read_sitemap(file: SourceFile) -> Iterator[Draft | Part]:
+    """Yield each address, and each sitemap of an index. Raises a Refusal for another file."""
     if file.kind() is not Kind.SITEMAP:
         raise Refusal("This is not a sitemap.")
     if lines := file.addresses():
@@ -78,6 +79,7 @@ class SitemapStream:
         self._seen = Known(link_key(address))
 
     def entries(self, file: SourceFile) -> Iterator[Entry]:
+        """Yield the file's entries that are new and in the window, and note its `parts`."""
         drafts, secrets = self._drafts(file), Secrets(self.address)
         while some := list(islice(drafts, _BATCH)):
             entries = finish(Listing("", "", some), self.address, secrets).entries
@@ -93,6 +95,7 @@ class SitemapStream:
 
 
 def survey(file: SourceFile, known_keys: str, most: int) -> Survey:
+    """Return the sitemap's unknown addresses, with the drafts of the `most` newest."""
     known, result, keys = Known(known_keys), Survey(), bytearray()
     newest: list[tuple[float, int, Draft]] = []
     places = count(0, -1)

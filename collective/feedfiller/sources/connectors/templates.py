@@ -12,11 +12,12 @@ _PLACE = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
 
 
 def names_in(template: str) -> set[str]:
+    """Return the names that stand in braces."""
     return {place[1] for place in _PLACE.finditer(template)}
 
 
 def filled(template: str, values: Mapping[str, Any], *, address: bool = False) -> str:
-    """Nothing, if a value is missing. An address escapes its values, except one at its start."""
+    """Return the text, or "" if a value is missing. An address escapes all but a leading one."""
     if any(values.get(name) in (None, "") for name in names_in(template)):
         return ""
 

@@ -22,6 +22,7 @@ def _anything(value: Any) -> Any:
 
 
 def checked_address(value: Any) -> str:
+    """Return a description's address with its scheme, or raise a ValueError."""
     feed_address(PLACE.sub("1", address := keys.text(value).strip()))
     return address if "://" in address else f"https://{address}"
 

@@ -9,6 +9,8 @@ from collective.feedfiller.limits import LIMITS
 
 
 def whole_number(least: int, most: int) -> Callable[[object], int]:
+    """Return a reader of whole numbers, which raises a ValueError outside these bounds."""
+
     def read(value: object) -> int:
         if not re.fullmatch(r"[-+]?\d{1,12}", str(value)) or not least <= int(str(value)) <= most:
             raise ValueError(f"It must be a whole number from {least:,} to {most:,}.")
@@ -29,16 +31,18 @@ class Window:
     offset: int | None = None
 
     def over(self, default: "Window") -> "Window":
+        """Return this window, with what it leaves open taken from `default`."""
         return Window(
             self.days or default.days, default.offset if self.offset is None else self.offset
         )
 
     def dates(self, zone: tzinfo) -> list[date]:
+        """Return the window's days, counted from today in `zone`."""
         first = datetime.now(zone).date() + timedelta(self.offset or 0)
         return [first + timedelta(number) for number in range(self.days or 1)]
 
     def holds(self, moment: datetime | None) -> bool:
-        """By the clock of `moment`. With no offset, the days are the latest ones."""
+        """Tell whether `moment` is in it, by its own clock. With no offset, days are the latest."""
         if moment is None:
             return True
         day = (moment.date() - datetime.now(moment.tzinfo).date()).days

@@ -1,0 +1,32 @@
+"""Making figures of the boxes that a rule names."""
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.cleanup.images import resolve_images
+from collective.feedfiller.flaying.rules.format import Rule
+from collective.feedfiller.markup import is_blank, settable
+from collective.feedfiller.selectors import selector, text_of
+from collective.feedfiller.selectors.values import is_element
+
+LONGEST_CAPTION = 1000
+
+
+def mark_figures(rule: Rule, body: HtmlElement) -> None:
+    """Turn each box that `rule.figure` finds into one picture, with the box's text as caption."""
+    boxes = [box for one in rule.figure for box in selector(one).select(body) if is_element(box)]
+    if boxes:
+        resolve_images(body)
+    for box in dict.fromkeys(boxes):
+        images = box.findall(".//img")
+        if len(images) != 1 or is_blank(box) or len(text_of(box)) > LONGEST_CAPTION:
+            continue
+        caption = box.makeelement("figcaption")
+        caption.text, box.text = settable(box.text or ""), None
+        caption.extend(box)
+        for part in caption.iterdescendants("figure", "figcaption"):
+            part.tag = "div"
+        # A gap takes the picture's place, and the text that followed it.
+        images[0].addprevious(gap := box.makeelement("span"))
+        gap.tail, images[0].tail = settable(images[0].tail or ""), None
+        box.extend([images[0], caption])
+        box.tag = "figure"

@@ -1,0 +1,231 @@
+"""Finding the entries on a listing page, and selectors for them and their fields."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import islice
+from statistics import fmean
+from urllib.parse import urldefrag, urlsplit
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.text import words_in
+from collective.feedfiller.markup import HEADINGS
+from collective.feedfiller.selectors import selector, text_of
+from collective.feedfiller.selectors.proposing import (
+    by_generated_class,
+    by_position,
+    candidates,
+    descriptions,
+    propose,
+)
+from collective.feedfiller.urls import absolute
+
+# An entry ends with one of these, if not before.
+_ENTRY_TAGS = ("article", "li", "tr", "dt")
+# Links in one of these play different parts, as a title and its PDF do.
+_LINE_TAGS = ("li", "td", "dt", "p", *HEADINGS)
+_MOST_LEVELS = 8
+_MOST_TRIES = 40
+_MOST_JUDGED = 30
+_LEAST_ENTRIES = 2
+# A link in a paragraph with more words than this is part of a sentence.
+_PROSE_WORDS = 30
+_TITLE = re.compile("title|headline", re.IGNORECASE)
+_FURNITURE = re.compile(r"(?i)(?<![a-z])(?:nav|navbar|navigation|menu|submenu|footer|dropdown)\b")
+_SIDE = re.compile(r"(?i)(?<![a-z-])(?:aside|sidebar|side-bar|widget|popular|trending|related)\b")
+_INDEX_ADDRESS = re.compile(
+    r"/(?:authors?|tags?|topics?|categor(?:y|ies)|profile|users?|people|search|page|log-?in)\b"
+)
+_STORY_ADDRESS = re.compile(r"\d{4,}|\w+(?:[-_]\w+){3,}")
+
+
+@dataclass
+class LinkGroup:
+    """Links that stand in the same kind of place, and so may each be an entry's."""
+
+    links: list[HtmlElement]
+    addresses: dict[HtmlElement, str]
+
+    @cached_property
+    def entries(self) -> list[HtmlElement]:
+        """For each link, the largest element that has no link of the group to another page."""
+        level = self.links
+        for _ in range(_MOST_LEVELS):
+            if level[0].tag in _ENTRY_TAGS or any(one.getparent().tag == "body" for one in level):
+                break
+            parents, held = [one.getparent() for one in level], defaultdict(set)
+            for parent, link in zip(parents, self.links, strict=True):
+                held[parent].add(self.addresses[link])
+            is_lone = len(held) == 1 and level[0].tag not in ("a", *_LINE_TAGS)
+            if is_lone or fmean(len(held[parent]) > 1 for parent in parents) > 0.3:
+                break
+            level = parents
+        return level
+
+    @cached_property
+    def titles(self) -> list[HtmlElement]:
+        """For each link, the element that has its entry's title."""
+        return list(map(self._title, self.links, self.entries))
+
+    @cached_property
+    def score(self) -> float:
+        """About how many entries with headlines the group has."""
+        addresses = {self.addresses[link] for link in self.links}
+        if len(addresses) < _LEAST_ENTRIES:
+            return 0
+        rows = list(zip(self.links, self.entries, self.titles, strict=True))
+        sample = rows[:: len(rows) // _MOST_JUDGED + 1]
+        weight = fmean(_weight(*row, self.addresses[row[0]]) for row in sample)
+        return weight * min(len(addresses), len(set(map(text_of, self.titles))))
+
+    def _title(self, link: HtmlElement, entry: HtmlElement) -> HtmlElement:
+        parts = [part for scope in (link, *parts_of(entry)) for part in scope.iter()]
+        headings = (one for one in parts if one.tag in HEADINGS)
+        named = (one for one in parts if _TITLE.search(one.get("class", "")))
+        for title in (one for one in (*headings, *named) if text_of(one)):
+            inner = title.xpath("ancestor-or-self::a[@href] | .//a[@href]")
+            if link in inner:
+                # A heading may hold more than its link, such as a label.
+                is_all = link in title.iterancestors() or text_of(title) == text_of(link)
+                return title if is_all else link
+            is_ours = self.addresses[link] in map(self.addresses.get, inner)
+            if (is_ours or not inner) and len(words_in(text_of(link))) < 4:
+                return title
+        return link
+
+
+def link_groups(page: Page) -> list[LinkGroup]:
+    """Return the page's links to other pages, grouped by how they and their parents look."""
+    links = page.tree.xpath("//body//a[@href][not(starts-with(@href, '#'))]")
+    addresses = {link: absolute(link.get("href"), page.base_url) for link in links}
+    addresses = {a: url for a, url in addresses.items() if url and url != urldefrag(page.url).url}
+    described = cache(descriptions)
+    near = {one for link in addresses for one in [link, *islice(link.iterancestors(), 2)]}
+    counts = Counter(name for element in near for name in described(element))
+
+    def look(link: HtmlElement) -> tuple:
+        path = [link, *islice(link.iterancestors(), 4)]
+        # Of several classes, the commonest says what kind of thing it is.
+        names = (max(described(one), key=counts.__getitem__, default="") for one in path[:3])
+        is_in_line = path[1].tag in _LINE_TAGS and len(path[1].findall("a")) < (
+            4 if path[1].tag == "p" else 9
+        )
+        place = path[1].findall("a").index(link) if is_in_line else 0
+        cell = next((one.getparent().index(one) for one in path if one.tag == "td"), 0)
+        return (*names, *(one.tag for one in path), place, cell)
+
+    groups = defaultdict(list)
+    for link in addresses:
+        groups[look(link)].append(link)
+    return [LinkGroup(links, addresses) for links in groups.values()]
+
+
+def parts_of(entry: HtmlElement) -> list[HtmlElement]:
+    """Return an entry, with the description that follows it if it is a term in a list."""
+    return [entry, *entry.xpath("self::dt/following-sibling::*[1][self::dd]")]
+
+
+def entry_selectors(entries: list[HtmlElement], link: HtmlElement | None = None) -> list[str]:
+    """Return selectors for the entries, best first. `link` is the first entry's."""
+    entry, wanted = entries[0], set(entries)
+    root = entry.getroottree().getroot()
+
+    def unlikeness(source: str) -> float:
+        found = set(selector(source).select(root))
+        # More of the same kind, elsewhere on the page, are welcome.
+        extra = sum(0.04 if _has_like(one, entry, link) else 1 for one in found - wanted)
+        return round((len(wanted - found) + extra) / len(wanted), 1)
+
+    tries = [*islice(candidates(entry, root), _MOST_TRIES), *by_generated_class(entry)]
+    if entry.tag.isalnum():
+        tries.append(f"{by_position(entry.getparent(), root)} > {entry.tag}")
+        if link is not None and (path := _path_down(entry, link)):
+            tries.append(f"xpath://{entry.tag}[{path}]")
+    return sorted(dict.fromkeys(tries or [by_position(entry, root)]), key=unlikeness)
+
+
+def field_selectors(
+    element: HtmlElement, entry: HtmlElement, entries: list[HtmlElement]
+) -> list[str]:
+    """Return selectors that find `element` from its entry, and its like from others, best first."""
+
+    @cache
+    def counts(source: str) -> list[int]:
+        return [len(selector(source).select(other)) for other in entries[:_MOST_JUDGED]]
+
+    def misses(source: str) -> int:
+        return sum(count != 1 for count in counts(source))
+
+    if entry not in (element, *element.iterancestors()):
+        return sorted(_beside(element, entry), key=misses)
+    tries = list(propose(element, entry))
+    own = {f"css:{one}" for one in descriptions(element)}
+    # Within one entry a tag is often enough, though a class that says what it is comes first.
+    bare = f"css:{element.tag}"
+    if element.tag.isalnum() and selector(bare).select(entry) == [element]:
+        tries.insert(sum(one in own for one in tries), bare)
+    # A field that few entries have must not become whatever stands in its place in the others.
+    named = [one for one in tries if one in own and max(found := counts(one)) == 1 < sum(found)]
+    return list(dict.fromkeys([*named, *sorted(tries, key=misses)]))
+
+
+def _beside(element: HtmlElement, entry: HtmlElement) -> Iterator[str]:
+    """For what stands after an entry, as a dd does, or before several, as their day's heading."""
+    around = {entry, *entry.iterancestors()}
+    path = [one for one in [element, *element.iterancestors()] if one not in around]
+    if not path or not (box := path[-1]).tag.isalnum():
+        return
+    up = "../" * ([entry, *entry.iterancestors()].index(box.getparent()) - 1)
+    classes = (one[1:] for one in descriptions(box) if one.startswith("."))
+    tests = [f"{box.tag}[contains(@class, '{name}')]" for name in classes]
+    steps = [f"following-sibling::*[{n}][self::{box.tag}]" for n in (1, 2)]
+    steps += [f"preceding-sibling::{test}[1]" for test in (*tests[:1], box.tag)]
+    steps += [f"following-sibling::{test}[1]" for test in (*tests[:1], box.tag)]
+    inner = "" if box is element else f" >> {field_selectors(element, box, [box])[0]}"
+    sources = (f"xpath:{up}{step}{inner}" for step in steps)
+    yield from (source for source in sources if selector(source).select(entry) == [element])
+
+
+def _weight(link: HtmlElement, entry: HtmlElement, title: HtmlElement, address: str) -> float:
+    words, path = len(words_in(text_of(title))), urlsplit(address).path
+    weight = min(words / 5, 1) ** 1.5 * (0.5 if words > 30 else 1)
+    is_in_link = link in (title, *title.iterancestors()) or title in link.iterancestors()
+    is_heading = any(one.tag in HEADINGS for one in (title, *islice(title.iterancestors(), 2)))
+    more = len(text_of(parts_of(entry))) - len(text_of(title))
+    marks = " ".join(
+        f"{one.tag} {one.get('class', '')} {one.get('id', '')} {one.get('role', '')}"
+        for one in link.iterancestors()
+        if one.tag not in ("body", "html") and one.find(".//h1") is None
+    )
+    factors = [
+        (is_heading or bool(_TITLE.search(title.get("class", ""))), 1.5),
+        (not is_in_link, 0.8),
+        (more > 8, 1.5),
+        (len(words_in("".join(link.xpath("parent::p/text()")))) > _PROSE_WORDS, 0.2),
+        (bool(_STORY_ADDRESS.search(address)), 1.5),
+        (bool(_INDEX_ADDRESS.search(path)), 0.2),
+        (bool(_FURNITURE.search(marks)), 0.05),
+        (bool(_SIDE.search(marks)), 0.4),
+    ]
+    for applies, factor in factors:
+        weight *= factor if applies else 1
+    return weight
+
+
+def _path_down(entry: HtmlElement, link: HtmlElement) -> str:
+    path = [link, *link.iterancestors()]
+    tags = [one.tag for one in reversed(path[: path.index(entry)])]
+    return "/".join(tags) if all(map(str.isalnum, tags)) else ""
+
+
+def _has_like(other: HtmlElement, entry: HtmlElement, link: HtmlElement | None) -> bool:
+    """Whether another element looks like the entry, and has a heading's link where it has."""
+    path = "" if link is None else _path_down(entry, link)
+    is_telling = bool(descriptions(entry)) or bool(re.search(r"h\d", path))
+    has_link = other.find(path) is not None if path else other.get("href") and len(other)
+    is_aside = other.xpath("ancestor::nav | ancestor::footer | ancestor::aside")
+    return bool(is_telling and has_link and not is_aside)

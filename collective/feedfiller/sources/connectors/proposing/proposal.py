@@ -1,0 +1,233 @@
+"""Proposing a whole connector for a listing page, and a repair for one that finds nothing."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date
+from functools import partial
+from itertools import islice
+from typing import Any
+from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement
+
+from collective.feedfiller.definitions import name_from, parse_toml
+from collective.feedfiller.definitions.editing import lower_keys, with_values
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.markup import HEADINGS
+from collective.feedfiller.selectors import Document, SelectorError, selector, text_of
+from collective.feedfiller.selectors.paths import union
+from collective.feedfiller.selectors.proposing import descriptions
+from collective.feedfiller.sources.connectors.datefields import (
+    ClockTime,
+    day_first_in,
+    read_date_field,
+)
+from collective.feedfiller.sources.connectors.proposing.entries import (
+    LinkGroup,
+    entry_selectors,
+    field_selectors,
+    link_groups,
+    parts_of,
+)
+from collective.feedfiller.sources.connectors.proposing.pagers import (
+    address_of,
+    next_link,
+    next_selectors,
+)
+
+Values = dict[str, list[str]]
+
+# A page whose best links score less than this lists nothing. A bare headline scores 1.
+_LEAST_SCORE = 0.5
+_MOST_GROUPS = 4
+_SAMPLE = 12
+_LONGEST_DATE = 80
+_SHORTEST_SUMMARY = 40
+_NO_FIELD = ("script", "style", "noscript", "button", "figcaption")
+_IN_A_CAPTION = "ancestor-or-self::*[position() < 3][contains(@class, 'caption')][not(.//a)]"
+_AUTHOR = re.compile("author|byline", re.IGNORECASE)
+_SUMMARY = re.compile("summary|teaser|excerpt|description|abstract|intro", re.IGNORECASE)
+_DURATION = re.compile(r"(?i)(?:[\d.]* ?(?:[dhm]|min|minute|hour|day|week|month)s?\b\W*)+")
+
+
+def name_for(url: str) -> str:
+    """Return a name for the connector of an address."""
+    return name_from((urlsplit(url).hostname or "").removeprefix("www.")) or "connector"
+
+
+def second_address(page: Page) -> str:
+    """Return the address of the page on which a proposal checks its next link, if there is one."""
+    link = next_link(page)
+    return "" if link is None else address_of(link, page)
+
+
+def proposed(text: str, page: Page, second: Page | None = None) -> str:
+    """Return the connector's text, completed or mended for the page.
+
+    Selectors that still match are kept. A next link is proposed only if it works on the `second`
+    page too. Raises a Refusal if the page lists nothing.
+    """
+    given = lower_keys(parse_toml(text))
+    fields = {name: _sources(spec) for name, spec in lower_keys(given.get("fields")).items()}
+    groups = _best_groups(page)
+    values = group_values(groups)
+    document = Document(page.source, tree=page.tree)
+    if {*matches(given.get("items"), document)} >= {*groups[0].entries}:
+        del values["items"]
+    entries = matches(items := values.get("items", given.get("items")), document)
+    values |= _further_fields(groups[0], entries, page, given)
+    for name, sources in fields.items():
+        # A field with no selector is made of others.
+        if not sources or _still_works(name, sources, values, entries):
+            values.pop(f"fields.{name}", None)
+    paging = lower_keys(given.get("paging"))
+    has_paging = "{page" in str(given.get("url")) or matches(paging.get("next"), document)
+    goes_on = second and matches(items, second.tree)
+    if goes_on and not has_paging and (link := next_link(page)) is not None:
+        values["paging.next"] = next_selectors(link, page, second)[:1]
+    return with_values(text, {key: sources for key, sources in values.items() if sources})
+
+
+def group_values(groups: list[LinkGroup]) -> Values:
+    """Return the selectors of the entries, their links and their titles."""
+    values: Values = {"items": [], "fields.link": [], "fields.title": []}
+    for group in groups:
+        link, entry, title = _typical(group)
+        items = entry_selectors([entry, *group.entries], link)[0]
+        values["items"] = [union(values["items"][0], items) if values["items"] else items]
+        values["fields.link"] += field_selectors(link, entry, group.entries)[:1]
+        values["fields.title"] += field_selectors(title, entry, group.entries)[:1]
+    return values
+
+
+def matches(spec: Any, scope: Any) -> list[Any]:
+    """Return what a field's selectors find, even in a description that is not yet right."""
+    for source in _sources(spec):
+        with suppress(SelectorError):
+            if found := selector(source).select(scope):
+                return found
+    return []
+
+
+def date_language(column: list[str], page: Page) -> list[str]:
+    """Return the language to write down, if the page's would not always give its dates' order."""
+    day_first = day_first_in(column, by_order=True)
+    is_english = page.tree.get("lang", "en").lower().startswith("en")
+    return [("en-US", "en-GB")[day_first]] if is_english and day_first is not None else []
+
+
+def _sources(spec: Any) -> list[str]:
+    given = spec.get("select") if isinstance(spec, dict) else spec
+    return [one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str)]
+
+
+def _still_works(name: str, sources: list[str], values: Values, entries: list[Any]) -> bool:
+    """A link or a title must be the right one. In a new layout, "css:a" may be a section's."""
+    new = values.get(f"fields.{name}")
+    if not new or name not in ("link", "title"):
+        return any(matches(sources, entry) for entry in entries)
+
+    def first(selectors: list[str], entry: Any) -> Any:
+        found = matches(selectors, entry)[:1]
+        is_link = name == "link" and found and hasattr(found[0], "xpath")
+        return found[0].xpath("string(descendant-or-self::*/@href)") if is_link else text_of(found)
+
+    return all(first(sources, entry) == first(new, entry) for entry in entries)
+
+
+def _best_groups(page: Page) -> list[LinkGroup]:
+    """The main list, and other lists of the same kind of page, such as a row of lead stories."""
+    ranked = sorted(link_groups(page), key=lambda group: -group.score)
+    if not ranked or ranked[0].score < _LEAST_SCORE:
+        raise Refusal("No list of entries was found on this page.")
+    best, *others = ranked
+    groups, covered = [best], _covered(best)
+    shapes = {_shape(best.addresses[link]) for link in best.links}
+    for group in others:
+        if len(groups) == _MOST_GROUPS or group.score < best.score / 5:
+            break
+        new = [url for url in map(group.addresses.__getitem__, group.links) if url not in covered]
+        is_apart = all({*one.entries}.isdisjoint(group.links[0].iterancestors()) for one in groups)
+        if is_apart and sum(_shape(url) in shapes for url in new) > 0.6 * len(group.links):
+            groups.append(group)
+            covered |= _covered(group)
+    return groups
+
+
+def _covered(group: LinkGroup) -> set[str]:
+    entries = matches(group_values([group])["items"], group.links[0].getroottree().getroot())
+    return {group.addresses.get(link, "") for one in entries for link in one.iter("a")}
+
+
+def _shape(address: str) -> tuple:
+    parts = urlsplit(address)
+    steps = parts.path.strip("/").split("/")
+    return parts.hostname, *((step.isdecimal(), step.count("-") > 1) for step in steps)
+
+
+def _typical(group: LinkGroup) -> tuple[HtmlElement, HtmlElement, HtmlElement]:
+    """A link, its entry and its title. The first entry is often a special one."""
+    middle = len(group.links) // 2
+    return group.links[middle], group.entries[middle], group.titles[middle]
+
+
+def _further_fields(group: LinkGroup, entries: list[Any], page: Page, given: dict) -> Values:
+    """The date, the summary and the author, where most entries have one."""
+    _, entry, title = _typical(group)
+    sample = group.entries[:: len(group.entries) // _SAMPLE + 1]
+    language = str(given.get("language") or page.tree.get("lang", ""))
+    values: Values = {}
+    for element in _texts_around(entry, title):
+        text, names = text_of(element), " ".join(descriptions(element))
+        kinds = {
+            "date": _is_date(element, language),
+            "author": bool(_AUTHOR.search(names)) and len(text) < _LONGEST_DATE,
+            "summary": len(text) >= _SHORTEST_SUMMARY or bool(_SUMMARY.search(names)),
+        }
+        kind = next((kind for kind, fits in kinds.items() if fits), "")
+        if not kind or f"fields.{kind}" in values:
+            continue
+        for source in field_selectors(element, entry, group.entries)[:1]:
+            found = [one for other in sample for one in selector(source).select(other)[:1]]
+            fits = partial(_is_date, language=language) if kind == "date" else text_of
+            fitting = list(filter(fits, found))
+            is_own = kind != "summary" or len(set(map(text_of, found))) > len(found) / 2
+            if len(fitting) >= len(sample) / 2 and is_own:
+                values[f"fields.{kind}"] = [source]
+    if "language" not in given and (dates := values.get("fields.date")):
+        values["language"] = date_language([text_of(matches(dates, one)) for one in entries], page)
+    return values
+
+
+def _texts_around(entry: HtmlElement, title: HtmlElement) -> Iterator[HtmlElement]:
+    """The elements with a text of their own in an entry, then beside it, then above its list."""
+    apart = {title, *title.iterancestors(), *title.iterdescendants()}
+    parts = parts_of(entry)
+    if entry.tag == "a" or entry.tag in HEADINGS:  # Then the entry may go on in its siblings.
+        for sibling in islice(entry.itersiblings(), 2):
+            if sibling.tag in (entry.tag, *HEADINGS):
+                break
+            parts.append(sibling)
+    inside = [one for part in parts for one in part.iter() if one not in apart]
+    inside = [one for one in inside if text_of(one) != text_of(title)]
+    own = [one for one in inside if one.tag == "time" or "".join(one.xpath("text()")).strip()]
+    own = [one for one in own if one.tag not in _NO_FIELD and not one.xpath(_IN_A_CAPTION)]
+    yield from sorted(own, key=lambda one: (one.tag != "time", -len(text_of(one)) // 100))
+    for box in [entry, *islice(entry.iterancestors(), 2)]:
+        before = islice(box.itersiblings(preceding=True), 100)
+        others = (one for one in before if one.tag not in (box.tag, "dd") and text_of(one))
+        yield from (one for one in islice(others, 5) if len(text_of(one)) < _SHORTEST_SUMMARY)
+
+
+def _is_date(element: HtmlElement, language: str) -> bool:
+    text = element.get("datetime") or text_of(element)
+    if not 1 < len(text) <= _LONGEST_DATE or text.isdecimal():
+        return False
+    if _DURATION.fullmatch(text) and "date" not in element.get("class", ""):
+        return False
+    with suppress(ValueError):
+        moment = read_date_field(text, "", language, UTC, date.today(), day_first=True)
+        return not isinstance(moment, ClockTime)
+    return False
