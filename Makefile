@@ -43,6 +43,7 @@ lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo --no-cache
 
 docs: .venv/has-lint
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build

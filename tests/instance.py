@@ -110,9 +110,18 @@ class Zope(Service):
         response.raise_for_status()
         return response.json() if response.content else None
 
-    def add_folder(self, feeds, site="Plone", id="news"):
-        folder = {"@type": "FeedfeederFolder", "id": id, "title": id, "feeds": feeds}
+    def add_folder(self, feeds, site="Plone", id="news", **fields):
+        folder = {"@type": "FeedfeederFolder", "id": id, "title": id, "feeds": feeds, **fields}
         self.rest(site, "POST", json=folder)
+
+    def add_mail_rule(self, server):
+        """A content rule for the whole site, which mails the title of each filled item."""
+        self.rest("Plone/@registry", "PATCH", json=server.settings())
+        panel = "Plone/@controlpanels/content-rules"
+        self.rest(panel, "POST", json={"title": "Mail", "event": "Item filled", "enabled": True})
+        mail = {"subject": "${title}", "recipients": "desk@site.example", "message": "${url}"}
+        self.rest(f"{panel}/rule-1/action", "POST", json={"type": "plone.actions.Mail", **mail})
+        self.rest("Plone/@content-rules/rule-1", "POST", json={})
 
     def count(self, site="Plone", **query):
         query = {"portal_type": "FeedFeederItem", "b_size": 1, **query}

@@ -8,6 +8,8 @@ from collective.feedfiller.limits import MB
 
 
 class Status(StrEnum):
+    """How the filling of an item has ended, or that it has not yet."""
+
     PENDING = "pending"
     FILLED = "filled"
     FAILED = "failed"

@@ -16,6 +16,8 @@ from collective.feedfiller.interfaces import (
 
 @implementer(IFeedItemConsumedEvent)
 class FeedItemConsumedEvent(ObjectEvent):
+    """An entry has made or updated this item."""
+
     def __init__(self, item: Any, needs_fetching: bool = True) -> None:
         super().__init__(item)
         self.needs_fetching = needs_fetching
@@ -29,14 +31,14 @@ class _ArticleEvent(ObjectEvent):
 
 @implementer(IItemFilledEvent)
 class ItemFilledEvent(_ArticleEvent):
-    pass
+    """This item has been filled or refilled."""
 
 
 @implementer(IArticleChangedEvent)
 class ArticleChangedEvent(_ArticleEvent):
-    pass
+    """A refill has changed this item's article."""
 
 
 @implementer(IItemNotFilledEvent)
 class ItemNotFilledEvent(ObjectEvent):
-    pass
+    """A try at filling this item has ended without an article."""

@@ -7,6 +7,8 @@ MB = 1024 * 1024
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits of size, time and number. `LIMITS` has the defaults."""
+
     # Sizes count bytes after unzipping.
     page_bytes: int = 15 * MB
     feed_bytes: int = 30 * MB

@@ -15,10 +15,12 @@ class Form(NamedTuple):
 
 
 def sequence(kind: type) -> Form:
+    """Return the Form of a type that is built from a list of its members."""
     return Form(kind, list, kind)
 
 
 def mapping(kind: type) -> Form:
+    """Return the Form of a type that is built from a dict."""
     return Form(kind, lambda value: [list(pair) for pair in value.items()], lambda p: kind(dict(p)))
 
 
@@ -31,6 +33,8 @@ _BUILT_IN = [
 
 
 class Packing:
+    """Converts to JSON's types and back: the built-in types, and those of `forms`."""
+
     def __init__(self, *forms: Form) -> None:
         self._by_kind = {form.kind: form for form in (*_BUILT_IN, *forms)}
         self._by_name = {kind.__name__: form for kind, form in self._by_kind.items()}
@@ -47,6 +51,7 @@ class Packing:
         raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
 
     def unpacked(self, data: Any) -> Any:
+        """Undo `packed`. Raises KeyError for a type that it does not know."""
         if isinstance(data, list):
             return list(map(self.unpacked, data))
         if not isinstance(data, dict):

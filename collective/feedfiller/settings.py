@@ -12,6 +12,8 @@ PREFIX = "collective.feedfiller"
 
 
 class ISettings(Interface):
+    """The records of the control panel."""
+
     automatic_flayer = schema.Bool(
         title=_("Find articles automatically"),
         description=_("Without this, a page that has no flayer of its own is stored whole."),
@@ -32,6 +34,7 @@ class ISettings(Interface):
 
 
 def setting(name: str) -> Any:
+    """Return a setting of the current site, or its default if the add-on is not installed."""
     return api.portal.get_registry_record(
         f"{PREFIX}.{name}", default=schema.getFields(ISettings)[name].default
     )

@@ -18,6 +18,8 @@ from collective.feedfiller.upgrades.steps import upgrade_site
 
 @implementer(INonInstallable)
 class HiddenProfiles:
+    """Keeps the uninstall and upgrade profiles out of the add-ons control panel."""
+
     def getNonInstallableProfiles(self) -> list[str]:
         return ["collective.feedfiller:uninstall", "collective.feedfiller.upgrades:to2"]
 
@@ -26,7 +28,7 @@ class HiddenProfiles:
 
 
 def install(setup_tool: Any) -> None:
-    """Also takes up the work that an uninstall left."""
+    """Set the site up, and queue the work that an uninstall has left."""
     desk.open_desk()
     statistics.start_counting()
     upgrade_site()
@@ -40,7 +42,7 @@ def install(setup_tool: Any) -> None:
 
 
 def uninstall(setup_tool: Any) -> None:
-    """Content that remains keeps what it needs to be read: its type and its indexes."""
+    """Stop all work. Content that remains keeps its type and its indexes, so it can be read."""
     desk.close_desk()
     statistics.stop_counting()
     shown = api.portal.get_registry_record("plone.displayed_types")

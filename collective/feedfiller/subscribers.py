@@ -1,4 +1,4 @@
-"""Turning what happens to content into work for the worker."""
+"""Turns what happens to content into work for the worker."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -32,6 +32,8 @@ Subscriber = Callable[[Any, Any], None]
 
 
 def if_installed(subscriber: Subscriber) -> Subscriber:
+    """Run a subscriber only in a site that has the add-on, and with that site active."""
+
     @wraps(subscriber)
     def guarded(content: Any, event: Any) -> None:
         site = next(filter(IPloneSiteRoot.providedBy, aq_chain(aq_inner(content))), None)
@@ -45,12 +47,14 @@ def if_installed(subscriber: Subscriber) -> Subscriber:
 
 @if_installed
 def item_consumed(item: Any, event: Any) -> None:
+    """Queue the fill of an item that a feed has made or updated."""
     if event.needs_fetching:
         requests.fill(item)
 
 
 @if_installed
 def item_added(item: Any, event: Any) -> None:
+    """Queue what an item needs that was made by hand, copied or imported."""
     # An item that a feed has just made is queued by its consumed event.
     if origin_of(item).link is not None or not origin_of(item).feed:
         requests.resume(item)
@@ -58,6 +62,7 @@ def item_added(item: Any, event: Any) -> None:
 
 @if_installed
 def item_modified(item: Any, event: Any) -> None:
+    """Fill an item anew if its link has changed."""
     if link_of(item) != origin_of(item).link and not IContainerModifiedEvent.providedBy(event):
         item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
         if origin_of(item).link:
@@ -71,7 +76,7 @@ def item_modified(item: Any, event: Any) -> None:
 
 @if_installed
 def item_moved(item: Any, event: Any) -> None:
-    """Also when it is added or removed, and when one of its parents is."""
+    """Move an item's jobs and ledger entries with it, also when it is added or removed."""
     before, after = _paths(item, event)
     _move_jobs(before, after)
     if before and after and not current_desk().queue.on(after):
@@ -105,7 +110,10 @@ def item_copied(item: Any, event: Any) -> None:
 
 @if_installed
 def container_transitioned(container: Any, event: Any) -> None:
-    """Also for a folder that has no workflow, and so is as visible as what holds it."""
+    """Have the items follow a folder that has become visible or hidden.
+
+    A feed folder that has no workflow is as visible as the container that holds it.
+    """
     if IFeedItem.providedBy(container):
         return
     path, workflows = path_of(container), api.portal.get_tool("portal_workflow")
@@ -117,6 +125,7 @@ def container_transitioned(container: Any, event: Any) -> None:
 
 @if_installed
 def folder_saved(folder: Any, event: Any) -> None:
+    """Poll a folder's feeds, and apply its changed settings to the items that it has."""
     if IContainerModifiedEvent.providedBy(event):
         return
     learn_site_url()
@@ -131,18 +140,20 @@ def folder_saved(folder: Any, event: Any) -> None:
 
 @if_installed
 def folder_about_to_move(folder: Any, event: Any) -> None:
-    """This takes minutes for a large folder, and any commit of the worker's would undo it."""
+    """Hold the worker, whose commits would undo the slow move of a large folder."""
     if event.oldParent is not None:
         current_desk().hold_worker()
 
 
 def folder_copied(folder: Any, event: Any) -> None:
+    """Hold the worker, as for a move."""
     if (site := getSite()) is not None and (desk := desk_of(site)):
         desk.hold_worker()
 
 
 @if_installed
 def folder_moved(folder: Any, event: Any) -> None:
+    """Move a folder's feeds and jobs with it, or drop them if it is deleted."""
     before, after = _paths(folder, event)
     if before:
         current_desk().subscriptions.move(before, after)
@@ -154,7 +165,7 @@ def folder_moved(folder: Any, event: Any) -> None:
 
 
 def type_modified(fti: Any, event: Any) -> None:
-    """A type that gains the behavior may have content already."""
+    """Queue the content of a type that has just gained the behavior."""
     site = getSite()
     changes = (getattr(change, "attribute", "") for change in event.descriptions)
     if "behaviors" in changes and site is not None and desk_of(site) and is_fillable(fti):

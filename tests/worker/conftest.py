@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 from instance import BIN, Service, file_storage, free_port, make_sites
+from mailserver import MailServer
 
 from collective.feedfiller.testing import Publisher, rss, story
 
@@ -81,3 +82,9 @@ def stand(monkeypatch):
         stand = Stand([stack.enter_context(Publisher()) for _ in range(10)])
         monkeypatch.setenv("FEEDFILLER_ALLOW_NETWORKS", stand.allowed)
         yield stand
+
+
+@pytest.fixture
+def mail_server():
+    with MailServer() as server:
+        yield server

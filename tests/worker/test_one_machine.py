@@ -15,9 +15,10 @@ def assert_all_end(processes):
 
 
 @pytest.mark.faults
-def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand):
+def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand, mail_server):
     stand.delay = 2.0  # So that the run outlasts the kills.
     zope = start(Zope(tmp_path / "zope", file_storage(database))).ready()
+    zope.add_mail_rule(mail_server)
     zope.add_folder(stand.feeds(1000))
     moments, children = random.Random(8), []
     for life in range(20):
@@ -31,6 +32,12 @@ def test_twenty_kills_lose_and_double_nothing(tmp_path, database, start, stand):
     stand.delay = 0
     wait_until(lambda: zope.filled() >= 1000, 600, pause=1)
     assert zope.count() == zope.count(SearchableText="ferry crews") == 1000
+    wait_until(lambda: len(set(mail_server.subjects())) == 1000, 120)
+    # A kill can fall between the server's "OK" and the commit that notes it, for one mail at most.
+    doubled = len(mail_server.mails) - 1000
+    print(f"Mails doubled by twenty kills: {doubled}")
+    assert doubled <= 20
+    assert len({mail["Message-ID"] for mail in mail_server.mails}) == 1000
     assert children
     assert_all_end(children)
 

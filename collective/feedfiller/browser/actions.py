@@ -14,12 +14,14 @@ class ActionView(BrowserView):
     """A form's `action` names the method `do_ACTION`, which runs only with Plone's form token."""
 
     def field(self, name: str) -> str:
+        """Return one value of the form, or "". Raises BadRequest if it is not one text."""
         value = self.request.form.get(name, "")
         if not isinstance(value, str):
             raise BadRequest(f"{name} must be given once, as text.")
         return value
 
     def act(self) -> Any:
+        """Run the form's action. Raises Forbidden without a POST and a token."""
         PostOnly(self.request)
         CheckAuthenticator(self.request)
         if (method := getattr(self, f"do_{self.field('action')}", None)) is None:

@@ -11,6 +11,7 @@ from collective.feedfiller.clients import is_from_a_browser
 
 
 def before_abort(event: Any) -> None:
+    """Answer a script that may not do something with 401, not with the login form."""
     request = event.request
     if not (isinstance(event.exc_info[1], Unauthorized) and _serves_scripts(request)):
         return

@@ -44,6 +44,7 @@ class Command(BrowserView):
         return self.request.response.redirect(self.next_url())
 
     def next_url(self) -> str:
+        """Return where a browser goes afterwards."""
         return f"{self.context.absolute_url()}/view"
 
     def _outcome(self) -> str:

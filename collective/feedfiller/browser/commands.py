@@ -10,21 +10,29 @@ from collective.feedfiller.worker import commands
 
 
 class Update(Command):
+    """update_feed_items on a folder."""
+
     label = _("Update feed items")
     command = staticmethod(commands.update)
 
 
 class MegaUpdate(Command):
+    """feed-mega-update on the site."""
+
     label = _("Update all feed folders")
     command = staticmethod(commands.update_all)
 
 
 class MegaCleanup(Command):
+    """feed-mega-cleanup on the site."""
+
     label = _("Delete old feed items")
     command = staticmethod(commands.clean_up)
 
 
 class Refill(Command):
+    """refill_feed_items on a folder or an item."""
+
     label = _("Refill")
     command = staticmethod(commands.refill)
 
@@ -34,6 +42,8 @@ class Refill(Command):
 
 
 class Cancel(Command):
+    """@@feedfiller-cancel on a folder."""
+
     label = _("Cancel the work in this folder")
     command = staticmethod(commands.cancel)
 
@@ -42,6 +52,8 @@ class Cancel(Command):
 
 
 class Retry(Command):
+    """@@feedfiller-retry on the site."""
+
     label = _("Retry failed items")
     command = staticmethod(commands.retry)
 

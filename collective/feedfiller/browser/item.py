@@ -45,6 +45,8 @@ FIELD_LABELS = {name: field.title for name, field in getFields(IFillable).items(
 
 
 class ItemView(BrowserView):
+    """An item's page."""
+
     def __call__(self) -> Any:
         # The navigation portlet would show nothing but this item.
         self.request.set("disable_plone.leftcolumn", True)

@@ -9,6 +9,8 @@ from collective.feedfiller.interfaces import IFeedsContainer
 
 
 class State(BrowserView):
+    """The conditions of the toolbar's actions."""
+
     def is_folder(self) -> bool:
         return IFeedsContainer.providedBy(self.context)
 

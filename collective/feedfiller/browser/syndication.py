@@ -34,6 +34,7 @@ class FullTextSettings(FeedSettings):
 
 
 def lists_articles(context: Any) -> bool:
+    """Tell whether `context` is a feed folder, or a collection that asks for articles."""
     return IFeedsContainer.providedBy(context) or any(
         row.get("i") in INDEXES or (row.get("i") == "portal_type" and ITEM_TYPE in row.get("v", ()))
         for row in getattr(aq_base(context), "query", None) or ()
@@ -41,6 +42,8 @@ def lists_articles(context: Any) -> bool:
 
 
 class NewestStories(FolderFeed):
+    """A folder's feed: each story once, newest first."""
+
     @property
     def title(self) -> str:
         return _as_text(self.context.Title(), self.context, html_in=("atom.xml",))
@@ -51,6 +54,8 @@ class NewestStories(FolderFeed):
 
 
 class ArticleEntry(DexterityItem):
+    """One item in a feed, with its whole article."""
+
     @property
     def title(self) -> str:
         return _for_xml(self.context.Title())

@@ -19,7 +19,7 @@ _WITH_REFERRER = re.compile(r'<img(?=(?: (?!referrerpolicy=)[\w-]+="[^"]*")*+ ?/
 
 
 def address_of(item_url: str, name: str) -> str:
-    """Volto passes addresses of this form on to Plone."""
+    """Return the address of an image's copy, in a form that Volto passes on to Plone."""
     return f"{item_url}/@@display-file/{name}"
 
 
@@ -47,7 +47,7 @@ def safe_body(item: Any) -> str:
 
 
 def body_of(item: Any) -> str:
-    """The article as safe HTML for a reader."""
+    """Return the article as safe HTML for a reader, with the local copies of its images."""
     copies = copies_of(item)
 
     def local(image: re.Match[str]) -> str:
@@ -59,7 +59,7 @@ def body_of(item: Any) -> str:
 
 
 def lead_image_of(item: Any) -> dict[str, Any] | None:
-    """In the shape that plone.restapi gives to an image field."""
+    """Return the lead image in the shape of plone.restapi's image fields, or None."""
     name = name_of(item.image_url or "")
     if not (copy := copies_of(item).get(name)):
         return None

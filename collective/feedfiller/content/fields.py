@@ -7,19 +7,19 @@ from zope import schema
 
 
 class Unusable(schema.ValidationError):
-    """Forms and REST both show its text."""
+    """A validation error whose text both forms and REST show."""
 
     def doc(self) -> str:
         return self.args[0]
 
 
 def reported(title: str, default: str | None = None) -> schema.TextLine:
-    """A line that only the add-on writes."""
+    """Return a line field that only the add-on writes."""
     return schema.TextLine(title=title, default=default, required=False, readonly=True)
 
 
 def lines(title: str, description: str, read: Callable[[Iterable[str]], Any]) -> schema.List:
-    """Lines that `read` takes without a ValueError."""
+    """Return a field for lines of text. It refuses those for which `read` raises ValueError."""
 
     def is_readable(value: list[str]) -> bool:
         try:

@@ -21,6 +21,7 @@ ARTICLE_FIELDS = ("text", "author", "copyright", "license")
 
 
 def is_link(value: str) -> bool:
+    """Accept an http or https address that has no login. Raises Unusable for any other."""
     if value and not absolute(value, ""):
         raise Unusable(_("The link must start with http:// or https://."))
     if "@" in urlsplit(value).netloc:
@@ -29,6 +30,7 @@ def is_link(value: str) -> bool:
 
 
 def is_language(value: str) -> bool:
+    """Accept a language code. Raises Unusable for any other text."""
     if value and not re.fullmatch(r"[A-Za-z]{2,8}(?:[-_][A-Za-z\d]{1,8})*", value):
         raise Unusable(_("Give the language as a code, such as de or pt-BR."))
     return True
@@ -36,6 +38,8 @@ def is_language(value: str) -> bool:
 
 @provider(IFormFieldProvider)
 class IFillable(model.Schema):
+    """The fields of content that is filled from its link."""
+
     link = schema.TextLine(
         title=_("Link"),
         description=_("The page from which the article is fetched."),
@@ -75,23 +79,25 @@ class IFillable(model.Schema):
 
 
 def is_fillable(fti: Any) -> bool:
+    """Tell whether a content type has the behavior."""
     names = {"collective.feedfiller.fillable", IFillable.__identifier__}
     return not names.isdisjoint(getattr(aq_base(fti), "behaviors", None) or ())
 
 
 def link_of(item: Any) -> str:
-    """The http or https address to fill from, or "". Plone's Link type has its own name for it."""
+    """Return the address to fill from, or "". Plone's Link type has its own field for it."""
     own = aq_base(item)
     return absolute(own.link or getattr(own, "remoteUrl", None) or "", "")
 
 
 def source_of(item: Any) -> str:
-    """The host that published the article."""
+    """Return the host that published the article, without "www."."""
     host = urlsplit(item.final_url or link_of(item)).hostname or ""
     return host.removeprefix("www.")
 
 
 def can_edit(content: Any) -> bool:
+    """Tell whether the current user may modify the content."""
     return api.user.has_permission("Modify portal content", obj=content)
 
 

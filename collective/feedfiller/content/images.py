@@ -1,4 +1,4 @@
-"""The copies that an item has. They are blobs in an annotation, so keeping one indexes nothing."""
+"""The copies of an item's images. They are blobs in an annotation, so keeping one is cheap."""
 
 import re
 from hashlib import blake2b
@@ -21,15 +21,17 @@ REMOTE_IMAGE = re.compile(r'(<img(?: [\w-]+="[^"]*")*? src=")(https?://[^"]+)(?=
 
 
 def name_of(url: str) -> str:
+    """Return the name under which the copy of the image at `url` is stored and served."""
     return NAME_PREFIX + blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def copies_of(item: Any) -> dict[str, dict | None]:
-    """By name. An image that could not be had is there as None."""
+    """Return the item's copies by name. An image that could not be had is there as None."""
     return IAnnotations(item).get(KEY, {})
 
 
 def keep(item: Any, url: str, picture: Picture | None) -> None:
+    """Store the copy of the image at `url`, or with None that it could not be had."""
     copy = picture and {
         "blob": Blob(picture.content),
         "format": picture.format,
@@ -49,18 +51,19 @@ def forget_unused(item: Any) -> None:
 
 
 def lead_image_url(item: Any) -> str:
-    """Or "", if there is none to keep."""
+    """Return the address of the lead image, or "" if there is none to keep."""
     wanted = IFeedItem.providedBy(item) and item.image_url and setting("keep_lead_images")
     return item.image_url if wanted else ""
 
 
 @indexer(IFeedItem)
 def lead_image(item: Any) -> str | None:
+    """Return the name of the lead image's copy, for the catalog."""
     return _lead_name(item)
 
 
 def missing(item: Any) -> list[str]:
-    """The addresses of the images that are still to be fetched."""
+    """Return the addresses of the images that are still to be fetched."""
     wanted = [lead_image_url(item)]
     if getattr(aq_base(aq_parent(aq_inner(item))), "keep_images", False):
         wanted += _in_the_body(item)[: LIMITS.images_per_item]

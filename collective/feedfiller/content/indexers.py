@@ -32,6 +32,7 @@ _plain_text = lru_cache(maxsize=1)(plain_text)
 
 
 def text_of(item: Any) -> str:
+    """Return the item's article as plain text."""
     return _plain_text(item.text.raw or "") if item.text else ""
 
 
@@ -40,7 +41,7 @@ article_date = indexer(IFillable)(article_date_of)
 
 @indexer(IFillable)
 def article_author(item: Any) -> tuple[str, ...]:
-    """Each author apart, so that a search for one finds what they wrote with others."""
+    """Return each author apart, so that a search for one finds their joint work too."""
     whole = " ".join((item.author or "").split())
     is_inverted_name = re.fullmatch(r"\S+, \S+", whole)
     return (whole,) if is_inverted_name else tuple(filter(None, whole.split(", ")))
@@ -48,21 +49,24 @@ def article_author(item: Any) -> tuple[str, ...]:
 
 @indexer(IFillable)
 def article_source(item: Any) -> str | None:
+    """Return the host that published the article."""
     return source_of(item) or None
 
 
 @indexer(IFillable)
 def article_language(item: Any) -> str | None:
-    """Without its region."""
+    """Return the article's language without its region."""
     return (item.article_language or "").partition("-")[0].lower() or None
 
 
 @indexer(IFillable)
 def article_license(item: Any) -> str | None:
+    """Return the article's licence."""
     return item.license or None
 
 
 def reading_minutes_of(item: Any) -> int | None:
+    """Return how long the article takes to read, or None if it has not been filled."""
     if item.fill_status != Status.FILLED or not item.text:
         return None
     text = text_of(item)
@@ -75,6 +79,7 @@ reading_minutes = indexer(IFillable)(reading_minutes_of)
 
 @indexer(IFillable)
 def searchable_text(item: Any) -> str:
+    """Return what Plone's search looks through, with the article and its author."""
     if IFeedItem.providedBy(item):
         rest = " ".join([item.title or "", item.description or "", *item.Subject()])
     else:

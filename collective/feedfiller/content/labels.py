@@ -7,6 +7,8 @@ from collective.feedfiller.i18n import _
 
 
 class Label(NamedTuple):
+    """A status as people see it: its text, and the name of a Bootstrap colour."""
+
     text: str
     colour: str
 

@@ -30,6 +30,7 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, item: Any) -> "Summary":
+        """Return the summary of an item's entry."""
         origin, text = origin_of(item), text_hash(item.feed_text.raw if item.feed_text else "")
         return cls(origin.feed, origin.guid, origin.headline, item.entry_date, text)
 

@@ -8,17 +8,18 @@ from plone import api
 
 
 def path_of(content: Any) -> str:
-    """From the site's root, so that the site may be renamed. It starts with a slash."""
+    """Return the path from the site's root, so that a site may be renamed. It starts with "/"."""
     depth = len(api.portal.get().getPhysicalPath())
     return "/" + "/".join(content.getPhysicalPath()[depth:])
 
 
 def path_of_brain(brain: Any) -> str:
+    """Return `path_of` the content that a catalog result stands for."""
     return brain.getPath().removeprefix("/".join(api.portal.get().getPhysicalPath()))
 
 
 def content_at(path: str) -> Any:
-    """Or None. Unlike traversal, this acquires nothing."""
+    """Return the content at a `path_of`, or None. Unlike traversal, this acquires nothing."""
     content = api.portal.get()
     for name in filter(None, path.split("/")):
         if not IObjectManager.providedBy(content) or name not in aq_base(content):

@@ -18,11 +18,12 @@ _CHECKED: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def zipped(page: Response) -> Response:
-    """Apart from `keep`, so that pages wait for the writer in little memory."""
+    """Return the page compressed, so that it waits for the writer in little memory."""
     return replace(page, content=zstd.compress(page.content, options=_CHECKED))
 
 
 def stored(zipped_page: Response) -> dict[str, Any]:
+    """Return a zipped page as it is stored: plain values and a blob."""
     return {
         "url": zipped_page.url,
         "status": zipped_page.status,
@@ -33,26 +34,32 @@ def stored(zipped_page: Response) -> dict[str, Any]:
 
 
 def loaded(page: dict[str, Any]) -> Response:
+    """Undo `stored` and `zipped`."""
     with page["zstd"].open() as blob:
         content = zstd.decompress(blob.read())
     return Response(page["url"], page["status"], page["headers"], content, page["fetched"])
 
 
 def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
+    """Store these pages on the item, in the place of those that it has."""
     IAnnotations(item)[KEY] = tuple(map(stored, zipped_pages))
 
 
 def discard(item: Any) -> None:
+    """Delete the item's stored pages."""
     IAnnotations(item).pop(KEY, None)
 
 
 def count(item: Any) -> int:
+    """Return how many pages the item has stored."""
     return len(IAnnotations(item).get(KEY, ()))
 
 
 def has_pages(item: Any) -> bool:
+    """Tell whether the item has a stored page."""
     return count(item) > 0
 
 
 def read(item: Any) -> Iterator[Response]:
+    """Yield the item's stored pages in their order."""
     return map(loaded, IAnnotations(item).get(KEY, ()))

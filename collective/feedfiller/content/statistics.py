@@ -16,6 +16,8 @@ DAYS = 30
 
 
 class Day(NamedTuple):
+    """One day's counts."""
+
     date: date
     filled: int
     failed: int

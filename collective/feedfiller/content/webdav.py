@@ -10,6 +10,8 @@ from collective.feedfiller.interfaces import IFeedsContainer
 
 @adapter(IFeedsContainer)
 class FolderWithoutFeeds(DefaultReadFile):
+    """Leaves out the feeds, whose addresses may hold passwords."""
+
     def _getMessage(self) -> Message:
         message = super()._getMessage()
         del message["feeds"]

@@ -9,6 +9,8 @@ from collective.feedfiller.jsonlines import json_line
 
 
 class Format(NamedTuple):
+    """An export format. `entry` returns the bytes for one item, and `opening` the first ones."""
+
     extension: str
     content_type: str
     entry: Callable[[Any], bytes]

@@ -50,6 +50,8 @@ class SchemaExporter(SerializeSchemaToJson):
 
 
 class SiteImporter(DeserializeSiteRootFromJson):
+    """Restores the site's rules, connectors and settings."""
+
     def __call__(self, validate_all: bool = False) -> Any:
         data = json_body(self.request)
         _restore_annotations(self.context, data)
@@ -60,12 +62,16 @@ class SiteImporter(DeserializeSiteRootFromJson):
 
 
 class FolderImporter(DeserializeFromJson):
+    """Restores a folder's ledger."""
+
     def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
         _restore_annotations(self.context, data)
         return super().__call__(validate_all, data, **options)
 
 
 class ItemImporter(DeserializeFromJson):
+    """Restores an item's pages, images and records, and queues what it still needs."""
+
     def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
         if KEY not in data:
             return super().__call__(validate_all, data, **options)

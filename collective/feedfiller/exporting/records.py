@@ -16,6 +16,7 @@ from collective.feedfiller.flaying.text import plain_text
 
 
 def record_of(item: Any) -> dict[str, Any]:
+    """Return an item's text, metadata and provenance as plain values."""
     link = link_of(item)
     body = sanitize(safe_body(item), item.absolute_url())
     pages = [

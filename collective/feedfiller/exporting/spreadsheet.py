@@ -52,6 +52,7 @@ def pieces(text: str) -> list[str]:
 
 
 def row(texts: Iterable[str]) -> bytes:
+    """Return one line of CSV, in which no cell can be taken for a formula."""
     printable = (_CONTROL.sub("", text) for text in texts)
     cells = (f"'{text}" if _FORMULA.match(text) else text for text in printable)
     csv.writer(line := StringIO(), quoting=csv.QUOTE_ALL).writerow(cells)

@@ -18,6 +18,7 @@ _WIRE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 def opening() -> bytes:
+    """Return the record that says what made the archive."""
     writer = WARCWriter(out := BytesIO(), warc_version=VERSION)
     about = {
         "software": f"collective.feedfiller/{version('collective.feedfiller')}",
@@ -28,6 +29,7 @@ def opening() -> bytes:
 
 
 def entry(item: Any) -> bytes:
+    """Return a response record for each of the item's stored pages."""
     writer = WARCWriter(out := BytesIO(), warc_version=VERSION)
     for page in rawpages.read(item):
         record = writer.create_warc_record(

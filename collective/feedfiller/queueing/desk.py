@@ -1,4 +1,4 @@
-"""Where a site keeps its pending work. A site has a desk while the add-on is installed."""
+"""Where a site keeps its pending work. A site has a Desk while the add-on is installed."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,11 +25,15 @@ KEY = "collective.feedfiller.desk"
 
 
 class NotInstalled(PloneApiError):
+    """The add-on is not installed in the current site."""
+
     def __str__(self) -> str:
         return "Install collective.feedfiller in this site's add-ons control panel first."
 
 
 class NotUpgraded(PloneApiError):
+    """The site's upgrade step has not been run."""
+
     message = _("Upgrade Feed filler in the add-ons control panel. Until then, no item is changed.")
 
     def __str__(self) -> str:
@@ -69,10 +73,12 @@ class Desk(Persistent):
 
 
 def desk_of(site: Any) -> Desk | None:
+    """Return a site's desk, or None if the add-on is not installed there."""
     return IAnnotations(site).get(KEY)
 
 
 def current_desk() -> Desk:
+    """Return the current site's desk. Raises NotInstalled if it has none."""
     if desk := desk_of(api.portal.get()):
         return desk
     raise NotInstalled
@@ -84,15 +90,17 @@ def subscriptions_of(folder: Any) -> tuple[Subscription, ...]:
 
 
 def open_desk() -> None:
+    """Give the current site a desk, unless it has one."""
     IAnnotations(api.portal.get()).setdefault(KEY, Desk())
 
 
 def close_desk() -> None:
+    """Delete the current site's desk, with all the work that waits there."""
     IAnnotations(api.portal.get()).pop(KEY, None)
 
 
 def desks_in(container: Any) -> Iterator[tuple[Desk, tuple[str, ...]]]:
-    """Each with the path of its site."""
+    """Yield the desk of each site below `container`, with the site's physical path."""
     for child in container.objectValues():
         if IPloneSiteRoot.providedBy(child):
             if desk := desk_of(child):

@@ -19,23 +19,26 @@ from collective.feedfiller.queueing.tasks import Task, Write
 
 
 class JobTask(Task):
+    """The base of the tasks that do one job of the queue."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
         self.key, self.lane, self.host = job.key, job.lane, job.host
         self.traffic = Traffic.of(job)
 
     def finish(self, step: Callable[[Any], object]) -> Write:
-        """The write that ends the job with `step`, unless it was moved or replaced meanwhile."""
+        """Return the write that ends the job with `step(content)`, if it is still queued."""
         return Write(partial(self._finish, step), self.give_up)
 
     def give_up(self, error: Exception) -> None:
         self._finish(partial(self.refuse, PassingFault(f"The site met an error: {error!r}.")))
 
     def refuse(self, refusal: Refusal, content: Any) -> None:
+        """Deal with a refusal. By default, the job is tried again if that is worth it."""
         self.retry(refusal)
 
     def retry(self, refusal: Refusal) -> datetime | None:
-        """Queue the job again, if that is worth it, and say for when."""
+        """Queue the job again if the fault may pass. Return for when, or None."""
         if not isinstance(refusal, PassingFault) or self.job.tries >= len(LIMITS.retry_seconds):
             return None
         due = time.time() + max(LIMITS.retry_seconds[self.job.tries], refusal.wait)
@@ -51,11 +54,12 @@ class JobTask(Task):
 
 
 def waits_for_an_editor(job: Job) -> bool:
-    """An article is not stored while its item is locked, so the job sleeps until then."""
+    """Tell whether a refill sleeps because its item is locked for editing."""
     item = content_at(job.path) if job.waiting and job.kind == Kind.REFILL else None
     # Unlike wl_isLocked, this does not write to clear a lock that has run out.
     return item is not None and any(lock.isValid() for lock in item.wl_lockValues())
 
 
 def task_for(job: Job) -> JobTask:
+    """Return a new task for a job, by the IJobKind utility of its kind."""
     return getUtility(IJobKind, job.kind)(job)

@@ -14,16 +14,19 @@ LEAST_SECONDS = 30
 
 
 class Holder(NamedTuple):
+    """Names one worker: its machine, its process, and a token for that process's life."""
+
     machine: str
     pid: int
     token: str
 
     @classmethod
     def here(cls) -> "Holder":
+        """Return a new holder for this process."""
         return cls(socket.gethostname(), os.getpid(), uuid4().hex)
 
     def has_died(self) -> bool:
-        """Known only on its own machine, where it spares a restarted site the wait."""
+        """Tell whether its process is gone. That is known only on its own machine."""
         if self.machine != socket.gethostname():
             return False
         try:
@@ -34,7 +37,7 @@ class Holder(NamedTuple):
 
 
 class Lease(Persistent):
-    """Taken and renewed only while there is work, so that an idle site writes nothing."""
+    """A worker's right to write, for a while. An idle site renews none, so it writes nothing."""
 
     holder: tuple = ()
     expires = 0.0
@@ -42,7 +45,7 @@ class Lease(Persistent):
     stalled = False
 
     def claim(self, holder: Holder, stalled: bool = False) -> bool:
-        """Take or renew the lease in this transaction, unless another has it."""
+        """Take or renew the lease in this transaction. Return False if another has it."""
         now = time.time()
         if self.holder != holder and now < self.expires and not Holder(*self.holder).has_died():
             return False
@@ -59,5 +62,6 @@ class Lease(Persistent):
         return time.time() < self.expires
 
     def give_up(self, holder: Holder) -> None:
+        """End the lease early, if `holder` has it."""
         if self.holder == holder and self.is_taken():
             self.expires = 0.0

@@ -8,6 +8,8 @@ from persistent import Persistent
 
 
 class Mail(NamedTuple):
+    """One message for one recipient."""
+
     sender: str
     recipient: str
     # With its headers, in ASCII.

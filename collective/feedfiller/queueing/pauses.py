@@ -18,10 +18,13 @@ class Traffic(StrEnum):
 
     @classmethod
     def of(cls, job: Job) -> "Traffic":
+        """Return what a job fetches."""
         return cls.ATTACHMENTS if job.kind in (Kind.IMAGES, Kind.ENCLOSURES) else cls.ARTICLES
 
 
 class Pause(NamedTuple):
+    """A host's wish for no `traffic` until the time `end`."""
+
     host: str
     traffic: str
     end: float

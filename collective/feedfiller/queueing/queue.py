@@ -18,6 +18,8 @@ _LAST = "\U0010ffff"
 
 
 class Kind(StrEnum):
+    """The kinds of job that the add-on queues. Each is the name of an IJobKind utility."""
+
     FILL = "fill"
     REFILL = "refill"
     ENCLOSURES = "enclosures"
@@ -30,15 +32,18 @@ class Kind(StrEnum):
 
 
 def is_spare(lane: str) -> bool:
+    """Tell whether a lane's jobs give way to fills."""
     return lane.startswith(SPARE_TIME)
 
 
 def host_of(url: str) -> str:
-    """With its port: each server has a line of its own."""
+    """Return an address's host with its port, since each server is paced by itself."""
     return urlsplit(url).netloc.rpartition("@")[2].lower()
 
 
 class Job(NamedTuple):
+    """Work on the content at `path`. A `waiting` job sleeps until `due`, as for a retry."""
+
     path: str
     kind: str
     lane: str
@@ -72,33 +77,38 @@ class Queue(Persistent):
         return self._jobs.get(job.key) == job
 
     def on(self, path: str) -> list[Job]:
+        """Return the jobs for the content at `path`."""
         return [Job._make(row) for row in self._jobs.values((path,), (path, _LAST))]
 
     def add(self, job: Job) -> None:
+        """Queue a job, in the place of any of the same kind for the same content."""
         job = job._replace(kind=str(job.kind))
         self.remove(job)
         self._jobs[job.key] = tuple(job)
         self._order.add(job.place)
 
     def remove(self, job: Job) -> None:
+        """Drop the job of this kind for this content, if there is one."""
         if row := self._jobs.pop(job.key, None):
             self._order.remove(Job._make(row).place)
 
     def lanes(self) -> Iterator[str]:
+        """Yield each lane that has jobs which are ready."""
         return self._branches((), after=_WAITING)
 
     def hosts(self, lane: str, last: str | None = None) -> Iterator[str]:
-        """Once round, starting after `last`."""
+        """Yield each host that has ready jobs in a lane, starting after `last`."""
         yield from self._branches((lane,), after=last)
         if last is not None:
             yield from takewhile(lambda host: host <= last, self._branches((lane,)))
 
     def line(self, lane: str, host: str) -> Iterator[Job]:
-        """The jobs that are ready, oldest first."""
+        """Yield the ready jobs of one lane and host, oldest first."""
         places = self._order.keys((lane, host), (lane, host, float("inf")))
         return (Job._make(self._jobs[place[-2:]]) for place in places)
 
     def done_waiting(self, now: float) -> Iterator[Job]:
+        """Yield the sleeping jobs whose time has come."""
         return takewhile(lambda job: job.due <= now, self.line(_WAITING, ""))
 
     def _branches(self, stem: tuple[str, ...], after: str | None = None) -> Iterator[str]:

@@ -39,10 +39,12 @@ def refill(item: Any, *, urgent: bool = False) -> None:
 
 
 def fill_all(folder: Any) -> None:
+    """Fetch the page of each of the folder's items again."""
     queue(folder, Kind.FILL_ALL, urgent=True)
 
 
 def refill_all(folder: Any) -> None:
+    """Flay the stored page of each of the folder's items again."""
     queue(folder, Kind.REFILL_ALL, urgent=True)
 
 
@@ -55,31 +57,35 @@ def resume(item: Any) -> None:
 
 
 def missing_enclosures(item: Any) -> list[str]:
+    """Return the addresses of the enclosures that have not been dealt with."""
     dealt_with = dict(origin_of(item).enclosures)
     return [url for url in item.enclosures if url not in dealt_with]
 
 
 def fetch_enclosures(item: Any) -> None:
+    """Save the item's enclosures that are still missing."""
     if IFeedItem.providedBy(item) and (missing := missing_enclosures(item)):
         queue(item, Kind.ENCLOSURES, missing[0])
 
 
 def fetch_images(item: Any) -> None:
+    """Keep copies of the item's images that are still missing."""
     if IFeedItem.providedBy(item) and (missing := images.missing(item)):
         queue_for_spare_time(item, Kind.IMAGES, missing[0])
 
 
 def queue(content: Any, kind: str, url: str = "", urgent: bool = False) -> None:
-    """`kind` names an IJobKind utility, and `url` is what its task will fetch."""
+    """Queue a job for content. `kind` names an IJobKind, and `url` is what it will fetch."""
     path = path_of(content)
     queue_at(path, kind, URGENT if urgent else dirname(path), url)
 
 
 def queue_for_spare_time(content: Any, kind: str, url: str) -> None:
+    """Queue a job that gives way to fills."""
     path = path_of(content)
     queue_at(path, kind, SPARE_TIME + dirname(path), url)
 
 
 def queue_at(path: str, kind: str, lane: str, url: str = "") -> None:
-    """For content that need not be loaded, or a path that is no content's."""
+    """Queue a job by path, for content that need not be loaded."""
     current_desk().queue.add(Job(path, kind, lane, host_of(url), time.time()))

@@ -18,6 +18,8 @@ class Write:
 
 
 class Task(ABC):
+    """One piece of background work. The worker calls `read`, then `run`, then each write."""
+
     # No two tasks with one key are under way at once.
     key: Hashable
     lane = ""

@@ -36,16 +36,24 @@ class CommandService(Service):
 
 
 class Update(CommandService):
+    """POST @feedfiller-update."""
+
     command = staticmethod(commands.update)
 
 
 class Refill(CommandService):
+    """POST @feedfiller-refill."""
+
     command = staticmethod(commands.refill)
 
 
 class Cancel(CommandService):
+    """POST @feedfiller-cancel."""
+
     command = staticmethod(commands.cancel)
 
 
 class Retry(CommandService):
+    """POST @feedfiller-retry."""
+
     command = staticmethod(commands.retry)

@@ -26,6 +26,8 @@ from collective.feedfiller.search.selection import Selection, items_query, under
 
 @adapter(IRichText, IFillable, Interface)
 class TextSerializer(RichttextFieldSerializer):
+    """Leaves the text out for a reader who is sent to the source."""
+
     def __call__(self) -> Any:
         return None if sends_to_source(self.context) else super().__call__()
 
@@ -43,6 +45,8 @@ class TextDeserializer(RichTextFieldDeserializer):
 
 @adapter(IFeedItem, Interface)
 class ItemSerializer(SerializeFolderToJson):
+    """Adds what a default view needs: the lead image, the source, the date, neighbours."""
+
     def __call__(self, version: Any = None, **options: Any) -> dict[str, Any]:
         item, data = self.context, super().__call__(version, **options)
         if version or IExportImportRequestMarker.providedBy(self.request):

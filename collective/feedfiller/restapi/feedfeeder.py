@@ -49,11 +49,14 @@ class Importer(DeserializeFromJson):
         return content
 
     def convert(self, data: dict) -> dict:
+        """Return FeedFeeder's data under our fields' names."""
         raise NotImplementedError
 
 
 @adapter(IFeedsContainer, Interface)
 class OldFolderImporter(Importer):
+    """Imports a FeedFeeder folder."""
+
     old_fields = {"defaultTransition"}
 
     def convert(self, data: dict) -> dict:
@@ -72,6 +75,8 @@ class OldFolderImporter(Importer):
 
 @adapter(IFeedItem, Interface)
 class OldItemImporter(Importer):
+    """Imports a FeedFeeder item, as if its feed had just brought it."""
+
     old_fields = {"feedTitle", "feedItemAuthor", "feedItemUpdated"}
 
     def convert(self, data: dict) -> dict:

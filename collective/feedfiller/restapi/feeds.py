@@ -27,6 +27,8 @@ def shown(folder: Any) -> dict[str, FeedLine]:
 
 @adapter(IList, IFeedsContainer, IAPIRequest)
 class FeedsSerializer(CollectionFieldSerializer):
+    """Masks the secrets in a folder's feeds."""
+
     def __call__(self) -> Any:
         # A site that is being moved must keep its secrets, also through the @export service.
         if self.field.__name__ != "feeds" or IExportImportRequestMarker.providedBy(self.request):

@@ -35,15 +35,20 @@ from collective.feedfiller.worker.progress import (
 
 
 class StatusService(Service):
+    """The base of GET @feedfiller-status."""
+
     def reply(self) -> dict[str, Any]:
         address = f"{self.context.absolute_url()}/@feedfiller-status"
         return json_compatible({"@id": address, **self.status()})
 
     def status(self) -> dict[str, Any]:
+        """Return the keys of the answer."""
         raise NotImplementedError
 
 
 class ItemStatus(StatusService):
+    """How an item was filled, and what is queued for it."""
+
     def status(self) -> dict[str, Any]:
         item = self.context
         jobs = current_desk().queue.on(path_of(item))
@@ -58,6 +63,8 @@ class ItemStatus(StatusService):
 
 
 class FolderStatus(StatusService):
+    """A folder's counts, progress and feeds."""
+
     def status(self) -> dict[str, Any]:
         found = list(map(indexed("fill_status").get, Selection.inside(self.context).records))
         return {
@@ -68,6 +75,8 @@ class FolderStatus(StatusService):
 
 
 class SiteStatus(StatusService):
+    """What the control panel shows."""
+
     def status(self) -> dict[str, Any]:
         return {
             "worker": asdict(health()),
@@ -83,6 +92,8 @@ class SiteStatus(StatusService):
 
 
 class SettingsPanel(RegistryConfigletPanel):
+    """The settings, as @controlpanels/feedfiller."""
+
     schema = ISettings
     schema_prefix = PREFIX
     configlet_id = "feedfiller"

@@ -16,6 +16,8 @@ INDEX = "fill_failure"
 
 
 class Failure(NamedTuple):
+    """The items of one host that have failed for one reason. `key` is their index value."""
+
     key: str
     host: str
     reason: str
@@ -23,6 +25,7 @@ class Failure(NamedTuple):
 
 
 def failure_of(item: Any) -> str | None:
+    """Return the host and reason under which a failed or blocked item is indexed, or None."""
     if item.fill_status in (Status.FAILED, Status.BLOCKED):
         return f"{source_of(item)} {item.fill_reason or ''}"
     return None
@@ -32,7 +35,7 @@ fill_failure = indexer(IFillable)(failure_of)
 
 
 def failures() -> list[Failure]:
-    """The largest group first."""
+    """Return the groups of failed items, the largest first."""
     index = api.portal.get_tool("portal_catalog")._catalog.getIndex(INDEX)
     groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
     parts = ((key, key.partition(" "), items) for key, items in groups)
@@ -40,12 +43,13 @@ def failures() -> list[Failure]:
 
 
 def feeds_in_trouble() -> list[Subscription]:
+    """Return the feeds whose last poll failed, those that fail longest first."""
     troubled = (feed for feed in current_desk().subscriptions if feed.problem)
     return sorted(troubled, key=lambda feed: -feed.failures)
 
 
 def retry(key: str | None) -> int:
-    """Queue the items of one group, or of all. Gives their number."""
+    """Queue the items of one group, or with None of all. Return their number."""
     keys = [group.key for group in failures()] if key is None else [key]
     catalog = api.portal.get_tool("portal_catalog")
     brains = catalog.unrestrictedSearchResults({INDEX: keys}) if keys else ()

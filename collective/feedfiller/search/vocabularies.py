@@ -15,12 +15,15 @@ from collective.feedfiller.search.selection import Selection
 
 
 def language_name(code: str) -> str:
+    """Return a language's own name for itself, or else its code."""
     language = getUtility(IContentLanguageAvailability).getLanguages().get(code, {})
     return language.get("native") or code
 
 
 @implementer(IVocabularyFactory)
 class ValuesInUse:
+    """A vocabulary of the values that an index has for the items that the user may see."""
+
     def __init__(self, index: str, title: Callable[[str], str] = str) -> None:
         self.index, self.title = index, title
 
@@ -36,6 +39,7 @@ licenses = ValuesInUse("article_license")
 
 @provider(IVocabularyFactory)
 def statuses(context: Any) -> SimpleVocabulary:
+    """Return the vocabulary of fill statuses."""
     return SimpleVocabulary(
         [SimpleTerm(key.value, key.value, label.text) for key, label in STATUS_LABELS.items()]
     )

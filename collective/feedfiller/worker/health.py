@@ -14,6 +14,8 @@ TAKEOVER_SECONDS = 20
 
 @dataclass(frozen=True)
 class Health:
+    """Whether a site's work is being done, and how much is waiting."""
+
     # False when work has been due for a while, and no worker holds the lease or can fetch.
     alive: bool
     # Jobs, including those that wait for another try.

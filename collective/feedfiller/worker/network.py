@@ -33,6 +33,7 @@ class Network(Background):
 
 
 def site_pipeline(limits: Limits) -> Pipeline:
+    """Return a pipeline in this process, or on Celery if a broker is set."""
     if not os.environ.get(BROKER):
         return Pipeline(limits)
     from collective.feedfiller.remote.client import RemotePipeline  # Needs the celery extra.

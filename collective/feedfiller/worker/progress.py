@@ -64,16 +64,18 @@ class Progress:
 
 
 def progress_by_folder() -> list[Progress]:
+    """Return the progress of each folder that has jobs."""
     folders = ((content_at(path), jobs) for path, jobs in _jobs_by_folder().items())
     return [Progress(folder, jobs) for folder, jobs in folders if folder is not None]
 
 
 def progress_of(folder: Any) -> Progress:
+    """Return one folder's progress."""
     return Progress(folder, _jobs_by_folder().get(path_of(folder), []))
 
 
 def cancel(folder: Any) -> None:
-    """The work stops at once. The worker then tells each item that was waiting."""
+    """Drop a folder's jobs and running polls. The worker then tells each item that waited."""
     current_desk().hold_worker()
     for job in progress_of(folder).jobs:
         if job.kind != Kind.PUBLICATION:  # Or a hidden folder's items would stay public.
@@ -102,6 +104,8 @@ def _pauses(wanted: set[tuple[str, str]]) -> list[Pause]:
 
 
 class CancelTask(EachItemTask):
+    """Marks the items whose fill has been cancelled as failed."""
+
     def visit(self, item: Any) -> None:
         queue = current_desk().queue
         for job in queue.on(path_of(item)):

@@ -61,9 +61,12 @@ class Scheduler:
         # Where a link only passes through its host, that host's other links go on.
         is_whole_host = task.host and fault.host in ("", task.host)
         pause = Pause(fault.host, task.traffic, time.time() + fault.wait, str(fault))
-        self.resting[(task.host, task.traffic) if is_whole_host else task.key] = pause.end
+        key = (task.host, task.traffic) if is_whole_host else task.key
+        self.resting[key] = pause.end
         if not fault.host or fault.wait <= LONG_PAUSE_SECONDS:
             return []
+        if is_whole_host:  # The stored pause takes over, and the worker can be idle meanwhile.
+            self.resting[key] = time.time() + LONG_PAUSE_SECONDS
         return [Write(lambda: self.desk.pauses.add(pause), lambda error: None)]
 
     def choose(

@@ -39,6 +39,7 @@ def is_in_the_background() -> bool:
 
 @contextmanager
 def as_system_user() -> Iterator[None]:
+    """Act with a manager's rights, as a user who owns nothing."""
     before = getSecurityManager()
     newSecurityManager(None, SystemUser("System Processes", "", ["Manager"], []))
     try:

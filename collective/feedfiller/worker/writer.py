@@ -33,6 +33,7 @@ class Writer:
         self._suspects = 0
 
     def add(self, task: Task, writes: list[Write]) -> None:
+        """Take a task's writes. Those of an awaited task go first."""
         if not writes:
             return
         if task.awaited:

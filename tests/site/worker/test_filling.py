@@ -317,3 +317,12 @@ def test_a_pause_behind_a_redirect_holds_up_no_other_link(
 
 def test_an_item_has_the_size_that_dexterity_would_give(item):
     assert item.getSize() == Container.getSize(item) > 0
+
+
+def test_a_script_collects_a_folder_in_one_call(add_folder, post, publisher, picture):
+    image = publisher.serve("/a.png", picture(), content_type="image/png")
+    folder = add_folder(post("piers", "seals"))
+    publisher.serve("/piers", story(head=f'<meta property="og:image" content="{image}">'))
+    filler.collect(folder)
+    assert [item.fill_status for item in folder.objectValues()] == ["filled", "filled"]
+    assert (publisher.hits("/a.png"), list(current_desk().queue)) == (1, [])

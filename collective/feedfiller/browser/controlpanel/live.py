@@ -48,6 +48,8 @@ class Live(BrowserView):
 
 
 class FolderProgress(Live):
+    """What is left to do in a folder, and what has come of the rest."""
+
     def progress(self) -> progress.Progress:
         return progress.progress_of(self.context)
 
@@ -59,6 +61,8 @@ class FolderProgress(Live):
 
 
 class ItemProgress(Live):
+    """Whether an item's article is on its way, and what has come of it."""
+
     def is_pending(self) -> bool:
         return self.context.fill_status == Status.PENDING
 
@@ -89,6 +93,8 @@ class ItemProgress(Live):
 
 
 class SiteProgress(Live):
+    """The worker's health, and the progress of each folder."""
+
     def folders(self) -> list[progress.Progress]:
         return progress.progress_by_folder()
 

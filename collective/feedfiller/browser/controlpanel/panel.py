@@ -25,6 +25,8 @@ ROWS = 10
 
 
 class SettingsForm(RegistryEditForm):
+    """The add-on's settings."""
+
     schema = ISettings
     schema_prefix = PREFIX
     label = _("Feed filler")
@@ -33,6 +35,8 @@ class SettingsForm(RegistryEditForm):
 
 
 class ControlPanel(ControlPanelFormWrapper):
+    """The page at Site Setup, Feed filler."""
+
     form = SettingsForm
     index = ViewPageTemplateFile("templates/panel.pt")
 

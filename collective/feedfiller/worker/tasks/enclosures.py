@@ -67,6 +67,7 @@ def enclosure_id(name: str) -> str:
 
 
 def save_enclosure(item: Any, download: Response) -> None:
+    """Store a download as a File in the item, seen by just those who see the item."""
     name = " ".join(basename(unquote(urlsplit(download.url).path)).split())[-200:] or "enclosure"
     claims = (download.header("Content-Type").partition(";")[0], mimetypes.guess_type(name)[0])
     types = (claim.strip().lower() for claim in claims if claim)

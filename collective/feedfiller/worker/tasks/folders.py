@@ -33,6 +33,7 @@ class EachItemTask(JobTask):
         return [*writes, self.finish(lambda folder: None)]
 
     def visit(self, item: Any) -> None:
+        """Do the job's work on one item."""
         raise NotImplementedError
 
     def _step(self, name: str) -> None:

@@ -17,6 +17,8 @@ def due() -> list[Task]:
 
 
 class RetentionTask(Task):
+    """Deletes the old items of one folder."""
+
     def __init__(self, folder_path: str) -> None:
         self.key, self.path = (folder_path, "retention"), folder_path
 
