@@ -96,7 +96,7 @@ def test_a_filter(text):
 @given(damaged('<opml xmlns:a="urn:a"><outline a:b="c" xmlUrl="post.example/?a&amp;b"/></opml>'))
 def test_an_opml_file(text):
     with suppress(Refusal):
-        assert all(line.address.startswith("http") for line in read_opml(text.encode()))
+        assert all(one.line.address.startswith("http") for one in read_opml(text.encode()).feeds)
 
 
 @settings(max_examples=300)

@@ -20,6 +20,8 @@ from collective.feedfiller.queueing.queue import Job, Kind
 from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.tasks.polls import PollTask
 
+_PAGES_IN_MEMORY = 50
+
 
 def collect(folder: Any) -> None:
     """Take the folder's new entries all the way to filled items, as the worker would.
@@ -43,7 +45,12 @@ def update(folder: Any) -> None:
     _require(folder, IFeedsContainer, "a feed folder")
     requests.update(folder)
     subscriptions = current_desk().subscriptions.of(path_of(folder))
-    run_now([PollTask(subscription) for subscription in subscriptions])
+    run_now([PollTask(subscription) for subscription in subscriptions if not subscription.paused])
+    lane, queue = path_of(folder), current_desk().queue
+    jobs = (job for host in queue.hosts(lane) for job in queue.line(lane, host))
+    screenings = [job for job in jobs if job.kind == Kind.SCREEN]
+    for start in range(0, len(screenings), _PAGES_IN_MEMORY):
+        run_now(list(map(task_for, screenings[start : start + _PAGES_IN_MEMORY])))
 
 
 def fill(item: Any) -> None:

@@ -40,6 +40,8 @@ class Limits:
     pattern_length: int = 1000
     # Of each value in a listing's filter.
     search_length: int = 300
+    # Of the title or group that an editor gives a feed, a tag, and a digest's title.
+    name_length: int = 200
     image_bytes: int = 10 * MB
     image_pixels: int = 50_000_000
     images_per_item: int = 50

@@ -93,8 +93,8 @@ def item_changed_folders(item: Any, event: Any) -> None:
     old, new = event.oldParent, event.newParent
     if old is None:
         mend_duplicate(item)  # It is a copy, or its folder is, and so each UID is new.
-    elif event.object == item and old != new:
-        move_duplicate(item, old, new)
+    elif event.object == item:
+        move_duplicate(item, old, event.oldName, new)
     if event.object == item and old is not None and new is not None and not is_the_worker():
         remember(item, placed=True)
         if old != new and is_in_initial_state(item):
@@ -160,6 +160,8 @@ def folder_moved(folder: Any, event: Any) -> None:
         if current_desk().is_upgraded:
             current_desk().tallies.drop(before)
         _move_jobs(before, after)
+        if after:
+            requests.resume_screening(folder)
     if before and after and not api.portal.get_tool("portal_workflow").getChainFor(folder):
         requests.queue(folder, Kind.PUBLICATION, urgent=True)
 

@@ -1,7 +1,8 @@
 import pytest
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.sources.opml import read_opml, write_opml
+from collective.feedfiller.sources.lines import FeedLine
+from collective.feedfiller.sources.opml import Outline, read_opml, write_opml
 
 OPML = """<?xml version="1.0" encoding="{}"?>
 <opml version="1.0"><body><outline text="News">
@@ -14,7 +15,7 @@ UTF8 = OPML.format("utf-8")
 
 
 def addresses(content):
-    return [line.address for line in read_opml(content)]
+    return [feed.line.address for feed in read_opml(content).feeds]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,19 @@ def test_refusals(text, cause):
         read_opml(text.encode())
 
 
+def test_an_odd_outline_is_listed_and_the_rest_is_read():
+    odd = '<outline text="Letter" xmlUrl="newsletter:0:abc"/></body>'
+    opml = read_opml(UTF8.replace("</body>", odd).encode())
+    assert [feed[1:] for feed in opml.feeds] == [("Café", "News"), ("", "News / Sport")]
+    [why] = opml.left_out
+    assert why.startswith("Outline 7 (“Letter”)")
+
+
 def test_what_is_written_reads_back():
-    feeds = [('"Post" <&>\0', "https://post.example/港?a=1&b=|"), ("", "http://sport.example/")]
-    assert addresses(write_opml("A & B\x0b", feeds)) == [address for _, address in feeds]
+    feeds = [
+        Outline(FeedLine("Post: ", "https://post.example/港?a=1&b=|"), '"Post" <&>', "A / B"),
+        Outline(FeedLine("", "http://sport.example/")),
+    ]
+    assert (
+        read_opml(write_opml("A & B\x0b", [*feeds, feeds[0]._replace(title="\0")])).feeds == feeds
+    )

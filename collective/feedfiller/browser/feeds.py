@@ -1,20 +1,41 @@
-"""How a folder's feeds are doing."""
+"""The Feeds page: a folder's feeds as a table, and how each is doing."""
 
 import time
+from collections import Counter
+from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 
 from plone import api
-from Products.Five import BrowserView
+from plone.memoize.instance import memoize
 
+from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.dates import localized
+from collective.feedfiller.content.screened import waiting_in
 from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.desk import subscriptions_of
+from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.sources.feeds import WEB_PAGE
+from collective.feedfiller.sources.screening import NOT_KEPT
 from collective.feedfiller.urls import masked
+from collective.feedfiller.worker.actions import Answer
+from collective.feedfiller.worker.feedactions import FeedActions
+from collective.feedfiller.worker.feedrows import Row, feed_rows
 from collective.feedfiller.worker.progress import pause_of_feed, progress_of
+from collective.feedfiller.worker.tasks.finding import search_result
+
+COLUMNS = {
+    "title": _("Feed"),
+    "group": _("Group"),
+    "week": _("Items in the last week"),
+    "result": _("Last result"),
+    "next": _("Next poll"),
+}
+# Plone keeps messages in a cookie, which has little room.
+OUTLINES_LISTED = 12
 
 
 def polls_due(folder: Any) -> int:
@@ -30,9 +51,9 @@ def pause_notice(pause: Pause) -> str:
     return _("${host} is paused until ${end}. ${why}", mapping=facts)
 
 
-class Feeds(BrowserView):
+class Feeds(SharedActionsView):
+    actions = FeedActions
     localized = staticmethod(localized)
-    moment = staticmethod(moment)
     masked = staticmethod(masked)
 
     def pause(self, feed: Subscription) -> str:
@@ -40,19 +61,118 @@ class Feeds(BrowserView):
 
     def builder_url(self, feed: Subscription) -> str:
         """Return where to make a connector for a page that has no feed, if the user may."""
-        may_build = api.portal.get().restrictedTraverse("@@feedfiller-connector-builder", None)
-        if feed.problem != WEB_PAGE or may_build is None:
+        if not self.can_get_a_connector(feed.problem):
             return ""
         return CONNECTORS.url("connector-builder", folder=self.context.UID(), feed=feed.source)
+
+    def can_get_a_connector(self, problem: str | None) -> bool:
+        site, builder = api.portal.get(), "@@feedfiller-connector-builder"
+        return problem == WEB_PAGE and site.restrictedTraverse(builder, None) is not None
 
     def other_pauses(self) -> list[str]:
         """Return the notices for hosts that have the folder's articles, but none of its feeds."""
         shown = set(map(pause_of_feed, subscriptions_of(self.context)))
         return [pause_notice(one) for one in progress_of(self.context).pauses if one not in shown]
 
-    def polls_due(self) -> int:
-        return polls_due(self.context)
+    def is_busy(self) -> bool:
+        return bool(polls_due(self.context) or self._waiting)
 
-    def subscriptions(self) -> list[Subscription]:
-        """Those in trouble first."""
-        return sorted(subscriptions_of(self.context), key=lambda feed: not feed.problem)
+    def respond(self, answer: Answer) -> Any:
+        if "search" in answer:
+            return self.request.response.redirect(self.link(search=answer["search"]))
+        super().respond(answer)
+        left_out = answer.get("left_out", ())
+        notices = [
+            _("Left out: ${why}", mapping={"why": why}) for why in left_out[:OUTLINES_LISTED]
+        ]
+        if (more := len(left_out) - len(notices)) > 0:
+            notices.append(_("Further outlines left out: ${count}.", mapping={"count": more}))
+        for notice in notices:
+            api.portal.show_message(notice, self.request, "warning")
+        return self.request.response.redirect(self.link())
+
+    @cached_property
+    def all_rows(self) -> list[Row]:
+        return feed_rows(self.context, sort=self.sort)
+
+    @property
+    def sort(self) -> str:
+        return self.field("sort") or "result"
+
+    def rows(self) -> list[Row]:
+        words = self.field("q")
+        return feed_rows(self.context, words, self.sort) if words else self.all_rows
+
+    def back(self) -> dict[str, str]:
+        """Return the search and the order, which an action keeps."""
+        return {name: self.field(name) for name in ("q", "sort") if self.field(name)}
+
+    def link(self, **changes: str) -> str:
+        return f"{self.url}?{urlencode(self.back() | changes)}".removesuffix("?")
+
+    def columns(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "label": label,
+                "url": self.link(sort=f"-{name}" if self.sort == name else name),
+                "order": {name: "ascending", f"-{name}": "descending"}.get(self.sort),
+            }
+            for name, label in COLUMNS.items()
+        ]
+
+    def groups(self) -> list[str]:
+        return sorted({row.details.group for row in self.all_rows} - {""})
+
+    def edited(self) -> Row | None:
+        wanted = self.field("edit")
+        return next((row for row in self.all_rows if wanted and row.feed.source == wanted), None)
+
+    def search(self) -> dict[str, Any] | None:
+        search = self.field("search")
+        return search_result(search, FeedList(self.context).addresses()) if search else None
+
+    def suggested(self, search: dict[str, Any]) -> int | None:
+        """Return the number of the first feed that works and is new to the folder."""
+        usable = (feed for feed in search["feeds"] if not (feed["problem"] or feed["listed"]))
+        return next((feed["number"] for feed in usable), None)
+
+    def may_poll(self) -> bool:
+        return api.user.has_permission("feedfeeder: Update feed", obj=self.context)
+
+    def results(self, feed: Subscription) -> list[str]:
+        """Return what the last poll has come to, apart from its problem."""
+        if not feed.polled:
+            return [_("Not polled yet")]
+        if feed.failures:
+            return []
+        new = [_("New items: ${count}", mapping={"count": feed.new_items})] * bool(feed.new_items)
+        results = new + [_left_out(line, count) for line, count in feed.left_out.items()]
+        if count := self._waiting[feed.source]:
+            results.append(_("Articles being read: ${count}", mapping={"count": count}))
+        return results or [_("Nothing new")] * (not feed.problem)
+
+    def next_poll(self, feed: Subscription) -> str:
+        if feed.next_poll <= time.time():
+            return _("Now")
+        if feed.paused:
+            return _("Paused")
+        return self.time(feed.next_poll) if moment(feed.next_poll) else _("Only on request")
+
+    def time(self, timestamp: float) -> str:
+        return self._minute(int(timestamp // 60))
+
+    @cached_property
+    def _waiting(self) -> Counter[str]:
+        return Counter(record["feed"] for record in waiting_in(self.context).values())
+
+    @memoize
+    def _minute(self, minute: int) -> str:
+        """Hundreds of feeds share a few minutes, and Plone is slow to write a date."""
+        return localized(60.0 * minute, with_time=True)
+
+
+def _left_out(line: str, count: int) -> str:
+    facts = {"line": line, "count": count}
+    if line == NOT_KEPT:
+        return _("${count} left out: no keep line matches", mapping=facts)
+    return _("${count} left out by the skip line “${line}”", mapping=facts)

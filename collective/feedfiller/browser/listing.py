@@ -1,4 +1,4 @@
-"""A folder's items as cards, newest first. It reads the catalog, and wakes no item."""
+"""A folder's items as cards, newest first. It wakes an item only for its passage."""
 
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,9 @@ from collective.feedfiller.browser.batching import batch_of
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
-from collective.feedfiller.content.labels import STATUS_LABELS
+from collective.feedfiller.content.labels import STATUS_LABELS, more_sources
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.passages import Passages, as_html
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.search.vocabularies import language_name
 
@@ -27,6 +28,7 @@ TAGS_ON_A_CARD = 5
 class Listing(BrowserView):
     labels = STATUS_LABELS
     localized = staticmethod(localized)
+    more_sources = staticmethod(more_sources)
     problem = ""
 
     def __call__(self) -> str:
@@ -46,6 +48,15 @@ class Listing(BrowserView):
 
     def copies(self, story: Any) -> list[Any]:
         return [self.found.brain(record) for record in self.found.copies.get(story.getRID(), ())]
+
+    def passage(self, story: Any) -> str:
+        """Return what matched in the story, as HTML."""
+        is_wanted = self._passages.are_wanted_in(self.context)
+        return as_html(self._passages.of(story.getObject())) if is_wanted else ""
+
+    @cached_property
+    def _passages(self) -> Passages:
+        return Passages(self.filter.q)
 
     def image(self, story: Any) -> str | None:
         return address_of(story.getURL(), story.lead_image) if story.lead_image else None

@@ -41,12 +41,16 @@ class Following:
     def order(self, folder: Any) -> Order:
         """Return what the poll needs from the site: the known entries, and any connector."""
         # What the filters passed over is known only while they stay as they are.
-        limit = ("", str(folder.retention_days)) if folder.retention_days else ()
+        limit: tuple[str, ...] = ("", str(folder.retention_days)) if folder.retention_days else ()
+        limit += ("", "article") if folder.filter_on == "article" else ()
         filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()), *limit)
         self._taken, self._passed_over = (self.source, ""), (self.source, filters)
         trees = IAnnotations(folder).get(KEY, {})
         known = (trees.get(part, {}).values() for part in (self._taken, self._passed_over))
-        order = Order(known="".join(map("".join, known)))
+        return self.with_connector(Order(known="".join(map("".join, known))))
+
+    def with_connector(self, order: Order) -> Order:
+        """Return `order` with the connector that the line names, if it does."""
         if self.named is None:
             return order
         self.definition = definition_of(self.named.name)

@@ -30,7 +30,7 @@ KEPT_SECONDS = 4 * 3600
 MOST_KEPT = 50
 
 
-def start(*, text: str = "", address: str = "") -> str:
+def start(*, text: str = "", address: str = "", job: str = JOB) -> str:
     """Have a connector run for a few pages, or the page at an address fetched. Returns an id."""
     previews = IAnnotations(api.portal.get()).setdefault(KEY, OOBTree())
     newest_first = sorted(previews, key=lambda id: -previews[id]["started"])
@@ -40,7 +40,7 @@ def start(*, text: str = "", address: str = "") -> str:
     id = uuid4().hex
     previews[id] = PersistentMapping(started=time.time(), text=text, address=address, result=None)
     # The path is no content's, and lets previews run side by side.
-    requests.queue_at(f"/@@preview/{id}", JOB, URGENT)
+    requests.queue_at(f"/@@preview/{id}", job, URGENT)
     return id
 
 

@@ -1,110 +1,174 @@
 """Notices that items of a folder hold the same story under different addresses.
 
-The first copy of a story is the one that is shown. The others name it in `duplicate_of`.
+The first copy of a story is the one that is shown. The others name it in `duplicate_of`. The folder
+keeps an index from a few hashes of each shown text to its item, so that a new item is compared with
+three others at most, however many there are.
 """
 
+from collections.abc import Sequence
 from typing import Any
-from zlib import crc32
+from urllib.parse import urlsplit
 
 from Acquisition import aq_inner, aq_parent
+from BTrees.OOBTree import OOBTree
 from plone import api
+from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.analysis import copies
+from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.indexers import text_of
-from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 
-SKETCH_SIZE = 16
-# Only so many of a sketch's hashes go in the ledger: each costs a write there.
-KEYS = 3
-PARAGRAPH_LENGTH = 40
-LEAST_SHARED = 0.7
+KEY = "collective.feedfiller.sketches"
 
 
-def sketch(text: str) -> tuple[int, ...]:
-    """Return a sample of the text's paragraphs, which any copy of the text draws the same way."""
-    lines = [line for line in text.casefold().splitlines() if len(line) >= PARAGRAPH_LENGTH]
-    return tuple(sorted({crc32(line.encode()) for line in lines})[:SKETCH_SIZE])
+def mark_duplicate(item: Any, is_new: bool = False) -> None:
+    """Set `duplicate_of` for an item whose text may have changed. The caller reindexes the item.
 
-
-def alike(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Tell whether two sketches are of one story."""
-    sample = sorted({*one, *other})[:SKETCH_SIZE]
-    shared = sum(paragraph in one and paragraph in other for paragraph in sample)
-    return shared > 0 and shared >= LEAST_SHARED * len(sample)
-
-
-def mark_duplicate(item: Any, text: str) -> None:
-    """Set `duplicate_of` for an item whose article now reads `text`. The caller reindexes."""
-    folder = aq_parent(aq_inner(item))
+    An item that `is_new` has had no article before.
+    """
+    folder = _folder_of(item)
     if not (IFeedItem.providedBy(item) and IFeedsContainer.providedBy(folder)):
         return
-    before, now = origin_of(item).sketch, sketch(text)
-    was_shown = before and not item.duplicate_of
-    if was_shown and not alike(before, now):
-        promote_next_copy(item, folder)
-    if was_shown and alike(before, now):
-        _show(item, now)
-    elif (first := _first_copy(item, now)) is not None:
-        item.duplicate_of = first.UID()
-        remember(item, sketch=())
-    else:
-        _show(item, now)
-
-
-def promote_next_copy(first: Any, folder: Any) -> None:
-    """Have the next copy in `folder` take the place of one that no longer stands for its story."""
-    remember(first, keys=tuple(key for key in origin_of(first).keys if not key.startswith("¶")))
-    brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(
-        duplicate_of=first.UID(), path="/".join(folder.getPhysicalPath())
-    )
-    copies = sorted((one._unrestrictedGetObject() for one in brains), key=lambda one: one.created())
-    for number, copy in enumerate(copies):
-        if number:
-            copy.duplicate_of = copies[0].UID()
+    hashes = copies.sketch(text_of(item))
+    if not origin_of(item).folded_by_hand:
+        if is_new or item.duplicate_of:
+            item.duplicate_of = _first_copy(item, hashes)
         else:
-            _show(copy, sketch(text_of(copy)))
-        copy.reindexObject(idxs=["duplicate_of"])
+            _review_shown(item, hashes)
+    _index(item, () if item.duplicate_of else hashes)
 
 
-def move_duplicate(item: Any, old_folder: Any, new_folder: Any) -> None:
+def move_duplicate(item: Any, old_folder: Any, old_name: str, new_folder: Any) -> None:
     """Keep `duplicate_of` right in both folders. `new_folder` is None for a deleted item."""
-    if origin_of(item).sketch:
-        promote_next_copy(item, old_folder)
-    if new_folder is not None and item.flayer:
+    if IFeedsContainer.providedBy(old_folder):
+        _unindex(item, old_folder, old_name)
+    if old_folder == new_folder:
+        mark_duplicate(item)
+        return
+    if others := copies_of(item, old_folder):
+        _show_first(others)
+    if new_folder is not None:
+        remember(item, folded_by_hand=False)
         _mark_anew(item)
 
 
 def mend_duplicate(item: Any) -> None:
     """Look anew for the first copy of an item, if the one that it names is not beside it."""
-    if item.duplicate_of:
-        path = "/".join(item.getPhysicalPath()[:-1])
-        catalog = api.portal.get_tool("portal_catalog")
-        if not catalog.unrestrictedSearchResults(path=path, UID=item.duplicate_of):
-            _mark_anew(item)
+    if item.duplicate_of and _named_by(item) is None:
+        remember(item, folded_by_hand=False)
+        _mark_anew(item)
+
+
+def merge(items: Sequence[Any]) -> None:
+    """Make one story of the stories of these items of one folder. The worker leaves it so."""
+    members = {one.UID(): one for item in items for one in story_of(item)}
+    for member in members.values():
+        remember(member, folded_by_hand=True)
+    _show_first(sorted(members.values(), key=lambda one: (bool(one.duplicate_of), one.created())))
+
+
+def split(item: Any) -> None:
+    """Make the item a story of its own. The worker leaves it so."""
+    others = [one for one in story_of(item) if one != item]
+    for group in filter(None, [others, [item]]):
+        remember(group[0], folded_by_hand=True)
+        _show_first(group)
+
+
+def story_of(item: Any) -> list[Any]:
+    """Return all copies of the item's story, starting with the one that is shown."""
+    first = _named_by(item) if item.duplicate_of else None
+    first = item if first is None else first
+    return [first, *copies_of(first, _folder_of(item))]
+
+
+def copies_of(first: Any, folder: Any) -> list[Any]:
+    """Return the items in `folder` that are folded under this one, oldest first."""
+    found = _items_in(folder, duplicate_of=first.UID())
+    return sorted(found, key=lambda one: one.created())
+
+
+def _review_shown(item: Any, hashes: list[int]) -> None:
+    """Its copies stay with it while they are its story. Without any, it may be a copy itself."""
+    others, text = copies_of(item, _folder_of(item)), _text(item)
+    strays = [
+        one
+        for one in others
+        if not (origin_of(one).folded_by_hand or copies.is_same_story(text, _text(one)))
+    ]
+    if len(strays) == len(others):
+        item.duplicate_of = _first_copy(item, hashes, only_earlier=True)
+    for stray in strays:
+        _mark_anew(stray)
+
+
+def _first_copy(item: Any, hashes: list[int], only_earlier: bool = False) -> str | None:
+    folder = _folder_of(item)
+    names = copies.candidates(IAnnotations(folder).get(KEY, {}), hashes)
+    others = [_named_by(item)] if item.duplicate_of else []
+    for other in [*others, *(folder._getOb(name, None) for name in names)]:
+        is_shown = IFeedItem.providedBy(other) and other != item and not other.duplicate_of
+        if not is_shown or (only_earlier and other.created() >= item.created()):
+            continue
+        if copies.is_same_story(_text(item), _text(other)):
+            return other.UID()
+    return None
+
+
+def _show_first(items: Sequence[Any]) -> None:
+    first, *others = items
+    for item in others:
+        _index(item, ())
+        item.duplicate_of = first.UID()
+    first.duplicate_of = None
+    _index(first, copies.sketch(text_of(first)) if first.flayer else ())
+    for item in items:
+        item.reindexObject(idxs=["duplicate_of"])
 
 
 def _mark_anew(item: Any) -> None:
     item.duplicate_of = None
-    remember(item, sketch=())
-    mark_duplicate(item, text_of(item))
+    if item.flayer:
+        mark_duplicate(item, is_new=True)
     item.reindexObject(idxs=["duplicate_of"])
 
 
-def _first_copy(item: Any, text_sketch: tuple[int, ...]) -> Any:
-    ledger = Ledger(aq_parent(aq_inner(item)))
-    for other in (ledger.item([key]) for key in _keys(text_sketch)):
-        is_shown = other is not None and other != item and not other.duplicate_of
-        if is_shown and alike(text_sketch, origin_of(other).sketch):
-            return other
-    return None
+def _index(item: Any, hashes: Sequence[int]) -> None:
+    folder, keys = _folder_of(item), origin_of(item).sketch
+    if not IFeedsContainer.providedBy(folder):
+        return
+    index = IAnnotations(folder).setdefault(KEY, OOBTree())
+    if not (keys and all(key in hashes and index.get(key) == item.getId() for key in keys)):
+        _unindex(item, folder, item.getId())
+        remember(item, sketch=copies.enter(index, hashes, item.getId()))
 
 
-def _show(item: Any, text_sketch: tuple[int, ...]) -> None:
-    item.duplicate_of = None
-    remember(item, sketch=text_sketch)
-    Ledger(aq_parent(aq_inner(item))).enter(item, _keys(text_sketch))
+def _unindex(item: Any, folder: Any, name: str) -> None:
+    index = IAnnotations(folder).get(KEY, {})
+    for key in origin_of(item).sketch:
+        if index.get(key) == name:
+            del index[key]
 
 
-def _keys(text_sketch: tuple[int, ...]) -> list[str]:
-    return [f"¶{paragraph:x}" for paragraph in text_sketch[:KEYS]]
+def _text(item: Any) -> copies.Text:
+    origin = origin_of(item)
+    headlines = origin.headline, origin.article.get("title", "")
+    return copies.Text(text_of(item), headlines, urlsplit(item.final_url or link_of(item)).netloc)
+
+
+def _named_by(item: Any) -> Any:
+    return next(iter(_items_in(_folder_of(item), UID=item.duplicate_of)), None)
+
+
+def _items_in(folder: Any, **query: str) -> list[Any]:
+    catalog = api.portal.get_tool("portal_catalog")
+    brains = catalog.unrestrictedSearchResults(**query)
+    path = "/".join(folder.getPhysicalPath())
+    names = (brain.getId for brain in brains if brain.getPath() == f"{path}/{brain.getId}")
+    return [folder._getOb(name) for name in names if name in folder]
+
+
+def _folder_of(item: Any) -> Any:
+    return aq_parent(aq_inner(item))

@@ -60,7 +60,9 @@ class IFeedFolderFields(model.Schema):
     )
 
     model.fieldset(
-        "polling", label=_("Polling"), fields=["interval", "keep", "skip", "retention_days"]
+        "polling",
+        label=_("Polling"),
+        fields=["interval", "keep", "skip", "filter_on", "retention_days"],
     )
     interval = schema.Int(
         title=_("Minutes between polls"),
@@ -71,11 +73,25 @@ class IFeedFolderFields(model.Schema):
     )
     keep = lines(
         _("Keep only entries with"),
-        _("A phrase, a query or a /pattern/ on each line. Leave empty to keep all."),
+        _(
+            "A phrase, a query or a /pattern/ on each line, or between commas. "
+            "Leave empty to keep all."
+        ),
         Filter,
     )
     skip = lines(
         _("Skip entries with"), _("A phrase, a query or a /pattern/ on each line."), Filter
+    )
+    filter_on = schema.Choice(
+        title=_("Look for these words in"),
+        description=_("To read the article, each new entry's page is fetched before it is shown."),
+        vocabulary=SimpleVocabulary(
+            [
+                SimpleTerm("article", title=_("The entry and its whole article")),
+                SimpleTerm("entry", title=_("Only the entry in the feed")),
+            ]
+        ),
+        default="article",
     )
     retention_days = schema.Int(
         title=_("Delete items after this many days"),
@@ -106,6 +122,11 @@ class IFeedFolderFields(model.Schema):
 class FeedFolder(Container):
     # Items are listed by date. A manual order would be rewritten whole for each new one.
     _ordering = "unordered"
+    # For the folders of format 1.
+    filter_on = "entry"
+
+    def __init__(self, id: str | None = None, **fields: Any) -> None:
+        super().__init__(id, **{"filter_on": IFeedFolderFields["filter_on"].default, **fields})
 
 
 @provider(IVocabularyFactory)

@@ -24,3 +24,10 @@ STATUS_LABELS = {
     Status.BLOCKED: Label(_("Blocked"), "warning"),
     Status.SKIPPED: Label(_("Skipped"), "secondary"),
 }
+
+
+def more_sources(count: int) -> str:
+    """Return the message for a story that has so many further copies."""
+    if count == 1:
+        return _("and 1 more source")
+    return _("and ${count} more sources", mapping={"count": count})

@@ -32,8 +32,10 @@ class Origin:
     article: dict[str, Any] = field(default_factory=dict)
     # Of the flayers that raised in the last fill.
     tracebacks: tuple[str, ...] = ()
-    # Of the article's text, to see that another item is the same story.
+    # Its keys in the folder's index of texts, by which a copy of its story finds it.
     sketch: tuple[int, ...] = ()
+    # An editor has merged or split its story.
+    folded_by_hand: bool = False
     # For each enclosure that has been dealt with, why it was not saved, or "" if it was.
     enclosures: tuple[tuple[str, str], ...] = ()
     # How many transitions its folder has applied, or None if its state is not the folder's matter.

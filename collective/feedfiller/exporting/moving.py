@@ -66,7 +66,8 @@ class FolderImporter(DeserializeFromJson):
 
     def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
         _restore_annotations(self.context, data)
-        return super().__call__(validate_all, data, **options)
+        # A folder of format 1 lacks this field.
+        return super().__call__(validate_all, {"filter_on": "entry", **data}, **options)
 
 
 class ItemImporter(DeserializeFromJson):

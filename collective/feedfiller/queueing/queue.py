@@ -29,6 +29,7 @@ class Kind(StrEnum):
     APPLY_SETTINGS = "apply settings"
     PUBLICATION = "publication"
     ADOPT = "adopt"
+    SCREEN = "screen"
 
 
 def is_spare(lane: str) -> bool:

@@ -4,7 +4,8 @@ import time
 from posixpath import dirname
 from typing import Any
 
-from collective.feedfiller.content import images
+from collective.feedfiller.content import images, screened
+from collective.feedfiller.content.feeddetails import details_of
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.paths import path_of
@@ -12,17 +13,43 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, Kind, host_of
+from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sources.lines import read_lines
+
+# Before the key of an entry that waits, as the last part of its job's path. No id starts so.
+ENTRY = "@@entry-"
 
 
 def update(folder: Any, *, afresh: bool = False) -> None:
-    """Poll each of the folder's feeds. With `afresh`, read even those that have not changed."""
+    """Poll the folder's feeds, but no paused one. With `afresh`, read even unchanged ones."""
+    for subscription in follow(folder):
+        if not subscription.paused:
+            subscription.next_poll = time.time()
+        if afresh:
+            subscription.validators = ()
+    resume_screening(folder)
+
+
+def follow(folder: Any) -> tuple[Subscription, ...]:
+    """Have the worker follow the folder's feeds as they are now. Only new ones are polled."""
     subscriptions, path = current_desk().subscriptions, path_of(folder)
     subscriptions.follow(path, read_lines(folder.feeds or ()))
     for subscription in subscriptions.of(path):
-        subscription.next_poll = time.time()
-        if afresh:
-            subscription.validators = ()
+        subscription.set_paused(details_of(folder, subscription.address).paused)
+    return subscriptions.of(path)
+
+
+def screen(folder: Any, key: str) -> None:
+    """Have the article of one of the folder's waiting entries read, unless that is queued."""
+    lane = path_of(folder)
+    if not current_desk().queue.on(path := f"{lane}/{ENTRY}{key}"):
+        queue_at(path, Kind.SCREEN, lane, screened.waiting_in(folder)[key]["link"])
+
+
+def resume_screening(folder: Any) -> None:
+    """Queue the entries that were waiting when the folder was moved, copied or imported."""
+    for key in screened.waiting_in(folder):
+        screen(folder, key)
 
 
 def fill(item: Any, *, urgent: bool = False) -> None:

@@ -1,7 +1,7 @@
 """The feeds that a site polls, and how each is doing."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
 
@@ -39,6 +39,11 @@ class Subscription(Persistent):
     # Why the last poll failed, if it did.
     problem = ""
     new_items = 0
+    # How many of the feed's entries were left out, for each reason that a Screen gives.
+    left_out: Mapping[str, int] = {}
+    # How many items it has brought on each of the last days, which are counted from 1970.
+    arrivals: Mapping[int, int] = {}
+    paused = False
     # How many polls in a row have failed, and have brought nothing new.
     failures = 0
     quiet_polls = 0
@@ -52,7 +57,34 @@ class Subscription(Persistent):
         """A name for the feed that gives away no secret in its address."""
         return blake2b(self.address.encode(), digest_size=8).hexdigest()
 
+    @property
+    def items_of_the_week(self) -> int:
+        """How many items it has brought today and in the six days before."""
+        return sum(self._last_days().values())
+
+    def count_arrival(self) -> None:
+        """Note that it has brought an item."""
+        days, today = self._last_days(), int(time.time() // DAY)
+        self.arrivals = days | {today: days.get(today, 0) + 1}
+
+    def set_paused(self, paused: bool) -> None:
+        """Stop polling it, or poll it at once and from then on."""
+        if paused != self.paused:
+            self.paused, self.next_poll = paused, NEVER if paused else time.time()
+
     def record(self, poll: Poll, new_items: int, interval: float) -> None:
+        """Note how a poll has ended, and decide when the next one is."""
+        self._record(poll, new_items, interval)
+        if self.paused:
+            self.next_poll = NEVER
+
+    def last_seen(self) -> Validators:
+        return Validators(*self.validators)
+
+    def _last_days(self) -> dict[int, int]:
+        return {day: n for day, n in self.arrivals.items() if day > time.time() // DAY - 7}
+
+    def _record(self, poll: Poll, new_items: int, interval: float) -> None:
         self.polled, self.new_items = time.time(), new_items
         self.problem = str(poll.refusal or "")
         if poll.refusal:
@@ -70,9 +102,6 @@ class Subscription(Persistent):
         self.validators = tuple(vars(poll.validators).values())
         self.moved_to = poll.moved_to or self.moved_to
         self.title = poll.feed.title if poll.feed else self.title
-
-    def last_seen(self) -> Validators:
-        return Validators(*self.validators)
 
     def _back_off(self, poll: Poll, interval: float) -> float:
         longer = min(interval * 2 ** min(self.failures - 1, 20), max(interval, DAY))
@@ -102,7 +131,8 @@ class Subscriptions(Persistent):
         prefixes = {line.address: line.prefix for line in lines}
         wanted = tuple(known.get(address) or Subscription(path, address) for address in prefixes)
         for subscription in wanted:
-            subscription.prefix = prefixes[subscription.address]
+            if subscription.prefix != prefixes[subscription.address]:
+                subscription.prefix = prefixes[subscription.address]
         if wanted != self._by_folder.get(path):
             self._by_folder[path] = wanted
 

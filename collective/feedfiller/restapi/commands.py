@@ -12,13 +12,11 @@ from zope.interface import alsoProvides
 
 from collective.feedfiller.clients import is_from_a_browser
 from collective.feedfiller.worker import commands
+from collective.feedfiller.worker.actions import Actions, Answer
 
 
-class CommandService(Service):
-    """Queues the work and answers 202. The JSON body has what the form would."""
-
-    # One of worker.commands.
-    command: Callable[..., str]
+class PostService(Service):
+    """Passes the JSON body, which has what a form would, to `answer`."""
 
     def reply(self) -> dict[str, Any]:
         request = self.request
@@ -28,11 +26,34 @@ class CommandService(Service):
             raise Forbidden("Send this request with the content type application/json.")
         alsoProvides(request, IDisableCSRFProtection)
         try:
-            message = self.command(self.context, request.form | json_body(request))
+            answer = self.answer(request.form | json_body(request))
         except BadRequest as error:
             raise BadRequest(translate(error.args[0], context=request)) from None
-        request.response.setStatus(202)
-        return {"message": translate(message, context=request)}
+        return answer | {"message": translate(answer["message"], context=request)}
+
+    def answer(self, parameters: commands.Parameters) -> Answer:
+        raise NotImplementedError
+
+
+class ActionService(PostService):
+    """Does the `action` that the body names."""
+
+    actions: type[Actions]
+
+    def answer(self, parameters: commands.Parameters) -> Answer:
+        return self.actions(self.context, parameters).run()
+
+
+class CommandService(PostService):
+    """Queues the work and answers 202."""
+
+    # One of worker.commands.
+    command: Callable[..., str]
+
+    def answer(self, parameters: commands.Parameters) -> Answer:
+        message = self.command(self.context, parameters)
+        self.request.response.setStatus(202)
+        return {"message": message}
 
 
 class Update(CommandService):

@@ -70,7 +70,7 @@ class FolderStatus(StatusService):
         return {
             "counts": {status.value: found.count(status) for status in Status},
             "progress": _progress(progress_of(self.context)),
-            "feeds": list(map(_feed, subscriptions_of(self.context))),
+            "feeds": list(map(feed_status, subscriptions_of(self.context))),
         }
 
 
@@ -83,7 +83,7 @@ class SiteStatus(StatusService):
             "progress": list(map(_progress, progress_by_folder())),
             "days": [day._asdict() for day in last_days(DAYS)],
             "failures": [group._asdict() for group in failures()],
-            "feeds_in_trouble": list(map(_feed, feeds_in_trouble())),
+            "feeds_in_trouble": list(map(feed_status, feeds_in_trouble())),
             "broken_rules": list(map(_broken, HealthLog(RULES).broken())),
             "broken_connectors": list(map(_broken, HealthLog(CONNECTORS).broken())),
             "failing_subscriptions": list(map(_broken, failing_subscriptions())),
@@ -114,7 +114,8 @@ def _broken(health: Any) -> dict[str, Any]:
     return {"name": health.name, "problem": health.problem, "url": health.url}
 
 
-def _feed(feed: Subscription) -> dict[str, Any]:
+def feed_status(feed: Subscription) -> dict[str, Any]:
+    """Return how a feed is doing."""
     return {
         "folder": feed.path,
         "address": masked(feed.address),

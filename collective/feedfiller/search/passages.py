@@ -1,10 +1,16 @@
 """The passage of an item's text that a search has found."""
 
+from functools import cache
+from html import escape
 from typing import Any
+
+from Acquisition import aq_inner, aq_parent
 
 from collective.feedfiller.content.fillable import sends_to_source, source_of
 from collective.feedfiller.content.indexers import text_of
+from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.sources.filters import Filter
+from collective.feedfiller.sources.screening import keep_filter
 
 
 def passage_of(item: Any, terms: Filter) -> list[tuple[str, bool]]:
@@ -15,3 +21,29 @@ def passage_of(item: Any, terms: Filter) -> list[tuple[str, bool]]:
     if not terms or sends_to_source(item):
         return []
     return terms.marked_passage(text_of(item), source_of(item), item.author or "")
+
+
+def as_html(passage: list[tuple[str, bool]]) -> str:
+    """Return a passage as safe HTML, with each match in a <mark>."""
+    pieces = ((escape(piece), is_match) for piece, is_match in passage)
+    return "".join(f"<mark>{piece}</mark>" if is_match else piece for piece, is_match in pieces)
+
+
+class Passages:
+    """Finds what matched in items: the words that were searched for, or else the keep lines."""
+
+    def __init__(self, words: str = "") -> None:
+        self._search = Filter.of_search(words) if words else None
+        self._keep = cache(keep_filter)
+
+    def are_wanted_in(self, folder: Any) -> bool:
+        """Tell whether the items of this folder can have a passage."""
+        return bool(self._terms(folder))
+
+    def of(self, item: Any) -> list[tuple[str, bool]]:
+        """Return the item's passage, as `passage_of` does."""
+        return passage_of(item, self._terms(aq_parent(aq_inner(item))))
+
+    def _terms(self, folder: Any) -> Filter:
+        keep = folder.keep if IFeedsContainer.providedBy(folder) else None
+        return self._search or self._keep(tuple(keep or ()))

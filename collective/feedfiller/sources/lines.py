@@ -43,11 +43,16 @@ class FeedLine:
         prefix, bar, address = line.partition("|")
         if not bar or _ADDRESS.match(prefix):
             prefix, address = "", line
-        prefix = " ".join(prefix.split())
-        return cls(prefix and f"{prefix} ", str(connector_in(address) or feed_address(address)))
+        return cls(as_prefix(prefix), str(connector_in(address) or feed_address(address)))
 
     def __str__(self) -> str:
         return f"{self.prefix}|{self.address}" if self.prefix else self.address
+
+
+def as_prefix(text: str) -> str:
+    """Return `text` as a line can hold it before its address, or "" if it is an address itself."""
+    prefix = " ".join(_INVISIBLE.sub("", text).replace("|", "¦").split())
+    return f"{prefix} " if prefix and not _ADDRESS.match(prefix) else ""
 
 
 def read_lines(lines: Iterable[str]) -> list[FeedLine]:

@@ -5,20 +5,8 @@ from base64 import b64encode
 from html import escape, unescape
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
-from collective.feedfiller.urls import HIDDEN, is_token, path_tokens
+from collective.feedfiller.urls import HIDDEN, is_token, path_tokens, secret_in
 
-_SECRET_NAME = re.compile(
-    r"token|secret|pass(?:w|code|phrase)|pwd|auth(?!or(?!i[sz]))|key(?!word)|signature|credential"
-    r"|(?<![a-z])(?:pass|pw|pin|sig|jwt)(?![a-z])",
-    re.IGNORECASE,
-)
-# These may also say what the feed is about, as in session=2026 or key=sport.
-_VAGUE_NAME = re.compile(r"^key$|session|hash|code|access|sid$", re.IGNORECASE)
-_SUBJECT = re.compile(r"[a-z]{1,6}|[A-Z]{1,3}|[a-z]{2}[-_][A-Za-z]{2}|\d{1,5}|\d{4}[-/]?\d{2,4}")
-# A value under these names is no secret, however odd it looks.
-_PUBLIC_NAME = re.compile(
-    r"q|query|search|keywords?|(?:hash)?tags?|category|(?:channel|playlist)_id"
-)
 _LOGIN = re.compile(r"(?<=://)[^/?#\s]*@")
 _ADDRESS = re.compile(r'(?<= href=")[^"]*|(?<= src=")[^"]*')
 # A shorter secret also occurs by chance. It is hidden only where it stands as in the address.
@@ -41,7 +29,7 @@ class Secrets:
                 phrases |= {login} if parts.password else set()
             values.update(path_tokens(parts.path))
             for pair in parts.query.split("&"):
-                if secret := _secret_in(pair):
+                if secret := secret_in(pair):
                     values.add(secret)
                     phrases.add(pair)
         telling = {value for value in values if len(value) >= _TELLING_LENGTH}
@@ -76,19 +64,6 @@ class Secrets:
         texts = map(self.out_of_text, _ADDRESS.split(safe_html))
         links = [escape(self.out_of_link(unescape(link))) for link in _ADDRESS.findall(safe_html)]
         return "".join(text + link for text, link in zip(texts, [*links, ""], strict=True))
-
-
-def _secret_in(pair: str) -> str:
-    name, _, value = pair.partition("=")
-    if not value.strip("="):
-        return name if is_token(unquote(name)) else ""
-    if _PUBLIC_NAME.fullmatch(name):
-        return ""
-    if _VAGUE_NAME.search(name) and not _SECRET_NAME.search(name.removeprefix("key")):
-        return "" if _SUBJECT.fullmatch(value) else value
-    if _SECRET_NAME.search(name):
-        return value
-    return value if is_token(unquote(value)) and "://" not in unquote(value) else ""
 
 
 class _Finder:

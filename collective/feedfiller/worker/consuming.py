@@ -10,15 +10,18 @@ from itertools import chain, count
 from textwrap import shorten
 from typing import Any
 
+import transaction
 from Acquisition import aq_base
 from OFS.event import ObjectWillBeAddedEvent
 from plone import api
 from plone.dexterity.utils import createContent
 from plone.i18n.normalizer.base import baseNormalize
 from z3c.caching.purge import Purge
+from zope.container.contained import notifyContainerModified
 from zope.event import notify
 from zope.lifecycleevent import ObjectAddedEvent
 
+from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.content import ownership
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.language import language_in
@@ -27,6 +30,8 @@ from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.publication import follow_folder
 from collective.feedfiller.content.stories import find_story
 from collective.feedfiller.events import FeedItemConsumedEvent
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sources.changes import Candidate, text_hash, unsigned
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.identity import link_key
@@ -59,6 +64,10 @@ class Consumer:
         self.prefix = prefix
         self.feed_title = feed_title
         self._followed = cache(followed)
+
+    def is_new(self, folder: Any, candidate: Candidate) -> bool:
+        """Tell whether the entry is a story that the folder has never had."""
+        return find_story(folder, candidate, self.source, self._is_followed).is_new
 
     def consume(self, folder: Any, candidate: Candidate) -> Result:
         """Add or update the entry's item. Raises BeingEdited if the item is locked."""
@@ -132,6 +141,24 @@ class Consumer:
         if candidate.date_is_stamped and item.entry_date:
             entry = replace(entry, published=item.entry_date)
         return ownership.take_entry(item, entry)
+
+
+def followed_with(feed: Subscription) -> set[str]:
+    """Return the sources of all the feeds of this one's folder."""
+    return {Following(one).source for one in current_desk().subscriptions.of(feed.path)}
+
+
+def announce_new_items(folder: Any) -> None:
+    """Tell Plone that the folder has new items: once in a transaction, as that reindexes it."""
+    current = transaction.get()
+    try:
+        announced = current.data(announce_new_items)
+    except KeyError:
+        current.set_data(announce_new_items, announced := set())
+    if (path := folder.getPhysicalPath()) not in announced:
+        announced.add(path)
+        notifyContainerModified(folder)
+        notify(Purge(folder))
 
 
 def _is_news(item: Any, candidate: Candidate) -> bool:

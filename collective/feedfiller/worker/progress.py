@@ -11,6 +11,7 @@ from plone import api
 from zope.component import getUtilitiesFor
 
 from collective.feedfiller.content.paths import content_at, path_of
+from collective.feedfiller.content.screened import waiting_in
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of, subscriptions_of
@@ -45,7 +46,7 @@ class Progress:
 
     @property
     def total(self) -> int:
-        return self.folder.objectCount()
+        return self.folder.objectCount() + len(waiting_in(self.folder))
 
     @property
     def left(self) -> int:

@@ -49,7 +49,7 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
     item.mining_reservation = article.mining_reservation or None
     if IFeedItem.providedBy(item):
         changed += ["subject"] if tag(item) else []
-        mark_duplicate(item, article.text)
+        mark_duplicate(item, is_new=is_first)
         images.forget_unused(item)
         requests.fetch_images(item)
     if changed or item.fill_status != Status.FILLED:

@@ -37,6 +37,8 @@ ACCESS = {
         "++add++FeedFeederItem": FEED_EDITORS,
         "GET ": ALL,
         "GET @feedfiller-status": EDITORS,
+        "GET @feedfiller-feeds": EDITORS,
+        "POST @feedfiller-feeds": EDITORS,
         "POST @feedfiller-update": FEED_EDITORS,
         "POST @feedfiller-refill": FEED_EDITORS,
         "POST @feedfiller-cancel": FEED_EDITORS,

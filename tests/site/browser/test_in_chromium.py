@@ -37,7 +37,7 @@ def test_a_visitor_filters_and_reads(room, work, page, check):
     work()
     page.goto(room.folder.absolute_url())
     page.wait_for_function("document.querySelector('.feed-entry img').naturalWidth == 40")
-    page.get_by_text("Other copies of this story: 1").click()
+    page.get_by_text("and 1 more source").click()
     expect(page.get_by_role("link", name="Copy", exact=True)).to_be_visible()
     check()
 

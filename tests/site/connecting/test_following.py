@@ -162,7 +162,8 @@ def test_lines_pass_through_rest_and_stay_out_of_opml(add_folder, visit):
     assert visit(folder, method="PATCH", rest=True, json={"feeds": shown}).ok
     assert folder.feeds == lines
     assert not visit(folder, method="PATCH", rest=True, json={"feeds": ["connector:a b"]}).ok
-    assert list(map(str, read_opml(visit(folder, "@@export-opml").content))) == lines[1:]
+    exported = read_opml(visit(folder, "@@export-opml").content).feeds
+    assert [str(feed.line) for feed in exported] == lines[1:]
 
 
 def test_a_search_is_a_line(publisher, add_folder):

@@ -14,6 +14,8 @@ from collective.feedfiller.content.statistics import DAYS, Day, last_days
 from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.i18n import _
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import INDEX, Failure, failures, feeds_in_trouble
 from collective.feedfiller.settings import PREFIX, ISettings
@@ -55,6 +57,15 @@ class ControlPanel(ControlPanelFormWrapper):
 
     def items_url(self, group: Failure) -> str:
         return f"{self.context.absolute_url()}/@@search?{urlencode({INDEX: group.key})}"
+
+    def address(self) -> str:
+        return f"{self.context.absolute_url()}/@@{self.__name__}" + "?all=1" * (
+            "all" in self.request.form
+        )
+
+    def is_filling(self) -> bool:
+        """Tell whether the table of failures may be about to change."""
+        return any(job.kind == Kind.FILL and not job.waiting for job in current_desk().queue)
 
     def first_rows(self, rows: list[Any]) -> list[Any]:
         return rows if "all" in self.request.form else rows[:ROWS]

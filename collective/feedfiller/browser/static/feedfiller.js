@@ -6,7 +6,9 @@ async function refresh(element) {
   const fresh = page.getElementById(element.id);
   if (!fresh || fresh.isEqualNode(element)) return element;
   const focused = element.contains(document.activeElement) && document.activeElement.id;
+  const ticked = [...element.querySelectorAll("[id]:checked")];
   element.replaceWith(fresh);
+  for (const { id } of ticked) Object.assign(document.getElementById(id) ?? {}, { checked: true });
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   return fresh;
 }
@@ -14,7 +16,9 @@ async function refresh(element) {
 async function keepLive(element) {
   let quietRounds = 0;
   while (element.dataset.feedLive) {
-    await new Promise((resolve) => setTimeout(resolve, Math.min(2000 + 250 * quietRounds, 15000)));
+    // Someone who has asked for a search is waiting for it.
+    const first = element.id === "feed-found" ? 500 : 2000;
+    await new Promise((resolve) => setTimeout(resolve, Math.min(first + 250 * quietRounds, 15000)));
     if (document.hidden) continue;
     const fresh = await refresh(element);
     quietRounds = fresh === element ? quietRounds + 1 : 0;
@@ -31,4 +35,15 @@ for (const form of document.querySelectorAll(".feed-filter")) {
   form.addEventListener("formdata", ({ formData }) => {
     for (const [name, value] of [...formData]) if (!value) formData.delete(name);
   });
+}
+
+// In a list with a box on each row, one box ticks them all.
+for (const list of document.querySelectorAll("[data-feed-choice]")) {
+  list.querySelector("[data-feed-all]")?.addEventListener("change", ({ target }) => {
+    for (const box of list.querySelectorAll(`[name=${list.dataset.feedChoice}]`)) box.checked = target.checked;
+  });
+}
+
+for (const button of document.querySelectorAll("[data-feed-confirm]")) {
+  button.addEventListener("click", (event) => confirm(button.dataset.feedConfirm) || event.preventDefault());
 }

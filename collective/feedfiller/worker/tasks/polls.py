@@ -2,24 +2,23 @@
 
 import asyncio
 import logging
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import transaction
-from z3c.caching.purge import Purge
-from zope.container.contained import notifyContainerModified
-from zope.event import notify
-
 from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.connecting.handover import hand_over
 from collective.feedfiller.connecting.ownfields import store_fields
+from collective.feedfiller.content import rawpages, screened
+from collective.feedfiller.content.feeddetails import details_of
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.detailpages import DetailPages
 from collective.feedfiller.pipeline.polling import poll
 from collective.feedfiller.pipeline.results import Poll, Validators
+from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.pauses import Traffic
 from collective.feedfiller.queueing.queue import host_of
@@ -27,8 +26,15 @@ from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.entry import Entry, Feed
-from collective.feedfiller.sources.filters import Filter, wanted
-from collective.feedfiller.worker.consuming import BeingEdited, Consumer, Result
+from collective.feedfiller.sources.screening import Screen
+from collective.feedfiller.worker.consuming import (
+    BeingEdited,
+    Consumer,
+    Result,
+    announce_new_items,
+    followed_with,
+)
+from collective.feedfiller.worker.retention import is_past_the_limit
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +55,10 @@ class PollTask(Task):
         self.source = self.following.source
         self.new_entries: set[str] = set()
         self.passed_over: set[str] = set()
+        self.left_out: Counter[str] = Counter()
+        # The keys of the entries whose article decides, and of those that this poll has brought.
+        self.screened: set[str] = set()
+        self.waiting: set[str] = set()
         self.some_are_left = False
         self.problem = ""
         self.prefix = subscription.prefix
@@ -57,6 +67,8 @@ class PollTask(Task):
     def read(self) -> None:
         folder = content_at(self.subscription.path)
         self.keep, self.skip = list(folder.keep or ()), list(folder.skip or ())
+        self.reads_articles = folder.filter_on == "article"
+        self.title = details_of(folder, self.subscription.address).title
         self.order = self.following.order(folder)
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
@@ -72,22 +84,54 @@ class PollTask(Task):
         self._record(Poll(refusal=refusal))
 
     def _writes_for(self, feed: Feed) -> list[Write]:
-        consumer = Consumer(self.source, self.prefix, feed.title, self._listed)
-        keep, skip = Filter(self.keep), Filter(self.skip)
+        consumer = Consumer(
+            self.source,
+            self.prefix,
+            self.title or feed.title,
+            partial(followed_with, self.subscription),
+        )
+        screen = Screen(self.keep, self.skip)
         writes = []
         for candidate in candidates(feed.entries, self.source):
-            if wanted(candidate.entry, keep, skip):
+            # The page of an earlier edition is gone.
+            has_a_page = candidate.entry.link and not candidate.superseded
+            if screen and self.reads_articles and has_a_page:
+                wait = partial(self._screen, consumer, candidate)
+                writes.append(Write(wait, partial(self._leave, candidate.entry)))
+            elif (reason := screen.why_left_out(candidate.entry)) is None:
                 consume = partial(self._consume, consumer, candidate)
                 writes.append(Write(consume, partial(self._leave, candidate.entry)))
             else:
                 self.passed_over.update(candidate.entry.keys)
-        for pattern in (*keep.runaways, *skip.runaways):
-            self.problem = f"The filter /{pattern}/ takes too long, so it was not applied."
+                self.left_out[reason] += 1
+        self.problem = screen.problem
         return writes
 
-    def _listed(self) -> set[str]:
-        feeds = current_desk().subscriptions.of(self.subscription.path)
-        return {Following(feed).source for feed in feeds}
+    def _screen(self, consumer: Consumer, candidate: Candidate) -> None:
+        """Have a new entry wait until its article has been read."""
+        if (folder := self._folder()) is None:
+            return
+        entry, key = candidate.entry, screened.screening_key(candidate)
+        if is_past_the_limit(entry, folder.retention_days) or not consumer.is_new(
+            folder, candidate
+        ):
+            self._consume(consumer, candidate)
+            return
+        self.screened.add(key)
+        self.passed_over.update(entry.keys)
+        if screened.why_left_out(folder, key) is not None:
+            return
+        if key not in screened.waiting_in(folder):
+            page = self.detail_pages.page_at(entry.link)
+            screened.start_waiting(
+                folder,
+                candidate,
+                feed=self.subscription.source,
+                feed_title=consumer.feed_title,
+                page=page and rawpages.stored(rawpages.zipped(page)),
+            )
+            self.waiting.add(key)
+        requests.screen(folder, key)
 
     def _consume(self, consumer: Consumer, candidate: Candidate) -> None:
         if (folder := self._folder()) is None:
@@ -97,6 +141,7 @@ class PollTask(Task):
             result = consumer.consume(folder, candidate)
             if result == Result.ADDED:
                 self.new_entries.add(entry.id)
+                self.subscription.count_arrival()
             elif result == Result.TOO_OLD:
                 self.passed_over.update(entry.keys)
             store_fields(folder, entry, self.source)
@@ -120,13 +165,21 @@ class PollTask(Task):
         subscription = self.subscription
         asked_again = subscription.next_poll != self.asked_at
         request = subscription.next_poll, subscription.validators
-        subscription.record(result, len(self.new_entries), 60 * folder.interval)
+        reasons = {key: screened.why_left_out(folder, key) for key in self.screened}
+        brought = len(self.new_entries) + len(self.waiting)
+        subscription.record(result, brought, 60 * folder.interval)
+        # Each entry that still waits is counted once its article has been read.
+        waiting = screened.waiting_in(folder)
+        subscription.new_items -= sum(k in waiting or reasons[k] is not None for k in self.waiting)
         # A poll that missed some pages or entries is no failure, so the next is not put off.
         subscription.problem = subscription.problem or self.problem or result.report.trouble
+        if result.feed:
+            by_article = Counter(reason for reason in reasons.values() if reason is not None)
+            subscription.left_out = dict(self.left_out + by_article)
         if asked_again:
             subscription.next_poll, subscription.validators = request
         if self.new_entries:
-            _announce_new_items(folder)
+            announce_new_items(folder)
         if result.refusal:
             logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)
 
@@ -137,16 +190,3 @@ class PollTask(Task):
             feed in current_desk().subscriptions.of(feed.path) and feed.cancelled < self.started
         )
         return content_at(feed.path) if is_wanted else None
-
-
-def _announce_new_items(folder: Any) -> None:
-    """Once in a transaction, since Plone then reindexes the whole folder."""
-    current = transaction.get()
-    try:
-        announced = current.data(_announce_new_items)
-    except KeyError:
-        current.set_data(_announce_new_items, announced := set())
-    if (path := folder.getPhysicalPath()) not in announced:
-        announced.add(path)
-        notifyContainerModified(folder)
-        notify(Purge(folder))

@@ -1,0 +1,30 @@
+"""What editors have said of a folder's feeds, beyond the lines of its `feeds` field."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from zope.annotation.interfaces import IAnnotations
+
+KEY = "collective.feedfiller.feeds"
+
+
+class Details(NamedTuple):
+    """Of one feed. It is stored as a dict."""
+
+    # In place of the title that the feed gives itself.
+    title: str = ""
+    group: str = ""
+    paused: bool = False
+
+
+def details_of(folder: Any, address: str) -> Details:
+    """Return the details of the folder's feed at `address`."""
+    return Details(**IAnnotations(folder).get(KEY, {}).get(address, {}))
+
+
+def store_details(folder: Any, details: Mapping[str, Details]) -> None:
+    """Make these, by address, the details of all of the folder's feeds."""
+    annotations = IAnnotations(folder)
+    wanted = {address: one._asdict() for address, one in details.items() if any(one)}
+    if wanted != annotations.get(KEY, {}):
+        annotations[KEY] = wanted

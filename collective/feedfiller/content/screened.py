@@ -1,0 +1,68 @@
+"""A folder's entries that wait for their article to be read, and those that it then left out.
+
+Neither is content, so nobody sees them and no content rule hears of them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from BTrees.OOBTree import OOBTree
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.sources.changes import Candidate
+from collective.feedfiller.sources.entry import Enclosure, Entry
+from collective.feedfiller.sources.identity import key_of, link_key
+from collective.feedfiller.urls import absolute
+
+WAITING = "collective.feedfiller.waiting"
+LEFT_OUT = "collective.feedfiller.left_out"
+
+
+def screening_key(candidate: Candidate) -> str:
+    """Return a key that stays the same until the entry has another link, title or text."""
+    entry = candidate.entry
+    edition = "" if candidate.text or candidate.date_is_stamped else str(entry.published)
+    return key_of(link_key(entry.link), entry.title, candidate.text, edition, entry.occasion)
+
+
+def lines_key(folder: Any) -> str:
+    """Return a key that changes with the folder's keep and skip lines."""
+    return key_of(*(folder.keep or ()), "", *(folder.skip or ()))
+
+
+def waiting_in(folder: Any) -> Mapping[str, dict[str, Any]]:
+    """Return the record of each entry that waits, by its screening key."""
+    return IAnnotations(folder).get(WAITING, {})
+
+
+def start_waiting(folder: Any, candidate: Candidate, **values: Any) -> None:
+    """Store an entry, with more `values`, until its article has been read."""
+    record = {"candidate": asdict(candidate), "link": candidate.entry.link, **values}
+    IAnnotations(folder).setdefault(WAITING, OOBTree())[screening_key(candidate)] = record
+
+
+def stop_waiting(folder: Any, key: str) -> None:
+    del IAnnotations(folder)[WAITING][key]
+
+
+def candidate_in(record: dict[str, Any]) -> Candidate:
+    """Return a waiting entry. It may have come with an import, so it is made safe again."""
+    entry = dict(record["candidate"]["entry"])
+    entry["link"] = absolute(entry["link"], "")
+    entry["body"] = sanitize(entry["body"], entry["link"])
+    files = (Enclosure(**file) for file in entry["enclosures"])
+    entry["enclosures"] = tuple(file for file in files if absolute(file.url, ""))
+    return Candidate(**record["candidate"] | {"entry": Entry(**entry)})
+
+
+def leave_out(folder: Any, key: str, reason: str) -> None:
+    """Note that the folder's lines, as they are now, do not keep this entry."""
+    IAnnotations(folder).setdefault(LEFT_OUT, OOBTree())[key] = lines_key(folder), reason
+
+
+def why_left_out(folder: Any, key: str) -> str | None:
+    """Return the reason that was noted, unless the lines have changed since."""
+    lines, reason = IAnnotations(folder).get(LEFT_OUT, {}).get(key, ("", None))
+    return reason if lines == lines_key(folder) else None

@@ -1,0 +1,51 @@
+"""Finds the feeds at an address, for a person to choose from."""
+
+import asyncio
+from dataclasses import replace
+
+from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.pipeline.downloads import with_login
+from collective.feedfiller.pipeline.pipeline import Pipeline
+from collective.feedfiller.pipeline.polling import (
+    connector_for,
+    fetched,
+    poll,
+    private,
+    read_fetched,
+)
+from collective.feedfiller.pipeline.results import Order, Poll, Validators
+from collective.feedfiller.sources.discovery import feed_addresses
+from collective.feedfiller.sources.feeds import NotAFeed
+
+MOST_FEEDS = 8
+# With any validators, a web page is not followed to the first feed that it names.
+_ONLY_THIS = Validators(digest="-")
+
+
+async def find_feeds(pipeline: Pipeline, address: str, order: Order) -> dict[str, Poll]:
+    """Return a poll of `address`, or of each feed that it names if it is a web page.
+
+    A refusal is a result. Only Postponed is raised.
+    """
+    order = replace(order, sample=True)
+    try:
+        if connector_for(address, order):
+            return {address: await poll(pipeline, address, order=order)}
+        async with fetched(pipeline, address) as (response, file):
+            try:
+                return {
+                    address: await read_fetched(
+                        pipeline, response, file, address, _ONLY_THIS, order
+                    )
+                }
+            except NotAFeed:
+                page = file.content(), file.url, file.content_type
+                if not (named := await pipeline.processes.run(feed_addresses, *page)):
+                    raise
+    except Postponed:
+        raise
+    except Refusal as refusal:
+        return {address: Poll(refusal=private(refusal, address))}
+    feeds = [with_login(feed, address) for feed in named[:MOST_FEEDS]]
+    polls = await asyncio.gather(*(poll(pipeline, feed, _ONLY_THIS, order) for feed in feeds))
+    return {one.moved_to or feed: one for feed, one in zip(feeds, polls, strict=True)}

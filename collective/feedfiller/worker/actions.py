@@ -1,0 +1,49 @@
+"""The base of the sets of actions that a page and a REST service share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from zExceptions import BadRequest
+
+from collective.feedfiller.i18n import _
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
+
+# Plain values. Its "message" says what was done.
+Answer = dict[str, Any]
+
+
+class Actions:
+    """The parameter `action` names the method `do_ACTION`, which returns an Answer.
+
+    It raises BadRequest, with a message, for parameters that it cannot use.
+    """
+
+    def __init__(self, context: Any, parameters: Mapping[str, Any]) -> None:
+        self.context, self.parameters = context, parameters
+
+    def run(self) -> Answer:
+        """Do the action that the parameters name."""
+        if (method := getattr(self, f"do_{self.text('action')}", None)) is None:
+            names = ", ".join(name[3:] for name in dir(self) if name.startswith("do_"))
+            raise BadRequest(_("The action must be one of ${names}.", mapping={"names": names}))
+        if not current_desk().is_upgraded:
+            raise BadRequest(NotUpgraded.message)
+        return method()
+
+    def text(self, name: str, length: int = LIMITS.name_length) -> str:
+        """Return a parameter as one line of at most `length` characters, or ""."""
+        value, facts = self.parameters.get(name) or "", {"name": name, "count": length}
+        if not isinstance(value, str):
+            raise BadRequest(_("Give ${name} once, as text.", mapping=facts))
+        if len(line := " ".join(value.split())) > length:
+            raise BadRequest(_("The ${name} can have at most ${count} characters.", mapping=facts))
+        return line
+
+    def texts(self, name: str) -> list[str]:
+        """Return each value of a parameter once. It may be a list, or one text."""
+        value = self.parameters.get(name) or []
+        values = value if isinstance(value, list) else [value]
+        if not all(isinstance(one, str | int) for one in values):
+            raise BadRequest(_("Give ${name} as a list of texts.", mapping={"name": name}))
+        return list(dict.fromkeys(map(str, values)))

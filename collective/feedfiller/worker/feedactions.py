@@ -1,0 +1,126 @@
+"""What people do to a folder's feeds, on the Feeds page or over REST."""
+
+import time
+from typing import Any
+
+from plone import api
+from zExceptions import BadRequest, Unauthorized
+
+from collective.feedfiller.connecting import previews
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.i18n import _
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import subscriptions_of
+from collective.feedfiller.queueing.feedlist import FeedList
+from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.sources.lines import FeedLine, as_prefix
+from collective.feedfiller.sources.opml import Outline, read_opml
+from collective.feedfiller.worker.actions import Actions, Answer
+from collective.feedfiller.worker.addresses import learn_site_url
+from collective.feedfiller.worker.tasks import finding
+
+ADDRESS_LENGTH = 4000
+
+
+class FeedActions(Actions):
+    """Most actions take `feeds`, the ids of rows."""
+
+    def do_find(self) -> Answer:
+        """Have the worker look for feeds at an `address`. The answer has the id of the `search`."""
+        search = previews.start(address=str(self._line()), job=finding.JOB)
+        return {"message": _("Looking for feeds…"), "search": search}
+
+    def do_add(self) -> Answer:
+        """Add an `address`, or the feeds whose numbers are `found` in a `search`."""
+        if search := self.text("search"):
+            found = finding.lines_found(search)
+            if not (lines := [found[number] for number in self.texts("found") if number in found]):
+                raise BadRequest(_("Choose at least one feed."))
+        else:
+            lines = [self._line()]
+        return self._add([Outline(line, self.text("title"), self.text("group")) for line in lines])
+
+    def do_import(self) -> Answer:
+        """Add the feeds of `opml`, which is an uploaded file or its text."""
+        given: Any = self.parameters.get("opml")
+        if not (given and (isinstance(given, str) or hasattr(given, "read"))):
+            raise BadRequest(_("Choose an OPML file first."))
+        content = given.encode("utf-8-sig", "replace") if isinstance(given, str) else None
+        try:
+            opml = read_opml(content or given.read(LIMITS.feed_bytes + 1))
+        except Refusal as refusal:
+            raise BadRequest(str(refusal)) from None
+        return self._add(opml.feeds) | {"left_out": opml.left_out}
+
+    def do_change(self) -> Answer:
+        """Set whichever of `title`, `group` and `prefix` are given."""
+        given = {name: self.text(name) for name in ("title", "group") if name in self.parameters}
+        feeds = self._list()
+        for address in (feed.address for feed in self._chosen()):
+            feeds.change(address, **given)
+            if "prefix" in self.parameters:
+                feeds.lines[address] = FeedLine(as_prefix(self.text("prefix")), address)
+        feeds.save()
+        return self._count(_("Feeds changed: ${count}."))
+
+    def do_pause(self) -> Answer:
+        self._set_paused(True)
+        return self._count(_("Feeds paused: ${count}."))
+
+    def do_resume(self) -> Answer:
+        self._set_paused(False)
+        return self._count(_("Feeds resumed: ${count}."))
+
+    def do_poll(self) -> Answer:
+        """Poll now. A paused feed is polled once, and stays paused."""
+        if not api.user.has_permission("feedfeeder: Update feed", obj=self.context):
+            raise Unauthorized
+        for feed in self._chosen():
+            feed.next_poll = time.time()
+        return self._count(_("Feeds being polled: ${count}."))
+
+    def do_remove(self) -> Answer:
+        feeds, answer = self._list(), self._count(_("Feeds removed: ${count}. Their items stay."))
+        for feed in self._chosen():
+            del feeds.lines[feed.address]
+        feeds.save()
+        return answer
+
+    def _add(self, outlines: list[Outline]) -> Answer:
+        feeds = self._list()
+        counts = {"added": (added := feeds.add(outlines)), "known": len(outlines) - added}
+        feeds.save()
+        learn_site_url()
+        message = _("Feeds added: ${added}. Already listed: ${known}.", mapping=counts)
+        return {"message": message, **counts}
+
+    def _set_paused(self, paused: bool) -> None:
+        feeds = self._list()
+        for feed in self._chosen():
+            feeds.change(feed.address, paused=paused)
+        feeds.save()
+
+    def _list(self) -> FeedList:
+        """An open edit form holds the old list, and saving it would put that back."""
+        me = api.user.get_current().getId()
+        locks = self.context.wl_lockValues()
+        if any(lock.isValid() and lock.getCreator()[1] != me for lock in locks):
+            raise BadRequest(_("Someone is editing this folder, so its feeds were not changed."))
+        return FeedList(self.context)
+
+    def _line(self) -> FeedLine:
+        try:
+            return FeedLine.parse(self.text("address", ADDRESS_LENGTH))
+        except ValueError as error:
+            raise BadRequest(str(error)) from None
+
+    def _chosen(self) -> list[Subscription]:
+        feeds = {feed.source: feed for feed in subscriptions_of(self.context)}
+        if not (ids := self.texts("feeds")):
+            raise BadRequest(_("Choose at least one feed."))
+        if not feeds.keys() >= set(ids):
+            raise BadRequest(_("One of these feeds is no longer in the folder."))
+        return [feeds[id] for id in ids]
+
+    def _count(self, message: str) -> Answer:
+        return {"message": _(message, mapping={"count": len(self._chosen())})}
