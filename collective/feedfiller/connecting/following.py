@@ -40,14 +40,17 @@ class Following:
 
     def order(self, folder: Any) -> Order:
         """Return what the poll needs from the site: the known entries, and any connector."""
+        self._use(folder)
+        trees = IAnnotations(folder).get(KEY, {})
+        known = (trees.get(part, {}).values() for part in (self._taken, self._passed_over))
+        return self.with_connector(Order(known="".join(map("".join, known))))
+
+    def _use(self, folder: Any) -> None:
         # What the filters passed over is known only while they stay as they are.
         limit: tuple[str, ...] = ("", str(folder.retention_days)) if folder.retention_days else ()
         limit += ("", "article") if folder.filter_on == "article" else ()
         filters = key_of(*(folder.keep or ()), "", *(folder.skip or ()), *limit)
         self._taken, self._passed_over = (self.source, ""), (self.source, filters)
-        trees = IAnnotations(folder).get(KEY, {})
-        known = (trees.get(part, {}).values() for part in (self._taken, self._passed_over))
-        return self.with_connector(Order(known="".join(map("".join, known))))
 
     def with_connector(self, order: Order) -> Order:
         """Return `order` with the connector that the line names, if it does."""
@@ -65,6 +68,12 @@ class Following:
             trees = IAnnotations(folder).setdefault(KEY, OOBTree())
             _add(trees.setdefault(self._taken, OOBTree()), keys - passed_over)
             _add(trees.setdefault(self._passed_over, OOBTree()), keys & passed_over)
+
+    def learn_as_taken(self, folder: Any, keys: Iterable[str]) -> None:
+        """Note that an entry that a poll has passed over has become an item after all."""
+        self._use(folder)
+        passed_over = IAnnotations(folder).get(KEY, {}).get(self._passed_over, {})
+        self.learn(folder, "".join(k for k in keys if k in passed_over.get(k[:3], "")), set())
 
     def watch(self, result: Poll) -> Poll:
         """Count a connector's poll as a hit or a miss, and say which version made it."""

@@ -126,7 +126,7 @@ class FeedFolder(Container):
     filter_on = "entry"
 
     def __init__(self, id: str | None = None, **fields: Any) -> None:
-        super().__init__(id, **{"filter_on": IFeedFolderFields["filter_on"].default, **fields})
+        super().__init__(id, **{"filter_on": "article", **fields})
 
 
 @provider(IVocabularyFactory)

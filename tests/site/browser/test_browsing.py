@@ -60,7 +60,7 @@ def test_the_listing_wakes_no_item(room, titles, monkeypatch):
     room.folder._p_jar.db().cacheMinimize()
     monkeypatch.setattr(FeedItem, "__setstate__", None)
     monkeypatch.setattr(AbstractCatalogBrain, "getObject", None)
-    assert len(titles(room.folder, "?q=teaser")) == 4
+    assert len(titles(room.folder, "?since=2026-01-01")) == 4
 
 
 def test_the_filter_tells_nothing_of_hidden_items(room, visit):

@@ -56,8 +56,8 @@ class PollTask(Task):
         self.new_entries: set[str] = set()
         self.passed_over: set[str] = set()
         self.left_out: Counter[str] = Counter()
-        # The keys of the entries whose article decides, and of those that this poll has brought.
-        self.screened: set[str] = set()
+        # The entries whose article decides, and the keys of those that this poll has brought.
+        self.screened: dict[str, Entry] = {}
         self.waiting: set[str] = set()
         self.some_are_left = False
         self.problem = ""
@@ -117,8 +117,7 @@ class PollTask(Task):
         ):
             self._consume(consumer, candidate)
             return
-        self.screened.add(key)
-        self.passed_over.update(entry.keys)
+        self.screened[key] = entry
         if screened.why_left_out(folder, key) is not None:
             return
         if key not in screened.waiting_in(folder):
@@ -157,20 +156,22 @@ class PollTask(Task):
     def _record(self, result: Poll) -> None:
         if (folder := self._folder()) is None:
             return
+        reasons = {key: screened.why_left_out(folder, key) for key in self.screened}
+        waiting = screened.waiting_in(folder)
+        no_items = {key for key in self.screened if key in waiting or reasons[key] is not None}
+        passed_over = self.passed_over.union(*(self.screened[key].keys for key in no_items))
         if not self.some_are_left:
-            self.following.learn(folder, result.learned, self.passed_over)
+            self.following.learn(folder, result.learned, passed_over)
         result = self.following.watch(result)
         if self.some_are_left:
             result = replace(result, validators=Validators())
         subscription = self.subscription
         asked_again = subscription.next_poll != self.asked_at
         request = subscription.next_poll, subscription.validators
-        reasons = {key: screened.why_left_out(folder, key) for key in self.screened}
         brought = len(self.new_entries) + len(self.waiting)
         subscription.record(result, brought, 60 * folder.interval)
         # Each entry that still waits is counted once its article has been read.
-        waiting = screened.waiting_in(folder)
-        subscription.new_items -= sum(k in waiting or reasons[k] is not None for k in self.waiting)
+        subscription.new_items -= len(self.waiting & no_items)
         # A poll that missed some pages or entries is no failure, so the next is not put off.
         subscription.problem = subscription.problem or self.problem or result.report.trouble
         if result.feed:

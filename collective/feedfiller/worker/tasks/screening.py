@@ -112,7 +112,9 @@ class ScreenTask(JobTask):
         return not (is_kept and self.job.tries) and self.retry(refusal) is not None
 
     def _add(self, folder: Any, feed: Subscription, outcome: Outcome) -> None:
-        source, entry = Following(feed).source, self.candidate.entry
+        following, entry = Following(feed), self.candidate.entry
+        following.learn_as_taken(folder, entry.keys)
+        source = following.source
         consumer = Consumer(
             source, feed.prefix, self.record["feed_title"], partial(followed_with, feed)
         )
