@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from DateTime import DateTime
 from plone import api
 from plone.base.batch import Batch
 from Products.Five import BrowserView
@@ -15,6 +14,7 @@ from ZPublisher.HTTPResponse import make_content_disposition
 
 from collective.feedfiller.browser.actions import ActionView, ScriptedView
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.content.dates import localized
 from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.archives import collect_in, zipped
 from collective.feedfiller.definitions.editing import Difference
@@ -208,7 +208,7 @@ class DefinitionsPage(DefinitionView):
 
     def when(self, moment: float) -> str:
         """Return a timestamp as the user writes dates."""
-        return api.portal.get_localized_time(DateTime(moment), long_format=True)
+        return localized(moment, with_time=True)
 
     def _save(self, text: str, version: str = "") -> str:
         definition = run_in_subprocess(self.type.read, text, self.wanted)
