@@ -8,12 +8,17 @@ from collections import Counter
 from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
+
+import lxml.html
 
 # How many words in a row each set compares. The snippets are judged by passages instead.
 SHINGLE = {"news": 4, "articles": 4, "web": 1, "snippets": 0}
 FOLDS = 5
+# Look at these hosts only to report a figure, never to make a choice.
+HELD_OUT = 0
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(f"[{_CJK}]|[^\\W{_CJK}]+")
 _INLINE = """a abbr b bdi bdo cite code del dfn em font i ins kbd mark q s samp small span strong
@@ -70,6 +75,47 @@ def judge(case: Case, found: dict[str, Any]) -> dict[str, float]:
         given, right = (_LICENSE_TERMS & set(words(one.get("license"))) for one in (found, truth))
         marks["license"] = bool(found.get("license")) and given == right
     return marks
+
+
+def judge_structure(case: Case, html: str) -> dict[str, float]:
+    """Return marks for the subheadings, pictures and captions of a page of the news set.
+
+    A picture is the same in any of its sizes. The cover picture may be in the body or not.
+    """
+    tree, marks = lxml.html.fromstring(f"<div>{html}</div>"), {}
+    shown = words(" ".join(tree.itertext()))
+    if headings := case.truth.get("headings"):
+        marks["headings"] = fmean(" ".join(words(one)) in " ".join(shown) for one in headings)
+    if (pictures := case.truth.get("pictures")) is None:
+        return marks
+    links = (urljoin(case.truth["url"], link) for link in tree.xpath("//img/@src"))
+    found = [_picture_at(link, pictures) for link in links]
+    found = [number for number in found if number is None or not pictures[number]["cover"]]
+    if wanted := [number for number, picture in enumerate(pictures) if not picture["cover"]]:
+        marks["recall"] = fmean(number in found for number in wanted)
+    if found:
+        marks["precision"] = len(set(found) - {None}) / len(found)
+    captions = filter(None, (Counter(words(pictures[number]["caption"])) for number in wanted))
+    if kept := [(one & Counter(shown)).total() >= 0.9 * one.total() for one in captions]:
+        marks["captions"] = fmean(kept)
+    return marks
+
+
+def _picture_at(link: str, pictures: list[dict[str, Any]]) -> int | None:
+    """The picture with this address, or else the one whose sizes share a long part with it."""
+    for number, picture in enumerate(pictures):
+        if link in picture["urls"]:
+            return number
+    shared = [set.intersection(*map(_parts, one["urls"] or [""])) for one in pictures]
+    for number, parts in enumerate(shared):
+        own = parts.difference(*(other for other in shared if other != parts))
+        if own and len(name := max(sorted(own), key=len)) >= 8 and name in unquote(link):
+            return number
+    return None
+
+
+def _parts(link: str) -> set[str]:
+    return set(re.findall(r"[\w-]{5,}", unquote(link).split("//", 1)[-1].partition("/")[2]))
 
 
 def _body_mark(case: Case, text: str, title: str) -> float:

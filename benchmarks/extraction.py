@@ -2,6 +2,7 @@
 
 Each page is flayed with a model that was trained without that page's host. The five models are
 kept in --models. They are trained again, with the training extra, when the shipped one changes.
+One fold of hosts is held out of every choice: score it, with --held-out, only to report it.
 """
 
 import argparse
@@ -16,8 +17,8 @@ from time import process_time
 from typing import Any
 
 import lxml.html
-from corpus import FOLDS, SHINGLE, Case, judge, load
-from trafilatura import bare_extraction
+from corpus import FOLDS, HELD_OUT, SHINGLE, Case, judge, judge_structure, load
+from trafilatura import bare_extraction, extract
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
@@ -26,6 +27,7 @@ from collective.feedfiller.flaying.registry import Rank, registry
 
 ROOT = Path(__file__).parent.parent
 FIELDS = ("body", "title", "author", "date", "license")
+STRUCTURE = ("recall", "precision", "captions", "headings")
 Marks = dict[str, list[float]]
 
 
@@ -46,6 +48,13 @@ def trafilatura(case: Case) -> dict[str, Any]:
     url = case.truth["url"]
     found = bare_extraction(case.content, url=url, include_comments=False, with_metadata=True)
     return {name: getattr(found, name, None) for name in ("text", *FIELDS[1:])}
+
+
+def trafilatura_html(case: Case) -> str:
+    """Return trafilatura's body with its pictures. This run is not timed."""
+    options = {"include_comments": False, "include_images": True, "output_format": "html"}
+    html = extract(case.content, url=case.truth["url"], **options) or ""
+    return html.replace("<graphic", "<img")
 
 
 def parse_only(case: Case) -> dict[str, Any]:
@@ -83,7 +92,11 @@ def measured(extractor: Callable[[Case], dict[str, Any]], case: Case) -> dict[st
     except Exception:  # noqa: BLE001
         found = {"error": True}
     ms = 1000 * (process_time() - start)
-    return {"ms": ms, "errors": bool(found.get("error")), **judge(case, found)}
+    marks = {"ms": ms, "errors": bool(found.get("error")), **judge(case, found)}
+    if case.set_name == "news" and extractor is not parse_only:
+        html = trafilatura_html(case) if extractor is trafilatura else found.get("html", "")
+        marks |= judge_structure(case, html)
+    return marks
 
 
 def print_group(name: str, ours: Marks, theirs: Marks, floor: Marks) -> None:
@@ -100,6 +113,13 @@ def print_group(name: str, ours: Marks, theirs: Marks, floor: Marks) -> None:
         row(label, scores.__getitem__, f"{fmean(marks['ms']):.1f}", sum(marks["errors"]))
     row("bare parse", lambda field: "", f"{fmean(floor['ms']):.1f}")
     row("error, speed", error_ratio, f"{fmean(theirs['ms']) / fmean(ours['ms']):.1f}x")
+    for label, marks in (("feedfiller", ours), ("trafilatura", theirs)) if name == "news" else ():
+        means = (
+            f"{part} {fmean(marks[part]):.3f} ({len(marks[part])})"
+            for part in STRUCTURE
+            if marks[part]
+        )
+        print(f"{'':22}{label:13}{', '.join(means)}")
     print()
 
 
@@ -108,9 +128,13 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, required=True, help="the folder with SET.tar.xz")
     parser.add_argument("--models", type=Path, default=ROOT / "var" / "folds")
     parser.add_argument("--worst", type=int, default=0, help="also list the N worst bodies")
+    parser.add_argument(
+        "--held-out", action="store_true", help="score the held-out hosts, and not the others"
+    )
     arguments = parser.parse_args()
     cases = list(load(arguments.corpus))
     models = fold_models(cases, arguments.models)
+    cases = [case for case in cases if (case.fold == HELD_OUT) == arguments.held_out]
     for extractor in EXTRACTORS:  # What each loads for its first page is not timed.
         extractor(cases[0])
     table: dict[str, list[Marks]] = defaultdict(lambda: [defaultdict(list) for _ in EXTRACTORS])

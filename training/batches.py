@@ -12,10 +12,10 @@ from collective.feedfiller.flaying.automatic.model import neighbours
 from collective.feedfiller.flaying.automatic.tokens import Bag
 from training.examples import Example
 
-TERM_DROPOUT = 0.4
-BAG_DROPOUT = 0.15
+TERM_DROPOUT = 0.5
+BAG_DROPOUT = 0.2
 # A measure is hidden for a whole page at once, so that no page is known by its measures.
-MEASURE_DROPOUT = 0.07
+MEASURE_DROPOUT = 0.12
 DROPOUT = 0.15
 
 
@@ -51,6 +51,8 @@ class Scale:
 
 
 class Scales:
+    """The scales of the blocks' and the nodes' features."""
+
     def __init__(self, examples: list[Example]) -> None:
         self.blocks = Scale([example.features.block_features for example in examples])
         self.nodes = Scale([example.features.node_features for example in examples])
@@ -96,6 +98,7 @@ class Batch:
         self.boxes = torch.cat([self.joined(lambda page: self._masked(page.boxes)), box_markup], 1)
 
     def joined(self, part: Callable[[Prepared], np.ndarray]) -> Tensor:
+        """Return `part` of each page, joined into one tensor."""
         return torch.from_numpy(np.concatenate([part(page) for page in self._pages], dtype="f4"))
 
     def dense(self, name: str, *inputs: Tensor, relu: bool = False) -> Tensor:
@@ -117,6 +120,7 @@ class Batch:
         return _Product.apply(self._by_style, values).index_select(0, self._styles)
 
     def page_totals(self, values: Tensor) -> Tensor:
+        """Return, for each page, the sum of `values` over its blocks."""
         return _Product.apply(self._by_page, values)
 
     def page_sums(self, values: Tensor) -> Tensor:

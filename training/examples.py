@@ -22,6 +22,8 @@ _PLAIN_TAGS = {"p", "h2", "h3", "pre", "blockquote"}
 
 @dataclass
 class Example:
+    """A page's features, with a label for each block."""
+
     case: Case
     features: Features
     labels: np.ndarray
@@ -31,6 +33,7 @@ class Example:
 
 
 def examples(cases: Iterable[Case]) -> Iterator[Example]:
+    """Yield an example for each corpus page, and a made-up short page for each article."""
     for case in cases:
         truth = case.truth
         page = Page(case.content, truth["url"], truth["content_type"])

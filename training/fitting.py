@@ -13,7 +13,7 @@ from collective.feedfiller.flaying.automatic.network import ROUNDS, logits
 from training.batches import Batch, Prepared, Scales
 from training.examples import Example
 
-EPOCHS = 6  # Longer training learns the pages by heart.
+EPOCHS = 8  # Longer training learns the pages by heart.
 PAGES_AT_ONCE = 8
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.15
@@ -24,7 +24,7 @@ F1_WEIGHT = 2.0
 
 
 def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[str, np.ndarray]:
-    """The arrays of a `Model`."""
+    """Train the network on `examples`, and return the arrays of a `Model`."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
@@ -56,6 +56,7 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
 
 
 def common_terms(examples: list[Example], bag: str) -> np.ndarray:
+    """Return the terms of this `bag` that enough hosts use."""
     by_host = defaultdict(list)
     for example in examples:
         by_host[example.case.host_hash].append(getattr(example.features, bag).terms)
@@ -64,6 +65,7 @@ def common_terms(examples: list[Example], bag: str) -> np.ndarray:
 
 
 def new_layers(terms: dict[str, np.ndarray]) -> nn.ModuleDict:
+    """Return the network's untrained layers, with a vector for each of `terms`."""
     widths = {"box": BOX_WIDTH, "block": BLOCK_WIDTH, "out0": 1 + MESSAGE_WIDTH}
     for number in range(1, ROUNDS + 1):
         widths[f"box{number}"] = BOX_WIDTH
@@ -106,6 +108,7 @@ def _loss(batch: Batch) -> Tensor:
 def as_arrays(
     layers: nn.ModuleDict, terms: dict[str, np.ndarray], scales: Scales
 ) -> dict[str, np.ndarray]:
+    """Return the trained `layers` as the arrays of a `Model`."""
     arrays = {}
     for name, layer in layers.items():
         weights = layer.weight.detach().numpy().copy()

@@ -11,7 +11,7 @@ _MOST_REPEATS = 30
 
 
 def labels_from_text(blocks: list[str], article: str) -> np.ndarray:
-    """For each block, the share of its words that are the article's.
+    """Return, for each block, the share of its words that are the article's.
 
     Each of the article's words is claimed once, longest common runs first, so that a teaser or a
     pull quote that repeats a sentence is not taken for the text itself.
@@ -33,7 +33,7 @@ def labels_from_text(blocks: list[str], article: str) -> np.ndarray:
 
 
 def labels_from_passages(blocks: list[str], wanted: list[str], unwanted: list[str]) -> np.ndarray:
-    """1 or 0 for each block that has one of the passages, and NaN for the rest."""
+    """Return 1 or 0 for each block that has one of the passages, and NaN for the rest."""
     squeezed = ["".join(block.split()) for block in blocks]
     labels = np.full(len(blocks), np.nan)
     for label, passages in ((0, unwanted), (1, wanted)):

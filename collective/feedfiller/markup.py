@@ -29,7 +29,8 @@ _TINY = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:[;!]|$)|d
 ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Browsers read on past these tags. libxml2 stops at them.
 _EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
-_HEAD_TAGS = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
+_HEAD_TAGS = ("meta", "link", "script", "style", "title", "base", "noscript", "template")
+_STRAYS = etree.XPath("head/*" + "".join(f"[not(self::{tag})]" for tag in _HEAD_TAGS))
 # lxml.html picks each element's class in Python, which makes every walk of the tree slow.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
@@ -68,21 +69,21 @@ def _complete_body(tree: HtmlElement) -> None:
     body = tree.find("body")
     if body is None:
         body = etree.SubElement(tree, "body")
-    for head in tree.iterchildren("head"):
-        usual = set(head.iterchildren(*_HEAD_TAGS))
-        if len(usual) < len(head):
-            body[:0] = [stray for stray in head if stray not in usual]
+    body[:0] = _STRAYS(tree)
 
 
 def settable(text: str) -> str:
+    """Return `text` with a space for each character that lxml refuses to store."""
     return ILLEGAL.sub(" ", text)
 
 
 def has_text(text: str | None) -> bool:
+    """Tell whether `text` holds more than white space."""
     return bool(text and not text.isspace())
 
 
 def is_blank(element: HtmlElement) -> bool:
+    """Tell whether `element` and all that it holds have no text."""
     return not has_text(element.text) and not any(map(has_text, element.itertext()))
 
 
@@ -98,6 +99,6 @@ def erase(element: HtmlElement) -> None:
 
 
 def is_pixel(element: HtmlElement) -> bool:
-    """Whether an image or a frame is too small to be meant for the eye."""
+    """Tell whether an image or a frame is too small to be meant for the eye."""
     sizes = {element.get("width"), element.get("height")}
     return bool(sizes & {"0", "1", "2", "0px", "1px"} or _TINY.search(element.get("style", "")))

@@ -31,6 +31,8 @@ class Teaser:
 
 @dataclass
 class Page:
+    """A downloaded page. Its text, trees and metadata are made on first use."""
+
     content: bytes
     url: str
     content_type: str = "text/html"
@@ -66,6 +68,7 @@ class Page:
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
+        """The page as a BeautifulSoup tree."""
         from bs4 import BeautifulSoup  # Slow to import, and only custom flayers ask for it.
 
         return BeautifulSoup(self.source, "html.parser")
@@ -79,6 +82,7 @@ class Page:
 
     @cached_property
     def metadata(self) -> Metadata:
+        """The title, authors, date and other fields that the page states."""
         return Metadata(
             Sources(
                 self.tree,

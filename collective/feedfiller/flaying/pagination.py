@@ -59,7 +59,7 @@ class _Place(NamedTuple):
 
 
 def next_page(page: Page, under_way: bool = False) -> str | None:
-    """A link whose address, wording and place show it to be the next page.
+    """Return a link whose address, wording and place show it to be the next page.
 
     `under_way` says that an earlier page led to this one, so its address holds a page's number.
     """
@@ -68,7 +68,7 @@ def next_page(page: Page, under_way: bool = False) -> str | None:
         return None  # A home page's further pages list older articles.
     places = _places(page.url)
     word = max(pattern(_WORD).findall(min(place.rest[0] for place in places)), key=len, default="")
-    for link, href in islice(_candidates(page.tree, word), _MOST_CANDIDATES):
+    for link, href in islice(_candidates(page, word), _MOST_CANDIDATES):
         url = absolute(href, page.base_url)
         if url == page.url or urlsplit(url).hostname != here.hostname:
             continue
@@ -77,14 +77,17 @@ def next_page(page: Page, under_way: bool = False) -> str | None:
     return None
 
 
-def _candidates(tree: HtmlElement, word: str) -> Iterator[tuple[HtmlElement, str]]:
+def _candidates(page: Page, word: str) -> Iterator[tuple[HtmlElement, str]]:
     """Few of a page's links: those to a number under its own `word`, and those marked as next."""
-    for link in tree.iter("a", "link"):
-        if not (href := link.get("href", "").partition("#")[0]):
-            continue
-        marked = "next" in link.get("rel", "") or "next" in link.get("class", "")
-        related = word in href or not href.startswith(("/", "http"))
-        if marked or (related and link.tag == "a" and pattern(_SMALL_NUMBER).search(href)):
+    may_be_marked = page.metadata.sources.mentions("next")
+    for link in page.tree.iter("a", "link"):
+        href = link.get("href", "")
+        is_related = word in href or not href.startswith(("/", "http", "#"))
+        is_marked = may_be_marked and (
+            "next" in link.get("rel", "") or "next" in link.get("class", "")
+        )
+        href = href.partition("#")[0] if is_marked or is_related else ""
+        if href and (is_marked or (link.tag == "a" and pattern(_SMALL_NUMBER).search(href))):
             yield link, href
 
 

@@ -15,11 +15,13 @@ _WIDEST_WRAP = 160
 
 
 def as_html(text: str) -> str:
+    """Return plain `text` as safe HTML, with wrapped lines joined into paragraphs."""
     paragraphs = (escape(paragraph) for paragraph in _paragraphs(printable(text)))
     return sanitize("".join(f"<p>{paragraph}</p>" for paragraph in paragraphs), "")
 
 
 def printable(text: str) -> str:
+    """Return `text` without control characters."""
     return pattern(_UNPRINTABLE).sub("", text)
 
 

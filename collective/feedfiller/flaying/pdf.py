@@ -19,6 +19,10 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 def pdf_article(page: Page) -> Article:
+    """Return the article in the PDF that `page` holds.
+
+    Raises Blocked if it has a password, Skipped if it has no text, and a Refusal if it is damaged.
+    """
     try:
         reader = PdfReader(BytesIO(page.content))
         text = "\n".join(sheet.extract_text() for sheet in reader.pages)

@@ -10,4 +10,5 @@ from typing import AnyStr
 
 @cache
 def pattern(source: AnyStr) -> re.Pattern[AnyStr]:
+    """Return the regular expression `source`, compiled once."""
     return re.compile(source)

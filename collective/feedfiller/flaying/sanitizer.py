@@ -49,17 +49,18 @@ _base_url: ContextVar[str] = ContextVar("base_url")
 
 
 def sanitize(html: str, base_url: str) -> str:
-    """`html` with nothing active in it, and with absolute addresses."""
+    """Return `html` with nothing active in it, and with addresses resolved against `base_url`."""
     _base_url.set(base_url)
     return _CLEANER.clean(html.encode("utf-8", "replace").decode()).strip()
 
 
 def anchor(page_url: str, number: int) -> str:
-    """The only kind of id that passes: no host page uses it, and nor does another article."""
+    """Return an id that passes the sanitizer, and that no host page or other article uses."""
     return f"feedfiller-{crc32(page_url.encode('utf-8', 'replace')):08x}-{number}"
 
 
 def is_anchor(name: str) -> bool:
+    """Tell whether `name` is an id that `anchor` made."""
     return _ANCHOR.fullmatch(name) is not None
 
 

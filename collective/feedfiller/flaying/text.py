@@ -23,7 +23,7 @@ _BREAKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 
 
 def plain_text(safe_html: str) -> str:
-    """The words of sanitized HTML: a line for each block, and code with its spaces.
+    """Return the words of sanitized HTML: a line for each block, and code with its spaces.
 
     Ruby's readings and soft hyphens are left out: they cut in two the words that people search for.
     """

@@ -4,15 +4,18 @@ import re
 
 from stringzilla import find, rfind
 
-_START = re.compile(rb"<(script|style|svg|nav)[\s>]")
+_START = re.compile(rb"<(script|style|svg|nav|header)[\s>]")
 _SCRIPT_TO_READ = re.compile(rb"[^>]{0,300}(?:ld\+json|LD\+JSON|ld&#|math/tex)")
 # A smaller menu may lead to the next page, or name the author.
-_SMALLEST_MENU = 3000
-_NOT_ONLY_A_MENU = (b"<h1", b"<main", b"<article", b"pagina", b"pager", b'"next"', "©".encode())
+_SMALLEST_MENU, _FEWEST_LINKS = 2000, 10
+_NOT_ONLY_A_MENU = (
+    *(b"<h1", b"<main", b"<article", b"<time", b"<figure", b"author", b"byline", b"headline"),
+    *(b"pagina", b"pager", b'"next"', "©".encode()),
+)
 
 
 def trimmed(html: bytes) -> bytes:
-    """`html` with those elements emptied that the built-in flayers would not read."""
+    """Return `html` with those elements emptied that the built-in flayers would not read."""
     parts: list[bytes] = []
     copied = searched = 0
     unclosed = set()
@@ -25,7 +28,7 @@ def trimmed(html: bytes) -> bytes:
         # With a second start tag before the end tag, the first may be in a comment or attribute.
         elif (other := rfind(html, b"<" + name, searched, end)) >= 0:
             searched = other
-        elif name != b"nav" or _is_large_menu(html, searched, end):
+        elif name not in (b"nav", b"header") or _is_large_menu(html, searched, end):
             parts += html[copied : searched - 1], b">"
             copied = searched = end
     return b"".join([*parts, html[copied:]])
@@ -33,4 +36,6 @@ def trimmed(html: bytes) -> bytes:
 
 def _is_large_menu(html: bytes, start: int, end: int) -> bool:
     is_large = end - start > _SMALLEST_MENU
-    return is_large and all(find(html, hint, start, end) < 0 for hint in _NOT_ONLY_A_MENU)
+    if not is_large or any(find(html, hint, start, end) >= 0 for hint in _NOT_ONLY_A_MENU):
+        return False
+    return html.count(b"<a ", start, end) >= _FEWEST_LINKS

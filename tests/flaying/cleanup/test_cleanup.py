@@ -41,6 +41,7 @@ def cleaned(html, path="body", url="https://post.example/news/piers"):
             "<table><tr><td><pre>1 2</pre><td><pre>3</pre></table>",
             "<table><tbody><tr><td><pre>1 2</pre></td><td><pre>3</pre></td></tr></tbody></table>",
         ),
+        ("<table><tr><td class='blob-code'><table><tr><td class='blob-code'>a", "<pre>a</pre>"),
         ("<amp-img src='/a.jpg'></amp-img>", '<p><img src="https://post.example/a.jpg"></p>'),
         ("<a href='#gone'>a</a>", '<p><a href="https://post.example/news/piers#gone">a</a></p>'),
         ("<script>go()</script><img src='/hit' width=1><hr><div> </div>", ""),

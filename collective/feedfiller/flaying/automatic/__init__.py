@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class AutomaticFlayer(Flayer):
+    """Finds the article on any page, with a small neural network and a few rules."""
+
     name = "automatic"
     guesses = True
 
@@ -20,6 +22,7 @@ class AutomaticFlayer(Flayer):
         self._model = model
 
     def body(self, page: Page) -> HtmlElement | None:
+        """Return the article's element, or None if the page has none. Changes the page's tree."""
         # NumPy is slow to import, and many processes never flay a page.
         from collective.feedfiller.flaying.automatic.extraction import find_article
 

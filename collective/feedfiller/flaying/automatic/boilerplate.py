@@ -1,4 +1,4 @@
-"""Dropping what the network believed in, but what the whole shows to be no part of the article."""
+"""Dropping what the network chose, but what the whole page shows to be no part of the article."""
 
 from itertools import groupby
 
@@ -50,6 +50,7 @@ _READING_TIME = (
 
 
 def drop_boilerplate(selection: Selection) -> None:
+    """Take captions, comments, sidebars, bylines, notices and copies out of `selection`."""
     _drop_headline_and_captions(selection)
     if not selection.is_forum:
         _drop_comments(selection)
@@ -145,7 +146,7 @@ def _drop_byline(selection: Selection) -> None:
 
 
 def drop_doubtful(selection: Selection) -> None:
-    """If the text is sure, links and whatever follows its box need a strong belief."""
+    """Take out unlikely links and what follows the text's box, if the text itself is certain."""
     features, regions, probabilities = (
         selection.features,
         selection.features.regions,

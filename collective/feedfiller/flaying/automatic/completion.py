@@ -3,7 +3,9 @@
 The network judges mostly by words. Here, a part is judged by where it stands among the chosen text.
 """
 
+from functools import cached_property
 from itertools import chain, pairwise
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -37,12 +39,24 @@ _SOURCES = (
 )
 
 
+class _Place(NamedTuple):
+    """Where a list, a table or the like stands."""
+
+    is_home: bool  # In a box that the article's paragraphs stand in.
+    is_amid: bool  # Somewhere between the first chosen block and the last.
+    follows_text: bool
+    precedes_text: bool
+    is_announced: bool  # By a heading, or by a colon.
+    is_for_teasers: bool  # Under a label such as "Related".
+
+
 def complete(selection: Selection) -> None:
     """Add to `selection` what belongs among its blocks, though the network left it out."""
     completion = _Completion(selection)
     _add_footnotes(selection)
     completion.add_structures()
     completion.add_sections()
+    completion.add_links()
     completion.add_headings()
     for blocks in selection.outline.ranges("figure"):  # The caption of a table, code or a quote.
         if selection.chosen[blocks].any():
@@ -88,38 +102,58 @@ class _Completion:
     def _belongs(self, number: int, blocks: slice) -> bool:
         features, chosen, tag = self.features, self.chosen, self.outline.names[number]
         lengths = features.lengths[blocks]
-        start, stop, box = self._extent(number)
-        is_amid = bool(chosen[:start].any() and chosen[stop:].any())
         if not _STRUCTURES[self.outline.tags[number]]:  # An embedded post, or a button to share.
-            return is_amid and self._is_home(box) and lengths.max() > _SHORTEST_PROSE / 2
+            place = self._place(number)
+            return place.is_amid and place.is_home and lengths.max() > _SHORTEST_PROSE / 2
         is_layout = lengths.max() > PARAGRAPH or self.is_heading[blocks].any()
         if (is_layout and tag == "table") or self._are_teasers(blocks):
             return False
         if lengths @ chosen[blocks] > lengths.sum() / 2:
             return not is_layout or bool((self.is_free | chosen)[blocks].all())
-        # The block of text before it, past any captions and its own heading.
-        lead = start - 1
-        while lead > features.headline and not chosen[lead] and features.regions[lead, FIGURE]:
-            lead -= 1
-        has_heading = lead > features.headline and self.is_heading[lead]
-        if lead > features.headline and self._announces_teasers(lead):
-            return False
-        lead -= has_heading and not chosen[lead]
-        while lead > features.headline and not chosen[lead] and self._is_caption(lead):
-            lead -= 1
-        before, after = bool(lead >= 0 and chosen[lead]), bool(chosen[stop : stop + 1].any())
+        place = self._place(number)
         if tag == "pre":
-            return is_amid or before
-        if not (before and after) and (self.selection.is_forum or not self._is_home(box)):
+            return place.is_amid or place.follows_text
+        is_for_teasers = place.is_for_teasers and not (
+            chosen[blocks].any() and self.internal[blocks].max() < 0.1
+        )
+        return not is_for_teasers and self._fits(place, blocks)
+
+    def _fits(self, place: _Place, blocks: slice) -> bool:
+        """The more text stands around a list or the like, the more links it may have."""
+        if place.follows_text and place.precedes_text:
+            return True
+        if self.selection.is_forum or not place.is_home:
             return False
-        linked = lengths @ features.regions[blocks, LINK] / lengths.sum()
-        internal = lengths @ self.internal[blocks] / lengths.sum()
-        if is_amid:
-            return internal < 0.3 or (before and after)
-        if not before:  # Bylines and categories stand between the headline and the text.
-            return linked < 0.05 and after
-        is_announced = has_heading or self.outline.text(lead).endswith(":")
-        return internal < 0.1 and (linked < 0.3 or is_announced)
+        shares = self.features.lengths[blocks] / self.features.lengths[blocks].sum()
+        linked, internal = (
+            shares @ self.features.regions[blocks, LINK],
+            shares @ self.internal[blocks],
+        )
+        if place.is_amid:
+            return internal < 0.3
+        if place.follows_text:
+            return internal < 0.1 and (linked < 0.3 or place.is_announced)
+        return place.precedes_text and linked < 0.05  # Bylines and categories stand here too.
+
+    def _place(self, number: int) -> _Place:
+        chosen = self.chosen
+        start, stop, box = self._extent(number)
+        label = self._block_before(start)
+        has_heading = label > self.features.headline and bool(self.is_heading[label])
+        before = self._block_before(label) if has_heading and not chosen[label] else label
+        return _Place(
+            is_home=self._is_home(box),
+            is_amid=bool(chosen[:start].any() and chosen[stop:].any()),
+            follows_text=before >= 0 and bool(chosen[before]),
+            precedes_text=bool(chosen[stop : stop + 1].any()),
+            is_announced=has_heading or (label >= 0 and self.outline.text(label).endswith(":")),
+            is_for_teasers=label > self.features.headline and self._announces_teasers(label),
+        )
+
+    def _block_before(self, block: int) -> int:
+        """The nearest block before this one that is no caption, or -1."""
+        nearest = range(block - 1, max(block - 1 - _REACH, -1), -1)
+        return next((one for one in nearest if self.chosen[one] or not self._is_caption(one)), -1)
 
     def _is_caption(self, block: int) -> bool:
         features = self.features
@@ -160,16 +194,34 @@ class _Completion:
             section = slice(start + 1, min(features.stops[box], following))
             if chosen[section].all():
                 continue
+            goes_on = start < last or (start <= last + 1 and self._is_like_others(start))
             if pattern(_SOURCES).fullmatch(self.outline.text(start)):
                 chosen[start : section.stop] |= self.is_free[start : section.stop]
-            elif start <= last + 1 and self._is_home(box) and not self._announces_teasers(start):
-                fits = self.selection.is_styled_like_text() & (
-                    self.selection.probabilities > _DOUBT
-                )
-                fits &= self.is_free & (features.regions[:, LINK] < 0.1)
-                if start < last or self._is_like_others(start):
-                    chosen[section] |= np.logical_and.accumulate(fits[section])
-            last = max(last, int(chosen.nonzero()[0][-1]))
+            elif goes_on and self._is_home(box) and not self._announces_teasers(start):
+                chosen[section] |= np.logical_and.accumulate(self._like_text[section])
+            if chosen[section].any():
+                last = max(last, section.stop - 1)
+
+    @cached_property
+    def _like_text(self) -> np.ndarray:
+        """For each block, whether it is marked up like the text, and nothing speaks against it."""
+        features = self.features
+        amounts = np.bincount(features.styles, features.lengths * self.chosen)
+        is_alike = amounts[features.styles] > 0.2 * amounts.sum()
+        is_likely = self.selection.probabilities > _DOUBT
+        return is_alike & is_likely & self.is_free & (features.regions[:, LINK] < 0.1)
+
+    @cached_property
+    def _chosen_styles(self) -> set[int]:
+        return set(self.features.styles[self.chosen].tolist())
+
+    def add_links(self) -> None:
+        """In a row of links to other sites, one to a paragraph, the network may miss a few."""
+        features, chosen = self.features, self.chosen
+        is_link = (features.regions[:, EXTERNAL_LINK] > 0.9) & self.is_free
+        goes_on = is_link[1:] & is_link[:-1] & (features.styles[1:] == features.styles[:-1])
+        for block in goes_on.nonzero()[0].tolist():
+            chosen[block + 1] |= chosen[block] and self.selection.probabilities[block + 1] > _DOUBT
 
     def add_headings(self) -> None:
         """A heading belongs to the text or the picture that follows it."""
@@ -180,23 +232,22 @@ class _Completion:
             if block <= features.headline or self._announces_teasers(block):
                 continue
             is_home, is_usual = self._is_home(features.parents[block]), self._is_like_others(block)
-            # Past a label such as "Advertisement".
-            following = (
-                block
-                + 1
-                + (
-                    features.words[block + 1 : block + 2].sum() <= 2
-                    and not self.is_heading[block + 1 : block + 2].any()
-                )
-            )
-            if chosen[block + 1 : following + 1].any():
+            if self._heads_text(block):
                 chosen[block] = block > first or (is_home and is_usual)
-            elif block > first and is_home:
+            elif block > first and (is_home or is_usual):
                 chosen[block] = self.outline.has_medium_after(block)
 
+    def _heads_text(self, block: int) -> bool:
+        """Whether chosen text follows, at once or after a label such as "Advertisement"."""
+        for other in range(block + 1, min(block + 3, len(self.chosen))):
+            if self.chosen[other]:
+                return True
+            if self.features.words[other] > 2 or self.is_heading[other]:
+                break
+        return False
+
     def _is_like_others(self, block: int) -> bool:
-        styles = self.features.styles
-        return bool(self.chosen[styles == styles[block]].any())
+        return self.features.styles[block] in self._chosen_styles
 
 
 def _add_footnotes(selection: Selection) -> None:

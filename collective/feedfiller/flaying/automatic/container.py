@@ -2,13 +2,14 @@
 
 from bisect import bisect
 from collections import Counter
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, chain, islice, takewhile
 
 from lxml.etree import tostring
 from lxml.html import HtmlElement
 
 from collective.feedfiller.markup import HEADINGS, WRAPPERS, settable
 
+_TAGS = ("p", "aside", "footer", "nav")
 # In bytes of text:
 _SHORTEST_PARAGRAPH = 80
 _LEAST_PROSE = 800
@@ -37,15 +38,15 @@ def find_container(body: HtmlElement, headline: HtmlElement | None) -> HtmlEleme
         around = set(paragraphs[bisect(ends, share * ends[-1])].iterancestors())
         boxes = [box for box in boxes if box in around and box.tag != "html"]
     # Notes and pictures may stand beside the box of the text, unless a tag says where it ends.
-    closed = (box for box in boxes if box.tag in ("article", "main"))
-    wider = (box for box in boxes[1:] if len(box) > 1)
-    return next(closed, next(wider, body))
+    articles = (box for box in boxes if box.tag == "article")
+    wider = (box for box in boxes if box.tag == "main" or (box is not boxes[0] and len(box) > 1))
+    return next(chain(articles, wider), body)
 
 
 def _close_open_elements(paragraphs: list[HtmlElement]) -> None:
     """End each element that is too small a thing for the paragraphs in it, before the first."""
     for parent, count in Counter(one.getparent() for one in paragraphs).items():
-        for outer in [parent, *islice(parent.iterancestors(*_MOST_PARAGRAPHS), 2)]:
+        for outer in [parent, *islice(parent.iterancestors(), 3)]:
             if count > _MOST_PARAGRAPHS.get(outer.tag, count) and outer.getparent() is not None:
                 _end_early(outer)
 
@@ -65,10 +66,11 @@ def _end_early(element: HtmlElement) -> None:
 
 def _long_paragraphs(body: HtmlElement) -> tuple[list[HtmlElement], list[int]]:
     paragraphs, lengths, beside = [], [], set()
-    for element in body.iter("p", "aside", "footer", "nav"):
+    for element in body.iter(*_TAGS):
         if element.tag != "p":
-            if element.find(".//h1") is None:  # Otherwise, its end tag is missing.
-                beside.update(element.iter("p"))
+            # With the headline in it, its end tag is missing.
+            if element not in beside and next(element.iter("h1"), None) is None:
+                beside.update(element.iter(*_TAGS))
         elif element not in beside:
             length = len(tostring(element, method="text", encoding="utf-8", with_tail=False))
             if length > _SHORTEST_PARAGRAPH:

@@ -43,7 +43,7 @@ _DEEPEST = 12
 
 
 def declared_text(page: Page) -> str:
-    """The `articleBody` of the JSON-LD object that describes `page` itself, or ""."""
+    """Return the `articleBody` of the JSON-LD object that describes `page` itself, or ""."""
     sources = page.metadata.sources
     things = [thing for thing in sources.linked_data if type(thing.get("articleBody")) is str]
     for thing in things:
@@ -54,7 +54,7 @@ def declared_text(page: Page) -> str:
 
 
 def embedded_article(page: Page, *, in_scripts: bool) -> HtmlElement | None:
-    """The longest text that `page` has for its own article, in JSON-LD or, if asked, `in_scripts`.
+    """Return the longest text of the page's own article, in JSON-LD or, if asked, `in_scripts`.
 
     Returns None if there is none, or if the page declares a paywall.
     """

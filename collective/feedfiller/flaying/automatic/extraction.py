@@ -1,12 +1,14 @@
 """The automatic flayer's steps, in their order."""
 
 import re
+from itertools import chain, islice
 from urllib.parse import urlsplit
 
 import numpy as np
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.automatic.container import find_container
+from collective.feedfiller.flaying.automatic.decorations import is_icon
 from collective.feedfiller.flaying.automatic.embedded import (
     declared_text,
     embedded_article,
@@ -28,11 +30,16 @@ _DECLARED_LEAD = 3
 _SHORTEST_DECLARED = 300
 # Only a page with less visible text than this has its scripts read.
 _SHORT_TEXT = 600
+_MOST_STORY_LINKS = 6  # Enough to page through a comic.
 # The network has seen no page that is as long as a book, and would need much memory for one.
 _MOST_BLOCKS, _MOST_CHARACTERS = 20_000, 500_000
 
 
 def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
+    """Return the element that holds the article of `page`, or None if it has none.
+
+    Without a `model`, the shipped one judges the blocks. This changes the page's tree.
+    """
     outline, hints = segment(page)
     found, length = None, 0.0
     if outline.count > _MOST_BLOCKS or sum(map(len, outline.pieces)) > _MOST_CHARACTERS:
@@ -54,7 +61,7 @@ def find_article(page: Page, model: Model | None = None) -> HtmlElement | None:
 
 
 def segment(page: Page) -> tuple[Outline, Hints]:
-    """The page's blocks, and what is known of its article. Changes the tree."""
+    """Return the blocks of `page`, and what is known of its article. Changes the page's tree."""
     metadata, body = page.metadata, page.tree.find("body")
     sources = metadata.sources
     types = (str(thing.get("@type", "")) for thing in metadata.linked_data[:20])
@@ -66,7 +73,7 @@ def segment(page: Page) -> tuple[Outline, Hints]:
         text=declared_text(page),
         kind=" ".join([forum, *sources.raw_meta("og:type")[:1], *types])[:200]
         + " ".join(["", *body.values()])[:120],
-        host=(urlsplit(page.base_url).hostname or "").removeprefix("www."),
+        host=(urlsplit(page.base_url).hostname or "no.host").removeprefix("www."),
     )
     show_formulas(container)
     join_code_tables(container)
@@ -86,5 +93,13 @@ def _main_box(outline: Outline) -> HtmlElement:
 def _picture_story(page: Page) -> HtmlElement | None:
     """Photographs or a cartoon under the headline, with no text for the network to judge."""
     headline = page.metadata.headline.element
-    story = None if headline is None else next(headline.iterancestors("article"), None)
-    return story if story is not None and story.find(".//img") is not None else None
+    if headline is None:
+        return None
+    boxes = chain(
+        headline.iterancestors("article"), islice(headline.iterancestors("main", "div"), 2)
+    )
+    for box in boxes:
+        is_story = box.tag == "article" or len(list(box.iter("a"))) <= _MOST_STORY_LINKS
+        if is_story and not all(map(is_icon, box.iter("img"))):
+            return box
+    return None

@@ -34,6 +34,8 @@ class Hints(NamedTuple):
 
 
 class Features(NamedTuple):
+    """The network's input for one page, and the measures that later steps use again."""
+
     headline: int
     # A row for each block:
     block_features: np.ndarray
@@ -52,7 +54,7 @@ class Features(NamedTuple):
     # A row for each node:
     node_features: np.ndarray
     markup_terms: Bag
-    names: np.ndarray  # Whether it has a name from each group of `cues.NAMES`.
+    names: np.ndarray  # Whether it has a name from each group of `keywords.NAMES`.
     page_names: np.ndarray  # The same, for what the page calls itself.
     # For each box, its range of blocks:
     firsts: np.ndarray
@@ -60,7 +62,7 @@ class Features(NamedTuple):
 
 
 def extract_features(outline: Outline, hints: Hints) -> Features:
-    """The evidence of a page that has at least one block."""
+    """Return the features of an `outline` that has at least one block."""
     count, numbers = outline.count, np.arange(outline.count)
     text = TextFeatures(outline)
     regions = region_shares(outline, text.piece_shares, hints.host)

@@ -47,7 +47,7 @@ SCRIPTS = 5  # Its place in WORDS.
 # What stands above links to a site's other pages, or above its offers.
 TEASER_LABEL = (
     r"(?i)^\W*(?:more|mehr|tags?|share|topics?|themen)\W*$|related|recommend"
-    r"|(?:read|see) (?:more|also|next)|comments?\W*$"
+    r"|read (?:more|also|next)|see more|comments?\W*$"
     r"|also (?:read|like|on)|more (?:on|from|stories|news)|(?:may|might) (?:also )?(?:like|enjoy)"
     r"|trending|popular|most read|latest|don.t miss|newsletter|subscribe|follow us|share this"
     r"|about the author|zum thema|lesen sie|auch (?:lesen|interess)|lire aussi"
@@ -57,7 +57,7 @@ TEASER_LABEL = (
 
 
 def count_keywords(groups: tuple[str, ...], bag: Bag, count: int) -> np.ndarray:
-    """For each of `count` rows, how many of its terms are in each group."""
+    """Return, for each of `count` rows, how many of its terms are in each group."""
     width = len(groups) + 1
     cells = bag.rows * width + _group_numbers(groups).take(bag.terms)
     return np.bincount(cells, minlength=count * width).reshape(count, width)[:, 1:]

@@ -18,6 +18,8 @@ _ROWS_AT_ONCE = 16
 
 
 class Model:
+    """The network's weights. `arrays` are those that `training.fitting.fit` returns."""
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.weights = {name: arrays[name].astype(np.float32) for name in arrays}
         self._rows = {
@@ -26,15 +28,16 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> "Model":
+        """Return the model that `save` wrote to `path`."""
         record = np.load(path, allow_pickle=False)
         return cls({name: record[name] for name in record.dtype.names})
 
     def probabilities(self, features: Features) -> np.ndarray:
-        """For each block, the probability that it is part of the article."""
+        """Return, for each block, the probability that it is part of the article."""
         return 0.5 + 0.5 * np.tanh(0.5 * logits(_PageGraph(self, features))[-1])
 
     def embedded(self, vocabulary: str, bag: Bag, count: int) -> np.ndarray:
-        """For each of `count` rows, the weighted sum of its terms' vectors."""
+        """Return, for each of `count` rows, the weighted sum of its terms' vectors."""
         known = self._rows[vocabulary].take(bag.terms)
         vectors = self.weights[f"{vocabulary}.vectors"].take(known, 0)
         starts = _run_starts(bag.rows)
@@ -45,7 +48,7 @@ class Model:
 
 
 def save(arrays: Mapping[str, np.ndarray], path: Path) -> None:
-    """As the fields of one record, which loads many times faster than an archive of arrays."""
+    """Write `arrays` to `path` as one record, which loads many times faster than an archive."""
     fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
     with path.open("wb") as file:
         np.save(file, np.array(tuple(arrays.values()), fields))
@@ -53,18 +56,19 @@ def save(arrays: Mapping[str, np.ndarray], path: Path) -> None:
 
 @cache
 def shipped_model() -> Model:
+    """Return the model that comes with the package. It is loaded once."""
     return Model.load(MODEL_PATH)
 
 
 def vocabulary_rows(terms: np.ndarray) -> np.ndarray:
-    """For every possible term, the row of its vector. Row 0 stands for the unknown ones."""
+    """Return, for every possible term, the row of its vector. Row 0 stands for the unknown ones."""
     rows = np.zeros(1 << TERM_BITS, np.uint16)
     rows[terms] = np.arange(1, len(terms) + 1)
     return rows
 
 
 def neighbours(features: Features) -> dict[str, np.ndarray]:
-    """For each block, the number of each other block that it hears from."""
+    """Return, for each block, the number of each other block that it gets a message from."""
     blocks = np.arange(len(features.lengths))
     return {
         "previous": np.maximum(blocks - 1, 0),
@@ -133,8 +137,8 @@ class _PageGraph:
 def _running(values: np.ndarray) -> np.ndarray:
     # In double precision, because small differences of these sums are taken.
     sums = np.zeros((len(values) + 1, values.shape[1]))
-    values.cumsum(0, dtype=float, out=sums[1:])
-    return sums
+    sums[1:] = values
+    return sums.cumsum(0, out=sums)
 
 
 def _run_starts(numbers: np.ndarray) -> np.ndarray:

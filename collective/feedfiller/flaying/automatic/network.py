@@ -18,29 +18,29 @@ class Graph(Protocol):
     lengths: Array  # A column with the number of characters in each block.
 
     def dense(self, name: str, *inputs: Array, relu: bool = False) -> Array:
-        """The layer of this name, applied to the inputs side by side."""
+        """Return the layer of this name, applied to the inputs side by side."""
 
     def at(self, neighbour: str, values: Array) -> Array:
-        """For each block, the row of its "parent", or the "previous" or "next" block, and so on."""
+        """Return, for each block, the row of a `neighbour` such as "parent" or "next"."""
 
     def box_sums(self, values: Array) -> Array:
-        """For each box, the sum over its blocks."""
+        """Return, for each box, the sum over its blocks."""
 
     def inherited(self, values: Array) -> Array:
-        """For each block, the sum over the boxes that hold it."""
+        """Return, for each block, the sum over the boxes that hold it."""
 
     def style_sums(self, values: Array) -> Array:
-        """For each block, the sum over the blocks that are marked up like it."""
+        """Return, for each block, the sum over the blocks that are marked up like it."""
 
     def page_sums(self, values: Array) -> Array:
-        """For each block, the sum over its page."""
+        """Return, for each block, the sum over its page."""
 
     def running(self, values: Array) -> Array:
-        """For each block, the sum over the blocks before it."""
+        """Return, for each block, the sum over the blocks before it."""
 
 
 def logits(graph: Graph) -> list[Array]:
-    """The log-odds that each block is part of the article: at first sight, and after each round."""
+    """Return the log-odds that each block is in the article: at the start and after each round."""
     boxes = graph.dense("box", graph.boxes, relu=True)
     blocks = graph.dense("block", graph.blocks, *_from_above(graph, boxes), relu=True)
     output = graph.dense("out0", blocks)

@@ -2,7 +2,8 @@
 
 import re
 from functools import cache
-from itertools import compress
+from itertools import compress, repeat
+from operator import attrgetter
 
 import numpy as np
 from lxml.html import HtmlElement
@@ -19,7 +20,7 @@ CODES = {
     for code, tag in enumerate(["", *_INLINE.split(), *IMAGE_TAGS, *EMBED_TAGS, *sorted(BLOCKS)])
 }
 _MENU = re.compile("[mM]enu|[nN]av")
-_LONGEST_MENU_TEXT = 200
+_LONGEST_MENU_TEXT, _FEWEST_LINKS = 200, 3
 _NOT_TEXT = (
     *("script", "style", "template", "title", "svg", "select", "datalist", "textarea"),
     *("noembed", "noframes", "annotation", "rp"),
@@ -28,7 +29,7 @@ _NOT_TEXT = (
 
 @cache
 def tag_mask(*tags: str) -> np.ndarray:
-    """A table that tells, for each code, whether it stands for one of `tags`."""
+    """Return a table that tells, for each code, whether it stands for one of `tags`."""
     return np.array([tag in tags for tag in CODES])
 
 
@@ -36,25 +37,34 @@ IS_MEDIUM = tag_mask(*IMAGE_TAGS, *EMBED_TAGS)
 _IS_BLOCK = tag_mask(*BLOCKS)
 
 
-def strip_non_content(body: HtmlElement) -> None:
-    """Empty what is never the article. On most pages, that saves a third of the work."""
-    for element in list(body.iter("nav", "footer")):
-        # One that was left open holds the rest of the page, and a quote's names its source.
-        is_open = next(element.iter("h1", "main", "article"), None) is not None
-        is_open = is_open or (
-            element.tag == "nav"
-            and sum(len(one.text or "") for one in element.iterchildren("p")) > _LONGEST_MENU_TEXT
-        )
-        owner = next(element.iterancestors("blockquote", "figure", "article"), None)
-        if not is_open and (element.tag == "nav" or owner is None):
+def strip_non_content(container: HtmlElement) -> None:
+    """Empty the menus, footers, scripts and the like in `container`, to save later steps work."""
+    for element in list(container.iterdescendants("nav", "footer", "aside", "ul", *_NOT_TEXT)):
+        if element.tag in _NOT_TEXT or _is_furniture(element):
             element.clear(keep_tail=True)
-    for menu in [menu for menu in body.iter("ul") if _MENU.search(menu.get("class", ""))]:
-        if not [*menu.iterancestors("article", "main"), *menu.iter("p", "h1")]:
-            menu.clear(keep_tail=True)
-    for element in list(body.iter(*_NOT_TEXT)):
-        element.clear(keep_tail=True)
-    for frame in body.iter("iframe"):
+    for frame in container.iter("iframe"):
         frame.text = None
+
+
+def _is_furniture(element: HtmlElement) -> bool:
+    if element.tag == "ul":
+        is_menu = _MENU.search(element.get("class", ""))
+        return bool(is_menu) and not [
+            *element.iterancestors("article", "main"),
+            *element.iter("p", "h1"),
+        ]
+    if element.tag == "aside":
+        has_content = (
+            next(element.iter("h1", "p", "figcaption", "table", "dl", "ol"), None) is not None
+        )
+        return not has_content and len(list(element.iter("a"))) >= _FEWEST_LINKS
+    # One whose end tag is missing holds the rest of the page.
+    if next(element.iter("h1", "main", "article"), None) is not None:
+        return False
+    if element.tag == "nav":
+        return sum(len(one.text or "") for one in element.iterchildren("p")) <= _LONGEST_MENU_TEXT
+    # A quote's footer names its source.
+    return next(element.iterancestors("blockquote", "figure", "article"), None) is None
 
 
 class Outline:
@@ -68,8 +78,8 @@ class Outline:
 
     def __init__(self, body: HtmlElement) -> None:
         self.elements: list[HtmlElement] = list(body.iter())
-        self.names = [element.tag for element in self.elements]
-        self.tags = np.array([CODES.get(name, 0) for name in self.names])
+        self.names: list[str] = list(map(attrgetter("tag"), self.elements))
+        self.tags = np.fromiter(map(CODES.get, self.names, repeat(0)), int, len(self.names))
         self._place_elements()
         self._read_pieces()
         self._join_blocks()
@@ -78,25 +88,26 @@ class Outline:
     def _place_elements(self) -> None:
         count = len(self.elements)
         numbers = dict(zip(self.elements, range(count), strict=True))
-        parents = [0, *[numbers[element.getparent()] for element in self.elements[1:]]]
+        parents = [0, *map(numbers.__getitem__, map(HtmlElement.getparent, self.elements[1:]))]
         depths, sizes = [0] * count, [1] * count
         for number in range(1, count):
             depths[number] = depths[parents[number]] + 1
         for number in range(count - 1, 0, -1):
             sizes[parents[number]] += sizes[number]
-        self.holders, self.depths = np.array(parents), np.array(depths)
-        self.opens = 2 * np.arange(count) - self.depths
-        self.closes = self.opens + 2 * np.array(sizes) - 1
+        self.holders, self.depths, spans = np.array([parents, depths, sizes])
+        self.opens = np.arange(0, 2 * count, 2) - self.depths
+        self.closes = self.opens + 2 * spans - 1
 
     def _read_pieces(self) -> None:
-        texts = [element.text for element in self.elements]
-        texts += [None, *[element.tail for element in self.elements[1:]]]
-        filled = [number for number, text in enumerate(texts) if text and not text.isspace()]
+        texts = [*map(attrgetter("text"), self.elements), None]
+        texts += map(attrgetter("tail"), self.elements[1:])
+        texts = [text and text.strip() for text in texts]
+        filled = np.fromiter(compress(range(len(texts)), texts), int)
         positions = np.concatenate([self.opens, self.closes])[filled]
         order = positions.argsort()
         # An element's number for its text, and that plus the count of elements for its tail.
-        self.sources = sources = np.array(filled, int)[order]
-        self.pieces: list[str] = [texts[number].strip() for number in sources.tolist()]
+        self.sources = sources = filled[order]
+        self.pieces: list[str] = [texts[number] for number in sources.tolist()]
         self.positions = positions[order]
         # The element whose text it is, or the parent of the one whose tail it is.
         self.owners = np.concatenate([np.arange(len(self.elements)), self.holders])[sources]
@@ -155,34 +166,30 @@ class Outline:
         return steps
 
     def inherited(self, bits: np.ndarray) -> np.ndarray:
-        """For each element, its own `bits` together with those of its ancestors."""
+        """Return, for each element, its own `bits` together with those of its ancestors."""
         steps = self.holders
         while steps.any():
             bits, steps = bits | bits[steps], steps[steps]
         return bits
 
     def markup(self) -> list[str]:
-        """The tag and the attribute values of each element that holds a whole block."""
-        described = []
-        for name, element in compress(
-            zip(self.names, self.elements, strict=True), self.covers.tolist()
-        ):
-            values = element.values()
-            if "" in values:  # One such as `hidden` says all by its name.
-                values = [value or key for key, value in element.items()]
-            described.append(f"{name} {' '.join(values)[:120]}")
-        return described
+        """Return the tag, classes and id of each element that holds a whole block."""
+        pairs = compress(zip(self.names, self.elements, strict=True), self.covers.tolist())
+        return [
+            f"{name} {one.get('class', '')[:80]} {one.get('id', '')[:30]}" for name, one in pairs
+        ]
 
     def ranges(self, *tags: str) -> list[slice]:
-        """The blocks in each element that has one of these tags, and any blocks."""
+        """Return the blocks in each element that has one of these tags, and any blocks."""
         chosen = (tag_mask(*tags)[self.tags] & self.covers).nonzero()[0]
         return list(map(slice, self.firsts[chosen].tolist(), self.stops[chosen].tolist()))
 
     def has_medium_after(self, block: int) -> bool:
-        """Whether a picture or a player stands between this block and the next."""
+        """Tell whether a picture or a player stands between this block and the next."""
         start, stop = self.zones.searchsorted([2 * block + 2, 2 * block + 3])
         return bool(IS_MEDIUM[self.tags[start:stop]].any())
 
     def text(self, block: int) -> str:
+        """Return the text of the block with this number."""
         first = self.first_pieces[block]
         return " ".join(self.pieces[first : self._last_pieces[block] + 1])

@@ -1,4 +1,4 @@
-"""From beliefs about blocks to a choice of blocks that reads as one article."""
+"""From the network's probabilities to a selection that reads as one article."""
 
 import numpy as np
 
@@ -6,17 +6,20 @@ from collective.feedfiller.flaying.automatic import keywords
 from collective.feedfiller.flaying.automatic.boilerplate import drop_boilerplate, drop_doubtful
 from collective.feedfiller.flaying.automatic.completion import complete
 from collective.feedfiller.flaying.automatic.features import Features
-from collective.feedfiller.flaying.automatic.media import find_figures
+from collective.feedfiller.flaying.automatic.figures import find_figures
 from collective.feedfiller.flaying.automatic.outline import Outline
 from collective.feedfiller.flaying.automatic.regions import HEADING, LINK
 from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
 
-# A block is never taken below the first belief, and always above the second.
+# A block is never taken below the first probability, and always above the second.
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.45
 
 
 def select(outline: Outline, features: Features, probabilities: np.ndarray, host: str) -> Selection:
-    """The network judges each block. What only shows in the whole is put right here."""
+    """Return the blocks and figures of the article, given the network's `probabilities`.
+
+    `host` is the page's own, which tells links within the site from others.
+    """
     threshold = np.clip(
         _best_threshold(probabilities, features), _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD
     )
@@ -54,7 +57,7 @@ def _drop_last_headings(selection: Selection) -> None:
 
 
 def _best_threshold(probabilities: np.ndarray, features: Features) -> float:
-    """The least belief that a block needs, for the best expected F1 of words."""
+    """The least probability that a block needs, for the best expected F1 of words."""
     words = (features.words + 0.01) * ~features.unscored
     order = np.argsort(-probabilities)
     expected = (probabilities * words)[order].cumsum()

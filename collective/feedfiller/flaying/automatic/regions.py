@@ -1,4 +1,4 @@
-"""The kinds of elements that each block lies in, and the things that stand around it."""
+"""The kinds of elements that each block lies in, and the tags that stand around it."""
 
 import numpy as np
 
@@ -21,31 +21,31 @@ _REGION_BITS = np.sum([tag_mask(*tags) << bit for bit, tags in enumerate(_REGION
 
 _COUNTED_TAGS = (["img"], ["input", "select", "textarea", "button"], ["a"], ["br"], ["hr"])
 IMAGE, FIELD = 1, 2
-# For each tag code, its number among the things, or 0 for any other tag.
+# For each tag code, its number among the counted ones, or 0 for any other tag.
 _COUNTED_NUMBERS = np.sum(
     [tag_mask(*tags) * number for number, tags in enumerate(_COUNTED_TAGS, 1)], 0
 )
 
 
 def region_shares(outline: Outline, piece_shares: np.ndarray, host: str) -> np.ndarray:
-    """The share of each block's text that lies in each kind of element."""
+    """Return the share of each block's text that lies in each kind of element."""
     bits = _REGION_BITS[outline.tags]
     links = (outline.tags == CODES["a"]).nonzero()[0]
-    kinds = [_link_kind(outline.elements[link].get("href", ""), host) for link in links.tolist()]
+    hrefs = [outline.elements[link].get("href", "") for link in links.tolist()]
+    kinds = [
+        (host not in href[:60]) << EXTERNAL_LINK
+        if "//" in href[:8]
+        else (href[:1] == "#") << FRAGMENT_LINK
+        for href in hrefs
+    ]
     bits[links] |= np.array(kinds, "<u4")
     bits = outline.inherited(bits)[outline.owners]
     flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, FRAGMENT_LINK + 1, "little")
     return np.add.reduceat(flags * piece_shares[:, None], outline.first_pieces)
 
 
-def _link_kind(href: str, host: str) -> int:
-    if href.startswith(("http", "//")) and (not host or host not in href[:60]):
-        return 1 << EXTERNAL_LINK
-    return href.startswith("#") << FRAGMENT_LINK
-
-
 def tag_counts(outline: Outline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """How many of each thing start in the gap before each block, in it, and in the gap after."""
+    """Return how many pictures, fields and the like start before, in and after each block."""
     width = len(_COUNTED_TAGS) + 1
     cells = outline.zones * width + _COUNTED_NUMBERS[outline.tags]
     counts = np.bincount(cells, minlength=(2 * outline.count + 1) * width).reshape(-1, width)

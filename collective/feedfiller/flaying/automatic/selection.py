@@ -23,6 +23,8 @@ class Figure(NamedTuple):
 
 @dataclass
 class Selection:
+    """The chosen blocks and figures of a page. The steps after the network change it in place."""
+
     outline: Outline
     features: Features
     probabilities: np.ndarray
@@ -32,16 +34,16 @@ class Selection:
     figures: list[Figure] = field(default_factory=list)
 
     def length(self, blocks: slice = slice(None)) -> float:
-        """How many characters of running text are chosen."""
+        """Return how many characters of running text are chosen among `blocks`."""
         return self.features.lengths[blocks] @ (self.chosen & ~self.features.unscored)[blocks]
 
     def in_boxes(self, amounts: np.ndarray) -> np.ndarray:
-        """For each box, the sum of its blocks' `amounts`."""
+        """Return, for each box, the sum of its blocks' `amounts`."""
         running = np.concatenate([[0], amounts.cumsum()])
         return running[self.features.stops] - running[self.features.firsts]
 
     def in_clutter(self) -> np.ndarray:
-        """For each block, whether it, or a box with no chosen text, is named as clutter."""
+        """Return, for each block, whether it, or a box with no chosen text, is named as clutter."""
         features, count = self.features, self.outline.count
         names, held = features.names[:, keywords.BESIDE_THE_TEXT], self.in_boxes(self.chosen)
         # A name that the text's own paragraphs have tells nothing on this page.
@@ -52,17 +54,12 @@ class Selection:
         closed = np.bincount(features.stops[boxes], minlength=count + 1)
         return is_named[:count] | ((opened - closed).cumsum()[:count] > 0)
 
-    def is_styled_like_text(self) -> np.ndarray:
-        """For each block, whether it is marked up like a good part of the chosen text."""
-        styles = self.features.styles
-        amounts = np.bincount(styles, self.features.lengths * self.chosen)
-        return amounts[styles] > 0.2 * amounts.sum()
-
     @property
     def box_names(self) -> np.ndarray:
+        """For each box, whether it has a name from each group of `keywords.NAMES`."""
         return self.features.names[self.outline.count :]
 
     @property
     def is_forum(self) -> bool:
-        """There, comments, quotes of other posts and bylines all have another meaning."""
+        """Whether the page calls itself a forum, where comments and quotes are the content."""
         return self.features.page_names[keywords.FORUM]

@@ -39,7 +39,7 @@ class TextFeatures:
         self._pairs = pairs(np.append(tokens.hashes, np.uint32(0)))
 
     def shape(self) -> list[np.ndarray]:
-        """The share of each kind of token, and the kinds that a block opens and ends with."""
+        """Return the share of each kind of token, and the kinds of a block's first and last."""
         kinds = self._tokens.kinds
         return [
             self._kinds[:, UPPER:SPACE] / self.sizes[:, None],
@@ -48,7 +48,7 @@ class TextFeatures:
         ]
 
     def agreement(self, title: str, summary: str, text: str) -> list[np.ndarray]:
-        """How like the title each block is, and how much it shares with each of the three."""
+        """Return how like the title each block is, and its overlap with each of the three."""
         hinted = Tokens([title[:500], summary[:1000], text[:30_000]])
         title_words = hinted.hashes[(hinted.texts == 0) & (hinted.kinds < STOP)]
         summary_pairs, text_pairs = (
@@ -66,7 +66,7 @@ class TextFeatures:
         ]
 
     def repetition(self) -> list[np.ndarray]:
-        """How often a block's text occurs, whether it did before, and how much of it echoes."""
+        """Return how often a block's text occurs, whether it did before, and its repeated share."""
         block_hashes = np.add.reduceat(self._tokens.hashes, self._firsts)
         _, first, same, repeats = np.unique(block_hashes, True, True, True)
         # Runs of four tokens, in a table with so much room that few meet by chance.
@@ -76,7 +76,7 @@ class TextFeatures:
         return [repeats[same], first[same] != np.arange(len(same)), duplicate_shares]
 
     def edge_terms(self) -> Bag:
-        """Each block's first token, its first two, and its last."""
+        """Return each block's first token, its first two, and its last."""
         shapes = self._tokens.shapes
         first, second = shapes[self._firsts], shapes[np.minimum(self._firsts + 1, self._lasts)]
         ends = np.array([first, combined(first, second), ~shapes[self._lasts]])

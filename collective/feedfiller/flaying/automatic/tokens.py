@@ -20,7 +20,7 @@ class Bag(NamedTuple):
     rows: np.ndarray
 
     def weights(self) -> np.ndarray:
-        """For each row, what one of its terms weighs."""
+        """Return, for each row, what one of its terms weighs."""
         return np.maximum(np.bincount(self.rows), 4).astype("f4") ** -0.5
 
 
@@ -54,18 +54,18 @@ class Tokens:
 
 
 def combined(first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
-    """One hash for each pair. Its high bits are the well-mixed ones."""
+    """Return one hash for each pair. Its high bits are the well-mixed ones."""
     hashes = first * 0x01000193 + second
     return (hashes ^ (hashes >> 15)) * 0x9E3779B1
 
 
 def terms_of(hashes: np.ndarray) -> np.ndarray:
-    """Hashes cut short enough to look them up in a table."""
+    """Return `hashes` cut short enough to look them up in a table."""
     return hashes >> (32 - TERM_BITS)
 
 
 def pairs(hashes: np.ndarray) -> np.ndarray:
-    """A hash for each token together with the next."""
+    """Return a hash for each token together with the next."""
     return combined(hashes[:-1], hashes[1:])
 
 

@@ -1,7 +1,6 @@
 """From what a flayer found to a body that reads well outside its page."""
 
 import re
-from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -16,16 +15,21 @@ from collective.feedfiller.flaying.cleanup.images import resolve_images
 from collective.feedfiller.flaying.cleanup.structure import simplify
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.markup import TABLE_PARTS
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIRECTION = etree.XPath("string(ancestor-or-self::*[@dir][1]/@dir)")
+_OPENING = 3000
 _MOST_TRIMMED = 10
 _VISIBLE = re.compile(r"<img |(?:^|>)\s*[^<\s]")
 
 
 def clean_body(body: HtmlElement, page: Page, title: str) -> str:
-    """Safe HTML, or "" if a reader would see nothing. Changes `body`."""
+    """Return `body` as safe HTML without `title`, or "" if a reader would see nothing.
+
+    Links are resolved against the address of `page`. This changes `body`.
+    """
     base_url = page.base_url
     declared = _DIRECTION(body).lower()
     root = _framed(body)
@@ -39,14 +43,13 @@ def clean_body(body: HtmlElement, page: Page, title: str) -> str:
     drop_headline(root, title)
     clean_captions(root)
     rename_anchors(root, page.url)
-    is_leftward = _reads_leftward(root, declared)
     simplify(root)
     html = etree.tostring(root, method="html", encoding="unicode")
     html = sanitize(html.removeprefix("<div>").removesuffix("</div>"), base_url)
     html = _trimmed(html)
     if not _VISIBLE.search(html):
         return ""
-    return f'<div dir="rtl">{html}</div>' if is_leftward else html
+    return f'<div dir="rtl">{html}</div>' if declared == "rtl" or _reads_leftward(html) else html
 
 
 def _framed(body: HtmlElement) -> HtmlElement:
@@ -72,8 +75,9 @@ def _trimmed(html: str) -> str:
     return html
 
 
-def _reads_leftward(root: HtmlElement, declared: str) -> bool:
+def _reads_leftward(html: str) -> bool:
     """Many pages set their direction in a style sheet, so the letters count too."""
-    opening = "".join("".join(islice(root.itertext(), 50))[:1000].split())
-    share = len(_RIGHT_TO_LEFT.findall(opening)) / max(len(opening), 1)
-    return share > 0.5 or declared == "rtl"
+    if not _RIGHT_TO_LEFT.search(html, endpos=_OPENING):
+        return False
+    opening = plain_text(html[:_OPENING].rpartition("<")[0] or html[:_OPENING])
+    return len(_RIGHT_TO_LEFT.findall(opening)) > len("".join(opening.split())) / 2

@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying.cleanup.formulas import show_katex
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
-from collective.feedfiller.markup import HEADINGS, erase, is_blank
+from collective.feedfiller.markup import HEADINGS, erase, has_text
 
 _WORD = re.compile(r"\w+")
 _UNSEEN_CLASS = re.compile(r"sr-only|screen-?reader|visually-?hidden|mw-editsection|headerlink")
@@ -25,6 +25,7 @@ _MOST_HIDDEN, _MOST_HIDDEN_BOXES = 300, 20
 
 
 def drop_clutter(root: HtmlElement) -> None:
+    """Empty the scripts, form controls, share links and hints for screen readers in `root`."""
     for button in list(root.iter("button")):
         # A picture that zooms, or a heading that unfolds its section.
         if button.getparent().tag in HEADINGS or next(button.iter("img"), None) is not None:
@@ -42,7 +43,7 @@ def drop_clutter(root: HtmlElement) -> None:
 
 
 def drop_hidden(root: HtmlElement) -> None:
-    """A line or two is a message that a script may show. More is text that "read more" unfolds."""
+    """Empty hidden messages in `root`. Longer hidden text stays, since "read more" unfolds it."""
     hidden = [
         box
         for box in root.iter("p", "div")
@@ -57,14 +58,17 @@ def drop_hidden(root: HtmlElement) -> None:
 
 
 def drop_headline(root: HtmlElement, title: str) -> None:
-    """The item shows its title itself, and ranks above every heading of its body."""
+    """Empty the heading that repeats `title`, which the item shows. Make other <h1> into <h2>."""
     words = _WORD.findall(title.casefold())
-    opening = (element for element in root.iter(*HEADINGS, "p") if not is_blank(element))
-    for element in list(islice(opening, _HEADLINE_REACH)) + list(islice(root.iter("h1"), 1)):
-        shown = _WORD.findall(element.text_content().casefold())
-        may_have_kicker = element.tag == "h1" and len(element)
-        if words and (shown[-len(words) :] if may_have_kicker else shown) == words:
-            _erase_text(element)
+    texts = ((element, element.text_content()) for element in root.iter(*HEADINGS, "p"))
+    opening = list(islice((pair for pair in texts if has_text(pair[1])), _HEADLINE_REACH))
+    opening += ((first, first.text_content()) for first in islice(root.iter("h1"), 1))
+    for element, text in opening:
+        if words and words[-1] in (text := text.casefold()):
+            shown = _WORD.findall(text)
+            may_have_kicker = element.tag == "h1" and len(element)
+            if (shown[-len(words) :] if may_have_kicker else shown) == words:
+                _erase_text(element)
     for heading in root.iter("h1"):
         heading.tag = "h2"
 

@@ -13,18 +13,23 @@ _LINE_NUMBER = r"line-?n(?:o|um)|\blnt?\b"
 
 def join_code_tables(root: HtmlElement) -> None:
     """Make a <pre> of each table in `root` that has a row for each line of code, as a gist has."""
-    for table in list(root.iter("table")):
-        first = next(table.iter("tr"), None)
-        if (
-            first is not None
-            and 0 < len(first) <= 2
-            and pattern(_CODE_CELL).search(first[-1].get("class", ""))
-        ):
-            rows = [row for row in table.iter("tr") if len(row)]
-            lines = [row[-1].text_content().strip("\r\n") for row in rows]
-            if not any("\n" in line for line in lines):
-                table.clear(keep_tail=True)
-                table.tag, table.text = "pre", settable("\n".join(lines))
+    for table in list(filter(_is_code, root.iter("table"))):
+        rows = table.xpath("tr | */tr")
+        lines = [row[-1].text_content().strip("\r\n") for row in rows if len(row)]
+        if lines and not any("\n" in line for line in lines):
+            table.clear(keep_tail=True)
+            table.tag, table.text = "pre", settable("\n".join(lines))
+
+
+def _is_code(table: HtmlElement) -> bool:
+    row = next(table.iter("tr"), None)
+    if (
+        row is None
+        or not 0 < len(row) <= 2
+        or not pattern(_CODE_CELL).search(row[-1].get("class", ""))
+    ):
+        return False
+    return next(table.iterdescendants("table"), None) is None
 
 
 def clean_code(root: HtmlElement) -> None:

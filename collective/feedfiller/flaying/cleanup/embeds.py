@@ -26,6 +26,7 @@ _NOT_FOR_READERS = (
 
 
 def link_embeds(root: HtmlElement, base_url: str) -> None:
+    """Replace each frame and player in `root` by a link, resolved against `base_url`."""
     for embed in list(root.iter(*EMBED_TAGS)):
         url = settable(_address(embed, base_url))
         title = settable(embed.get("title", "")).strip()

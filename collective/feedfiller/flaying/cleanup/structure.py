@@ -22,6 +22,7 @@ _NEEDLESS_WHEN_EMPTY = (BLOCKS | _EMPHASES) - _KEPT_WHEN_EMPTY
 
 
 def simplify(root: HtmlElement) -> None:
+    """Take wrappers, empty elements and layout tables out of `root`, and keep their content."""
     for table in list(root.iter("table")):
         if _is_layout(table):
             for part in _own_parts(table):

@@ -23,41 +23,52 @@ _LANGUAGE_TAG = r"(?i)\s*(?!und|utf)([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]
 
 
 class Metadata:
-    """Each field is found when it is first asked for, and none changes the page's tree."""
+    """What a page says about its article. Each field is found on first use, or is empty.
+
+    No field changes the page's tree.
+    """
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
 
     @property
     def linked_data(self) -> list[Thing]:
+        """The page's JSON-LD objects, with graphs flattened."""
         return self.sources.linked_data
 
     @cached_property
     def headline(self) -> Headline:
+        """The title, and the heading element that shows it."""
         return find_headline(self.sources)
 
     @property
     def title(self) -> str:
+        """The article's title, without the site's name."""
         return self.headline.text
 
     @cached_property
     def authors(self) -> tuple[str, ...]:
+        """The authors' names."""
         return find_authors(self.sources, self._layout)
 
     @cached_property
     def published(self) -> datetime | None:
+        """When the article came out, with a time zone."""
         return find_published(self.sources, self._layout, self.language)
 
     @cached_property
     def copyright(self) -> str:
+        """The page's copyright notice."""
         return find_copyright(self.sources, self._layout)
 
     @cached_property
     def license(self) -> str:
+        """A short name such as "CC BY 4.0", or the licence's address."""
         return find_license(self.sources, self._layout)
 
     @cached_property
     def mining_reservation(self) -> str:
+        """The signals that reserve text and data mining, joined by semicolons."""
         return find_mining_reservation(self.sources, self._layout)
 
     @cached_property
@@ -82,10 +93,12 @@ class Metadata:
 
     @cached_property
     def image(self) -> str:
+        """The address of the lead picture."""
         return self._first_address(self._images())
 
     @cached_property
     def canonical_url(self) -> str:
+        """The address that the page gives as its own."""
         return self._first_address(
             self.sources.links("canonical") + self.sources.raw_meta("og:url")
         )

@@ -53,12 +53,12 @@ class Bylines:
         self.sources, self.layout = sources, layout
 
     def spelled_out(self, lines: int | None = None) -> Iterator[Names]:
-        """The first line near the headline that reads like "4 March | By Ada Example"."""
+        """Yield the first line near the headline that reads like "4 March, by Ada Example"."""
         pairs = pairwise(chain(islice(self.layout.header_lines(), lines), [None]))
         return islice(filter(None, starmap(self._after_lead_in, pairs)), 1)
 
     def marked(self) -> Iterator[Names]:
-        """Text near the headline that a link, a class, a portrait or a job shows to be a name."""
+        """Yield what a link, a class, a portrait or a job near the headline shows to be a name."""
         for line in self.layout.header_lines():
             for place, holder in enumerate(line.holders[:12]):
                 text = normalize_space(line.pieces[place])
@@ -68,7 +68,7 @@ class Bylines:
                         yield names
 
     def linked_with(self, name: str) -> Names:
-        """The row of links to authors' pages that starts with `name`."""
+        """Return the row of links to authors' pages that starts with `name`."""
         lines = islice(self.layout.header_lines(), 8)
         pieces = (
             (normalize_space(piece), holder)
@@ -84,7 +84,7 @@ class Bylines:
         return names
 
     def anywhere(self) -> Iterator[Names]:
-        """Signatures and authors' boxes, which mostly stand below the article."""
+        """Yield signatures and authors' boxes, which mostly stand below the article."""
         sources, layout = self.sources, self.layout
         for node in sources.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
             lines = iter(()) if layout.in_other_story(node.holder) else node.lines()
@@ -141,7 +141,7 @@ class Bylines:
 
 
 def is_byline(text: str) -> bool:
-    """Whether a line holds only names and perhaps a date, unlike "The Tides, by Ada Example"."""
+    """Tell whether a line has only names and perhaps a date, unlike "Tides, by Ada Example"."""
     lead_in = pattern(_AFTER_A_BREAK).search(text)
     if not lead_in or text.endswith((".", "!", "?")):
         return False

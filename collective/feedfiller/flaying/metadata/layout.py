@@ -29,6 +29,8 @@ _PARAGRAPH = 200
 
 
 class Layout:
+    """Tells the story's own elements from those of teasers, captions and comments."""
+
     def __init__(self, heading: HtmlElement | None) -> None:
         # Their classes tell of the whole page: "has-sidebar", "comments-open".
         self._around = set() if heading is None else set(self_and_ancestors(heading))
@@ -38,11 +40,11 @@ class Layout:
         (self._header_lines,) = tee(() if heading is None else _header_lines(heading), 1)
 
     def header_lines(self) -> Iterator[Line]:
-        """The short lines around the headline, where byline and date stand; the nearest first."""
+        """Yield the short lines around the headline, such as the byline, the nearest first."""
         return copy(self._header_lines)
 
     def within(self, element: HtmlElement, kinds: str, levels: int = 10) -> bool:
-        """Whether `element` is in a box of one of these `kinds` that the headline is not in."""
+        """Tell whether `element` is in a box of these `kinds` that the headline is not in."""
         search = pattern(kinds).search
         for _ in range(levels):
             if not self.is_box(element):
@@ -53,15 +55,15 @@ class Layout:
         return False
 
     def is_aside(self, element: HtmlElement) -> bool:
-        """Whether `element` is part of a caption, a quote, a comment or the like."""
+        """Tell whether `element` is part of a caption, a quote, a comment or the like."""
         return self.within(element, _ASIDE) or self._in_other_article(element)
 
     def in_other_story(self, element: HtmlElement) -> bool:
-        """A stricter test than `is_aside`, for what stands far from the headline."""
+        """Tell whether `element` is in a teaser, sidebar or the like. Stricter than `is_aside`."""
         return self.within(element, self._other_story)
 
     def is_box(self, element: HtmlElement) -> bool:
-        """Whether `element` is a part of the page that the headline is not in."""
+        """Tell whether `element` is a part of the page that the headline is not in."""
         return element not in self._around and element.tag not in ("body", "html")
 
     def _in_other_article(self, element: HtmlElement) -> bool:

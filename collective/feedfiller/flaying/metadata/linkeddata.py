@@ -22,7 +22,7 @@ _TRAILING_COMMA = r",(?=\s*[}\]])"
 
 
 def read_linked_data(scripts: list[HtmlElement]) -> list[Thing]:
-    """The top-level objects, the members of graphs and the main entities, in the page's order."""
+    """Return the top-level objects, the members of graphs and the main entities, in order."""
     sources = (tag.text or "" for tag in scripts if "ld+json" in tag.get("type", "").lower())
     waiting = [_parsed(source) for source in sources][::-1]
     things = []
@@ -36,17 +36,18 @@ def read_linked_data(scripts: list[HtmlElement]) -> list[Thing]:
     return things
 
 
-def addresses_of(thing: Thing) -> list[str]:
-    """The address that `thing` gives for the page that it describes, in a list of one or none."""
-    values = [
-        value for key in ("url", "mainEntityOfPage", "@id") for value in _listed(thing.get(key))
-    ]
-    links = (one.get("@id") or one.get("url") if isinstance(one, dict) else one for one in values)
-    return [link for link in links if isinstance(link, str) and link.startswith(("http", "/"))][:1]
+def address_of(thing: Thing) -> str:
+    """Return the address that `thing` gives for the page that it describes, or ""."""
+    for key in ("url", "mainEntityOfPage", "@id"):
+        for value in _listed(thing.get(key)):
+            link = value.get("@id") or value.get("url") if isinstance(value, dict) else value
+            if isinstance(link, str) and link.startswith(("http", "/")):
+                return link[:_LONGEST]
+    return ""
 
 
 def headline_of(thing: Thing) -> str:
-    """The headline or the name of `thing`, as plain text."""
+    """Return the headline or the name of `thing`, as plain text."""
     return plain(_joined(thing.get("headline") or thing.get("name")))
 
 
@@ -71,10 +72,14 @@ class Works:
         self._by_id = {thing["@id"]: thing for thing in named}
 
     def has_type(self, kinds: str) -> bool:
+        """Tell whether the type of any object matches the pattern `kinds`."""
         return any(map(pattern(kinds).search, self._types))
 
     def each(self, key: str, *fields: str) -> list[list[str]]:
-        """For each work, the values of `key`. Of an object, the first of `fields` that it has."""
+        """Return, for each work, the values of `key`.
+
+        Of an object, the first of `fields` that it has.
+        """
         return [
             [text for value in _listed(work[key]) if (text := self._text(value, fields))]
             for work in self._works
@@ -82,11 +87,11 @@ class Works:
         ]
 
     def raw(self, key: str, *fields: str) -> list[str]:
-        """The values of all the works, as they are written."""
+        """Return the values of all the works, as they are written."""
         return [text for texts in self.each(key, *fields) for text in texts]
 
     def all(self, key: str, *fields: str) -> list[str]:
-        """The values of all the works, as plain text."""
+        """Return the values of all the works, as plain text."""
         return [plain(text) for text in self.raw(key, *fields)]
 
     def _text(self, value: Any, fields: tuple[str, ...]) -> str:

@@ -68,6 +68,7 @@ _PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "dos", "la", "
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:
+    """Return `names` in their order, without those that repeat one in any case of letters."""
     spellings: dict[str, str] = {}
     for name in names:
         spellings.setdefault(name.casefold(), name)
@@ -75,7 +76,7 @@ def unique(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def read_names(byline: str) -> list[str]:
-    """The names in text such as "By Ada Example and Bo Sample, Staff Writers | 4 March"."""
+    """Return the names in text such as "By Ada Example and Bo Sample, Staff Writers | 4 March"."""
     text = normalize_space(byline)[:LONGEST]
     if named := pattern(_MAIL_AND_NAME).fullmatch(text):
         text = named[1]
@@ -110,7 +111,7 @@ def _is_one_name(first: str, joint: str, second: str) -> bool:
 
 
 def looks_like_a_name(text: str) -> bool:
-    """For visible text, which may as well be a button or the start of a sentence."""
+    """Tell whether visible `text` is a name, and not a button or the start of a sentence."""
     parts = [part for part in text.split() if part not in _PARTICLES]
     if len(parts) > 6 or pattern(_CAPTION).search(text):
         return False

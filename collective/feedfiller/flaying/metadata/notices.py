@@ -30,7 +30,7 @@ _LONGEST_HOLDER = 60
 
 
 def read_notice(pieces: list[str], *, loosely: bool) -> str:
-    """The notice in a line whose text comes in `pieces`, one for each element, or "".
+    """Return the notice in a line whose text comes in `pieces`, one for each element, or "".
 
     Read `loosely` where a notice is to be expected, as in a footer.
     """
@@ -55,7 +55,7 @@ def read_notice(pieces: list[str], *, loosely: bool) -> str:
 
 
 def holder_of(notice: str) -> str:
-    """The letters of the holder's name."""
+    """Return the letters of the holder's name."""
     return "".join(filter(str.isalpha, pattern(_FORMULAS).sub("", notice)))
 
 

@@ -39,7 +39,7 @@ _MINING_IS_RESERVED = (
 
 
 def find_license(sources: Sources, layout: Layout) -> str:
-    """A short name such as "CC BY-SA 4.0", or else the licence's address or stated name."""
+    """Return a short name such as "CC BY-SA 4.0", or else the licence's address or stated name."""
     declared = [
         *sources.works.raw("license", "url", "@id", "name"),
         *sources.links("license"),
@@ -58,7 +58,8 @@ def _shown(sources: Sources, layout: Layout) -> Iterator[str]:
         if (name := _creative_commons(link.get("href", ""))) and _is_for_the_page(link, layout):
             yield name
     names = f"{_SHORT_NAME}|{_LONG_NAME}"
-    for node in sources.texts.search("CC BY", "CC-BY", "Commons", regex=names, backwards=True):
+    hints = filter(sources.mentions, ("CC BY", "CC-BY", "Commons"))
+    for node in sources.texts.search(*hints, regex=names, backwards=True):
         if _is_for_the_page(node.holder, layout):
             yield _creative_commons(node.text)
     yield from (
@@ -104,7 +105,7 @@ def _other(text: str, sources: Sources) -> str:
 
 
 def declares_paywall(sources: Sources) -> bool:
-    """Whether the page says that its article, or a part of it, is not free to read."""
+    """Tell whether the page says that its article, or a part of it, is not free to read."""
     if "locked" in map(str.lower, sources.meta("article:content_tier")):
         return True
     name = "isAccessibleForFree"
@@ -117,8 +118,10 @@ def declares_paywall(sources: Sources) -> bool:
 
 
 def find_mining_reservation(sources: Sources, layout: Layout) -> str:
-    """The signals that reserve text and data mining, such as "tdm-reservation: 1; robots: noai"."""
-    statements = sources.texts.search(*_MINING, regex=_MINING_IS_RESERVED, backwards=True)
+    """Return the signals that reserve text and data mining, such as "robots: noai"."""
+    statements = sources.texts.search(
+        *filter(sources.mentions, _MINING), regex=_MINING_IS_RESERVED, backwards=True
+    )
     in_words = (
         normalize_space(node.text)
         for node in statements

@@ -39,6 +39,8 @@ _IN_TEXT = rf"^\s*+(?=.{{6,{_DATELINE}}}+\s*+$).*?(?:{_YEAR_LAST}|{_YEAR_FIRST})
 
 
 def find_published(sources: Sources, layout: Layout, language: str) -> datetime | None:
+    """Return when the article came out, or None. `language` decides what 04/03/2026 means."""
+
     def read(texts: Iterable[str]) -> Iterator[datetime]:
         day_first = writes_day_first(language)
         moments = (read_date(text, day_first=day_first) for text in texts)

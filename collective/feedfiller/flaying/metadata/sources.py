@@ -11,7 +11,7 @@ from stringzilla import contains
 from collective.feedfiller.flaying.metadata.linkeddata import (
     Thing,
     Works,
-    addresses_of,
+    address_of,
     headline_of,
     read_linked_data,
 )
@@ -57,6 +57,7 @@ class Sources:
 
     @cached_property
     def linked_data(self) -> list[Thing]:
+        """The page's JSON-LD objects."""
         return read_linked_data(self.elements("script"))
 
     @cached_property
@@ -68,13 +69,18 @@ class Sources:
     def own_paths(self) -> set[str]:
         """The paths of the page's addresses, in lower case and without an extension."""
         links = [self.url, *self.links("canonical")[:1], *self.raw_meta("og:url")[:1]]
-        return {self._path(link) for link in links if link}
+        return {self._path(link) for link in set(links) if link}
 
     def matches(self, thing: Thing, least_similarity: float) -> list[bool]:
-        """Whether `thing` has the page's address, and its headline. Only what both state counts."""
-        found = []
-        if self.own_paths and (paths := set(filter(None, map(self._path, addresses_of(thing))))):
-            if not self.own_paths.isdisjoint(paths):
+        """Tell whether `thing` has the page's address, and its headline.
+
+        Only what both state counts.
+        """
+        found, address = [], address_of(thing).partition("#")[0]
+        if address and address == self.url:
+            return [True]
+        if address and self.own_paths and (path := self._path(address)):
+            if path in self.own_paths:
                 return [True]
             found.append(False)
         if (headline := headline_of(thing)) and self._titles:
@@ -82,24 +88,27 @@ class Sources:
         return found
 
     def mentions(self, *hints: str) -> bool:
-        """Whether the source holds one of these ASCII `hints`. If not, a search can be spared."""
+        """Tell whether the source holds one of these ASCII `hints`.
+
+        If not, a search can be spared.
+        """
         return any(contains(self.markup, hint) for hint in hints)
 
     def elements(self, tag: str) -> list[HtmlElement]:
-        """All the elements with this tag, which is one of `_TAGS`."""
+        """Return all the elements with this tag, which is one of `_TAGS`."""
         return self._elements[tag]
 
     def meta(self, names: str) -> list[str]:
-        """The values of the meta tags with these names, in the order of the names."""
+        """Return the values of the meta tags with these names, in the order of the names."""
         return list(filter(None, map(plain, self.raw_meta(names))))
 
     def raw_meta(self, names: str) -> list[str]:
-        """Like `meta`, but not unescaped again, which would spoil "?size=2&copy=1"."""
+        """Return what `meta` does, but not unescaped again, which would spoil "?size=2&copy=1"."""
         tags = self._meta
         return [value for name in names.split() if name in tags for value in tags[name][:_MOST]]
 
     def links(self, relation: str) -> list[str]:
-        """The addresses of the <link> elements with this `rel`."""
+        """Return the addresses of the <link> elements with this `rel`."""
         return [
             link.get("href", "")
             for link, relations in self._links
@@ -107,15 +116,15 @@ class Sources:
         ]
 
     def items(self, name: str) -> list[HtmlElement]:
-        """The first elements that hold this microdata property."""
+        """Return the first elements that hold this microdata property."""
         return self._items.get(name.lower(), [])[:10]
 
     def is_site(self, name: str) -> bool:
-        """Whether `name` is what the site calls itself."""
+        """Tell whether `name` is what the site calls itself."""
         return _bare(name) in self._site_names
 
     def resembles_site(self, name: str) -> bool:
-        """As "Harbour Post Ltd" resembles post.example."""
+        """Tell whether `name` is like the site's, as "Harbour Post Ltd" is like post.example."""
         bare = _bare(name)
         pairs = (sorted((bare, site), key=len) for site in self._site_names)
         return any(short in long and len(short) > max(2, len(long) / 5) for short, long in pairs)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from lxml.etree import tostring
 from lxml.html import HtmlElement
-from stringzilla import contains, find
+from stringzilla import find
 
 from collective.feedfiller.flaying.metadata.visibletext import (
     LONGEST,
@@ -31,10 +30,11 @@ class TextNode(NamedTuple):
 
     @property
     def holder(self) -> HtmlElement:
+        """The element that the text stands in."""
         return self.element.getparent() if self.is_tail else self.element
 
     def lines(self) -> Iterator[Line]:
-        """What a reader sees from here on."""
+        """Yield the lines that a reader sees from this text on."""
         return lines_after(self.element) if self.is_tail else lines_from(self.element)
 
 
@@ -45,7 +45,7 @@ class TextIndex:
         self._root = root
 
     def search(self, *hints: str, regex: str = "", backwards: bool = False) -> Iterator[TextNode]:
-        """The first few different strings that hold one of `hints`, and also `regex` if given.
+        """Yield the first few different strings that hold one of `hints`, and `regex` if given.
 
         Looking for plain hints is much quicker than running a pattern over everything.
         """
@@ -63,18 +63,12 @@ class TextIndex:
                     return
 
     def _places(self, hint: str) -> Iterator[int]:
-        if not contains(self._text, hint):
-            return
         joined = self._joined
         place = start = 0
         while (found := find(joined, hint, start)) >= 0:
             place += joined.count(0, start, found)
             yield place
             start = joined.index(0, found)
-
-    @cached_property
-    def _text(self) -> bytes:
-        return tostring(self._root, method="text", encoding="utf-8")
 
     @cached_property
     def _values(self) -> list[str]:

@@ -31,12 +31,15 @@ _H1_BONUS = 0.25
 
 
 class Headline(NamedTuple):
+    """An article's title, and its heading in the page."""
+
     text: str
     # The heading that stands above the article, even if a declared title is the better text.
     element: HtmlElement | None = None
 
 
 def find_headline(sources: Sources) -> Headline:
+    """Return the article's title and heading. The title is "" if the page has none."""
     declared = _declared(sources)
     shown, heading = _best_heading(sources, declared)
     if heading is None:

@@ -44,12 +44,16 @@ class Line(NamedTuple):
 
 
 def normalize_space(text: str) -> str:
+    """Return the start of `text` with single spaces, and without invisible characters."""
     text = " ".join(text.lstrip()[: 4 * LONGEST].split())
     return text if text.isprintable() else pattern(_INVISIBLE).sub("", text).strip()
 
 
 def plain(value: str) -> str:
-    """A declared value, which publishers often escape twice or leave tags in."""
+    """Return a declared `value` as plain text.
+
+    Publishers often escape it twice or leave tags in.
+    """
     text = normalize_space(value)
     if "&" in text:
         text = normalize_space(
@@ -60,58 +64,63 @@ def plain(value: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+    """Return the words of `text` in lower case. Each Chinese or Japanese character is one."""
     word = "[a-z0-9]+" if text.isascii() else rf"[{_CJK}]|[^\W_{_CJK}]+"
     return pattern(word).findall(text.casefold())
 
 
 @lru_cache(maxsize=32)
 def word_set(text: str) -> frozenset[str]:
-    """The different `words` of `text`."""
+    """Return the different `words` of `text`."""
     return frozenset(words(text))
 
 
 def similarity(text: str, titles: list[str]) -> float:
-    """The share of words that `text` has in common with the closest of `titles`."""
+    """Return the share of words that `text` has in common with the closest of `titles`."""
     own, others = word_set(text), map(word_set, titles)
     shares = (2 * len(own & other) / (len(own) + len(other)) for other in others if other)
     return max(shares, default=0)
 
 
 def markup_label(element: HtmlElement) -> str:
-    """What the markup calls an element."""
+    """Return the tag, id and classes of `element` in lower case."""
     return f"{element.tag} {element.get('id', '')} {element.get('class', '')}"[:LONGEST].lower()
 
 
 def self_and_ancestors(element: HtmlElement) -> Iterator[HtmlElement]:
+    """Yield `element`, and then its ancestors from the nearest on."""
     return chain([element], element.iterancestors())
 
 
 def text_of(element: HtmlElement) -> str:
+    """Return the text that a reader sees at the start of `element`."""
     if not len(element):
         return normalize_space(element.text or "")
     return " ".join(line.text for line in lines_in(element))
 
 
 def value_of(element: HtmlElement) -> str:
-    """The value of a microdata property or of a <time>."""
+    """Return the value of a microdata property or of a <time>."""
     return plain(element.get("content") or element.get("datetime") or "") or text_of(element)
 
 
 def lines_in(element: HtmlElement) -> Iterator[Line]:
+    """Yield the first lines of text in `element`."""
     return _lines(_inside(element))
 
 
 def lines_after(element: HtmlElement) -> Iterator[Line]:
+    """Yield the first lines of text after `element`."""
     return _lines(_after(element))
 
 
 def lines_from(element: HtmlElement) -> Iterator[Line]:
+    """Yield the first lines of text in `element` and after it."""
     return _lines(chain(_inside(element), _after(element)))
 
 
 def lines_before(element: HtmlElement) -> Iterator[Line]:
-    """The lines of the few small elements just above, the nearest element first."""
+    """Yield the lines of the few small elements just above, the nearest element first."""
     outers = islice(self_and_ancestors(element), 4)
     siblings = chain.from_iterable(outer.itersiblings(preceding=True) for outer in outers)
     for sibling in islice(siblings, 3):

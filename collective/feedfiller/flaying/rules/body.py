@@ -20,7 +20,7 @@ _MEDIA = ("img", "picture", "iframe", "video", "audio")
 
 
 def cut(rule: Rule, document: Document) -> HtmlElement | None:
-    """The body, from a page that has been stripped. Changes the document's tree."""
+    """Return the body that `rule` selects, stripped, or None. Changes the document's tree."""
     tree, parts = document.tree, body_parts(rule, document)
     if len(parts) == 1 and is_element(body := parts[0]):
         strip(rule, tree, near=body)
@@ -32,7 +32,7 @@ def cut(rule: Rule, document: Document) -> HtmlElement | None:
 
 
 def stripped(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> list[Any]:
-    """What the rule strips. It is quicker to find only what matters to the element `near`."""
+    """Return what `rule` strips from `tree`. With `near`, only what matters to that element."""
     found: list[Any] = []
     for source in rule.strip:
         shortcut = None if near is None else around(source)
@@ -46,11 +46,13 @@ def stripped(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> 
 
 
 def stripped_texts(rule: Rule, body: HtmlElement) -> list[Block]:
+    """Return the blocks of `body` that start with one of the rule's `strip_text`."""
     openings = tuple(filter(None, map(letters, rule.strip_text)))
     return [one for one in blocks(body) if one.letters.startswith(openings)] if openings else []
 
 
 def strip(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> None:
+    """Empty what `rule` strips from `tree`. With `near`, only what matters to that element."""
     for value in stripped(rule, tree, near):
         if is_element(value):
             erase(value)
@@ -61,7 +63,7 @@ def strip(rule: Rule, tree: HtmlElement, near: HtmlElement | None = None) -> Non
 
 
 def body_parts(rule: Rule, document: Document) -> list[Any]:
-    """The matches of the first alternative that finds something to read or to see."""
+    """Return the matches of the first alternative that finds something to read or to see."""
     for alternative in rule.body:
         parts = _outermost(selector(alternative).select(document))
         if any(map(_has_content, parts)):

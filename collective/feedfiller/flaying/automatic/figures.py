@@ -1,12 +1,11 @@
 """Choosing the pictures and players of an article, by where they stand among its text."""
 
 import re
-from functools import lru_cache
+from bisect import bisect_left
 from itertools import chain
 
-from lxml.html import HtmlElement
-
 from collective.feedfiller.flaying.automatic import keywords
+from collective.feedfiller.flaying.automatic.decorations import is_decoration, is_icon
 from collective.feedfiller.flaying.automatic.outline import CODES, IS_MEDIUM
 from collective.feedfiller.flaying.automatic.regions import (
     CAPTION,
@@ -16,25 +15,17 @@ from collective.feedfiller.flaying.automatic.regions import (
     LINK,
 )
 from collective.feedfiller.flaying.automatic.selection import PARAGRAPH, Figure, Selection
-from collective.feedfiller.flaying.cleanup.images import IMAGE_TAGS, image_source
 
-_DECORATION = re.compile(
-    r"avatar|author|byline|logo|icon(?![a-z])|badge|share(?!able)|sharing|social(?!-?embed)"
-    r"|related|teaser|promo|sponsor|banner|advert|\bads?\b|newsletter|subscri|recommend|comment"
-    r"|\brating|spinner|podcast|reg-?wall|read-?more|breadcrumb|^aside .*(?:list|widget)"
-)
-# A class such as "has-icon" tells what an element holds, not what it is.
-_STATE = re.compile(r"(?<![a-z])(?:has|with|no|tag|category)-\S+")
-_DECORATIVE_FILE = re.compile(
-    r"(?<![a-z])(?:icons?|logos?|(?:gr)?avatars?|sprites?|badges?|buttons?|btn|arrow|spinner|loader"
-    r"|newsletters?|divider|separator|banners?|ads|qr|frontend|themes|plugins|brands)(?![a-z])"
-)
 _LARGER_PICTURE = re.compile(
     r"^\?|\.(?:jpe?g|png|gif|webp|avif|svg)\b|/(?:file|datei):|attachment"
     r"|(?:image|photo|foto|bild|picture|galler|media|zoom|lightbox)\w*[/=?]"
 )
 _AUTHOR_PAGE = re.compile(r"/(?:aut(?:h?or|eur)\w*|by|people|profiles?|staff|team)/")
-_SMALLEST_WIDTH = 100
+_CONTROL_TEXT = re.compile(
+    r"(?i)[\W\d]*(?:(?:(?:image|photo|slide|bild) )?\d+ (?:of|von|de|sur) \d+"
+    r"|advertisement|anzeige|close|next"
+    r"|prev(?:ious)?|share|zoom|enlarge|expand|(?:view|open|show|hide|toggle|click|tap)\b.{0,30})?\W*"
+)
 _MOST_WRAPPERS = 12
 _MOST_CAPTION_BLOCKS = 6
 _LONGEST_CAPTION = 900
@@ -47,19 +38,22 @@ def find_figures(selection: Selection) -> list[Figure]:
     """Return the figures that stand amid the chosen text or next to it, in the page's order."""
     finder = _Finder(selection)
     first, last = selection.chosen.nonzero()[0][[0, -1]].tolist()
-    figures = finder.figures(first, last)
-    places = [finder.blocks_of(figure) for figure in figures]
-    amid = [one for one, at in zip(figures, places, strict=True) if first < at.start <= last]
-    before, after = [], []
-    for figure, at in zip(figures, places, strict=True):
-        if last < at.start <= last + 1 + _WIDEST_GAP and not finder.has_heading(last + 1, at.start):
-            after.append(figure)
-            last = max(last, at.stop - 1)
-    for figure, at in zip(figures[::-1], places[::-1], strict=True):
-        if at.start <= first and finder.may_lead(figure, at.stop, first):
-            before.append(figure)
-            first = at.start
-    return [*before[::-1], *(one for one in amid if one not in before), *after]
+    before, kept = [], []
+    for figure in finder.figures(first, last):
+        blocks = finder.blocks_of(figure)
+        if blocks.start <= first:
+            before.append((figure, blocks))
+        elif blocks.start <= last + 1 + _WIDEST_GAP and not finder.has_heading(
+            last + 1, blocks.start
+        ):
+            kept.append(figure)
+            last = max(last, blocks.stop - 1)
+    leading = []
+    for figure, blocks in reversed(before):
+        if finder.may_lead(blocks.stop, first):
+            leading.append(figure)
+            first = blocks.start
+    return leading[::-1] + kept
 
 
 class _Finder:
@@ -82,7 +76,7 @@ class _Finder:
         top = int((articles if len(articles) else story)[-1])
         if self.is_short and top and not len(articles):
             top = int(outline.holders[top]) or top
-        inside = slice(top, top + (outline.closes[top] - outline.opens[top] + 1) // 2)
+        inside = slice(top, self._end(top))
         media = IS_MEDIUM[outline.tags[inside]].nonzero()[0] + top
         numbers = [
             number
@@ -98,7 +92,11 @@ class _Finder:
         for number in numbers:
             if path := self._path(number):
                 boxes.setdefault(self._box(path), []).append(number)
-        figures = (self._figure(box, media, boxes) for box, media in boxes.items())
+        self.boxes = sorted(boxes)
+        self.own_captions = {
+            self.firsts[box] for box in boxes if self.stops[box] > self.firsts[box]
+        }
+        figures = (self._figure(box, media) for box, media in boxes.items())
         return [figure for figure in figures if figure]
 
     def blocks_of(self, figure: Figure) -> range:
@@ -108,11 +106,9 @@ class _Finder:
     def has_heading(self, start: int, stop: int) -> bool:
         return start < stop and bool(self.features.regions[start:stop, HEADING].any())
 
-    def may_lead(self, figure: Figure, stop: int, first: int) -> bool:
-        """Whether a figure before the text belongs to it. A byline may stand between them."""
-        if stop <= self.features.headline:
-            return self.is_short or first - stop <= _WIDEST_GAP
-        return True
+    def may_lead(self, stop: int, first: int) -> bool:
+        """Whether a figure that ends at block `stop` belongs to the text that starts at `first`."""
+        return stop > self.features.headline or self.is_short or first - stop <= _WIDEST_GAP
 
     def _path(self, number: int) -> list[int]:
         """A medium and its ancestors that hold no chosen text, or [] if it is no illustration."""
@@ -120,12 +116,11 @@ class _Finder:
         path: list[int] = []
         medium = elements[number]
         while number and len(path) < _MOST_WRAPPERS and not self._holds_text(number):
-            element = elements[number]
-            if _is_decoration(element.tag, element.get("class", "")[:200]):
+            if is_decoration(self.outline.names[number], elements[number].get("class")):
                 return []
             path.append(number)
             number = self.holders[number]
-        return [] if not path or _is_icon(medium) or self._is_teaser(path) else path
+        return [] if not path or self._is_teaser(path) or is_icon(medium) else path
 
     def _holds_text(self, number: int) -> bool:
         first, stop = self.firsts[number], self.stops[number]
@@ -177,25 +172,23 @@ class _Finder:
         with_text = (number for number in path if self.stops[number] > self.firsts[number])
         return next(chain(figures, with_text), path[-1])
 
-    def _figure(self, box: int, media: list[int], boxes: dict[int, list[int]]) -> Figure | None:
+    def _end(self, number: int) -> int:
+        """The number of the first element after this one and all that it holds."""
+        return number + (self.outline.closes[number] - self.outline.opens[number] + 1) // 2
+
+    def _figure(self, box: int, media: list[int]) -> Figure | None:
         """Wrappers that add a credit or the like, and no further picture, belong to the box."""
-        closes, opens = self.outline.closes, self.outline.opens
         while (outer := self.holders[box]) and not self._holds_text(outer):
-            count = self.stops[outer] - self.firsts[outer]
-            inside = range(outer, outer + (closes[outer] - opens[outer] + 1) // 2)
-            if count > _MOST_CAPTION_BLOCKS or any(
-                other in inside and boxes[other] is not media for other in boxes
-            ):
-                break
-            if self.has_heading(self.firsts[outer], self.stops[outer]):
+            first, stop = self.firsts[outer], self.stops[outer]
+            count = bisect_left(self.boxes, self._end(outer)) - bisect_left(self.boxes, outer)
+            if count > 1 or stop - first > _MOST_CAPTION_BLOCKS or self.has_heading(first, stop):
                 break
             box = outer
         blocks = range(self.firsts[box], self.stops[box])
         if len(blocks) > _MOST_CAPTION_BLOCKS * (len(media) + 1):
             return None
         captions = list(filter(self._is_caption, blocks))
-        is_taken = any(self.firsts[other] == blocks.start < self.stops[other] for other in boxes)
-        if not blocks and not is_taken and self._follows_as_caption(blocks.start):
+        if not blocks and self._follows_as_caption(blocks.start):
             captions = [blocks.start]
         return Figure(media, box, captions)
 
@@ -216,37 +209,5 @@ class _Finder:
         if block >= self.outline.count or self.selection.chosen[block]:
             return False
         features = self.features
-        return bool(features.regions[block, CAPTION] or features.names[block, keywords.CAPTIONS])
-
-
-_CONTROL_TEXT = re.compile(
-    r"(?i)[\W\d]*(?:(?:(?:image|photo|slide|bild) )?\d+ (?:of|von|de|sur) \d+"
-    r"|advertisement|anzeige|close|next"
-    r"|prev(?:ious)?|share|zoom|enlarge|expand|(?:view|open|show|hide|toggle|click|tap)\b.{0,30})?\W*"
-)
-
-
-@lru_cache(maxsize=256)
-def _is_decoration(tag: str, classes: str) -> bool:
-    return _DECORATION.search(_STATE.sub("", f"{tag} {classes}".lower())) is not None
-
-
-def _is_icon(medium: HtmlElement) -> bool:
-    if medium.tag not in IMAGE_TAGS:
-        return False
-    width = medium.get("width", "").removesuffix("px")
-    size = int(width) if width.isdecimal() and len(width) < 6 else 0
-    # A width of 1 may be a lazy image's placeholder's.
-    if 1 < size < _SMALLEST_WIDTH:
-        return True
-    if size >= 4 * _SMALLEST_WIDTH:
-        return False
-    source = image_source(medium)
-    path = source.lower().partition("?")[0].rpartition("//")[2].partition("/")[2]
-    folder, _, name = path.rpartition("/")
-    # A photograph, or a file with a long name, may well show a logo or an arrow.
-    if name.endswith((".jpg", ".jpeg")):
-        return _DECORATIVE_FILE.search(folder.rpartition("/")[2]) is not None
-    return (
-        not source or _DECORATIVE_FILE.search(folder if name.count("-") > 4 else path) is not None
-    )
+        is_caption = features.regions[block, CAPTION] or features.names[block, keywords.CAPTIONS]
+        return bool(is_caption) and block not in self.own_captions
