@@ -47,7 +47,6 @@ setup(
         "python-jsonpath>=2",
         "regex",
         "scikit-learn",
-        "scipy",
         "stringzilla>=5",
         "tomli-w",
         "tomlkit",
@@ -139,7 +138,7 @@ setup(
             "ZEO",
         ],
         "testing": ["plone.app.testing", "plone.testing"],
-        "training": ["torch"],
+        "training": ["scipy", "torch"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],
     },
     entry_points={

@@ -68,6 +68,14 @@ class Limits:
     # A poll reads no further sitemap of an index, once it has read so many or so many addresses.
     sitemap_parts: int = 50
     sitemap_addresses: int = 500_000
+    # An import: a WARC file or a zip as it is given, any other list, and the entries of one.
+    archive_bytes: int = 1024 * MB
+    list_bytes: int = 200 * MB
+    import_entries: int = 100_000
+    # Of CPU time: to read through an import's file, and to learn a folder's space or its topics.
+    import_seconds: float = 10 * 60
+    learning_seconds: float = 5 * 60
+    topics_per_folder: int = 50
 
 
 LIMITS = Limits()

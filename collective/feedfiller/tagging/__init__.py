@@ -1,1 +1,1 @@
-"""Tags: those of the feed, those that a folder gives for the full text, and an editor's."""
+"""Tags and topics: those of the feed, those that a folder gives, and an editor's."""

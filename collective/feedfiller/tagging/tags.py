@@ -1,4 +1,4 @@
-"""Gives an item the tags of its feed and its folder, with an editor's additions and removals."""
+"""Gives an item the tags of its feed, its folder and its topics, with an editor's changes."""
 
 import logging
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.interfaces import IFeedsContainer
+from collective.feedfiller.tagging.topics import Topics
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ KEY = "collective.feedfiller.tags"
 class Tags(NamedTuple):
     """Where an item's tags came from. It is stored as a dict."""
 
-    # From the feed and the folder.
+    # From the feed, the folder's lines and its topics.
     given: tuple[str, ...] = ()
     # By editors. Each choice stands, whatever the feed and the folder give later.
     added: tuple[str, ...] = ()
@@ -42,6 +43,7 @@ def tag(item: Any, folder: Any = None) -> bool:
     if not IFeedsContainer.providedBy(folder):
         return False
     given = (*origin_of(item).entry.get("tags", ()), *earned(item, aq_base(folder).tags or ()))
+    given += tuple(Topics(folder).place(item))
     return store(item, tags_of(item)._replace(given=tuple(dict.fromkeys(given))))
 
 
@@ -51,6 +53,21 @@ def tags_of(item: Any) -> Tags:
     added = (name for name in now if name in stored.added or name not in stored.shown)
     removed = (name for name in (*stored.removed, *stored.shown) if name not in now)
     return Tags(stored.given, tuple(added), tuple(removed))
+
+
+def choice_on(item: Any, name: str) -> bool | None:
+    """Tell whether an editor has added this tag or removed it. None if neither."""
+    tags = tags_of(item)
+    return True if name in tags.added else False if name in tags.removed else None
+
+
+def choose(item: Any, name: str, choice: bool | None) -> bool:
+    """Add or remove a tag as an editor, or with None take that back. Return as `store` does."""
+    tags = tags_of(item)
+    added, removed = (tuple(one for one in names if one != name) for names in tags[1:])
+    added += (name,) * (choice is True)
+    removed += (name,) * (choice is False)
+    return store(item, Tags(tags.given, added, removed))
 
 
 def are_edited(item: Any) -> bool:

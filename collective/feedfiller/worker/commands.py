@@ -91,7 +91,7 @@ def clean_up(site: Any, parameters: Parameters) -> str:
     given = str(parameters.get("days", "")).strip()
     if not (given.isdecimal() and len(given) <= 5):
         raise BadRequest(_("Give the age of the items to delete, as in ?days=90."))
-    _require_upgrade()
+    require_upgrade()
     days, count = int(given), 0
     for number, path in enumerate(list(old_items(site, days)), 1):
         count += delete_if_old(path, days)
@@ -101,13 +101,14 @@ def clean_up(site: Any, parameters: Parameters) -> str:
 
 
 def _discard_edits(item: Any) -> None:
-    _require_upgrade()
+    require_upgrade()
     ownership.discard_edits(item)
     if IFeedItem.providedBy(item):
         tags.discard_edits(item)
     item.reindexObject()
 
 
-def _require_upgrade() -> None:
+def require_upgrade() -> None:
+    """Raise BadRequest in a site that has not been upgraded."""
     if not current_desk().is_upgraded:
         raise BadRequest(NotUpgraded.message)

@@ -35,6 +35,9 @@ ACCESS = {
         "update_feed_items": FEED_EDITORS,
         "refill_feed_items": FEED_EDITORS,
         "++add++FeedFeederItem": FEED_EDITORS,
+        "@@feedfiller-topics": EDITORS,
+        **{f"{method} @feedfiller-topics": EDITORS for method in ("GET", "POST", "DELETE")},
+        "POST @feedfiller-similar": EDITORS,
         "GET ": ALL,
         "GET @feedfiller-status": EDITORS,
         "GET @feedfiller-feeds": EDITORS,
@@ -50,6 +53,7 @@ ACCESS = {
         "@@raw-page": FEED_EDITORS,
         "@@feedfiller-teach": FEED_EDITORS,
         "@@feedfiller-refill?name=post.example": FEED_EDITORS,
+        "GET @feedfiller-similar": ALL,
         "refill_feed_items?discard_edits=1": EDITORS,
         "refill_feed_items": FEED_EDITORS,
         "GET ": ALL,
@@ -61,6 +65,7 @@ ACCESS = {
         "@@display-file/kept-0": EDITORS,
         "@@feedfiller-progress": EDITORS,
         "GET ": EDITORS,
+        "GET @feedfiller-similar": EDITORS,
     },
     "collection": {"atom.xml": ALL, "@@feedfiller-export?format=csv": MEMBERS},
     "site": {
@@ -99,7 +104,8 @@ MARKUP = "<img src=x onerror=go()>\"'"
 
 def is_let_in(response):
     """Perhaps only to hear that the request lacks something, such as a form's token."""
-    assert response.status_code < 500
+    # With no worker, the health check answers 503 once a job has waited for a while.
+    assert response.status_code < 500 or response.url.endswith("@@feedfiller-health")
     is_turned_away = "require_login" in response.headers.get("Location", "")
     return response.status_code not in (401, 404) and not is_turned_away
 

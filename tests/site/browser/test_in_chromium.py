@@ -2,35 +2,17 @@ import json
 
 import pytest
 import transaction
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.testing import story
 
 PHONE = {"width": 360, "height": 740}
-FITS = "document.documentElement.scrollWidth <= window.innerWidth"
 
 
 @pytest.fixture(autouse=True)
 def patience():
     expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def check(page):
-    """Our part of the page has no serious accessibility fault, and fits a phone."""
-
-    def run():
-        desktop = page.viewport_size
-        for size in (PHONE, desktop):
-            page.set_viewport_size(size)
-            page.wait_for_function(FITS, timeout=10_000)
-            found = Axe().run(page, "#content").response["violations"]
-            serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
-            assert [(f["id"], f["nodes"][0]["html"], f["nodes"][0]["any"]) for f in serious] == []
-
-    return run
 
 
 def test_a_visitor_filters_and_reads(room, work, page, check):

@@ -63,5 +63,15 @@
       </property>
       <property name="visible">True</property>
     </object>
+    <object name="feed_topics" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Topics</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-topics</property>
+      <property name="icon_expr">string:tags</property>
+      <property name="available_expr">context/@@feedfiller-state/is_folder|nothing</property>
+      <property name="permissions">
+        <element value="Modify portal content" />
+      </property>
+      <property name="visible">True</property>
+    </object>
   </object>
 </object>

@@ -9,5 +9,6 @@
     <object name="refill_network" remove="True" />
     <object name="teach_site" remove="True" />
     <object name="export_articles" remove="True" />
+    <object name="feed_topics" remove="True" />
   </object>
 </object>

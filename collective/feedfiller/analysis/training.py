@@ -1,0 +1,121 @@
+"""Learns a Space from texts, and a topic from examples. Zope leaves this to a subprocess."""
+
+from collections.abc import Iterable, Sequence
+from operator import index
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import ridge_regression
+from sklearn.utils.extmath import randomized_svd
+
+from collective.feedfiller.analysis.space import (
+    DETAIL,
+    NUMBER,
+    THEME,
+    Space,
+    scores,
+    terms_in,
+    unit,
+)
+from collective.feedfiller.analysis.topic import LEAST_FOR_AN_ESTIMATE, SAMPLE, Topic, spread
+
+_MOST_TERMS = 30_000
+# In a smaller pile, rare and common terms are all that there is to go by.
+_SMALL_PILE = 30
+_REGULARIZATION = 0.3
+# So many of the best unmarked texts join the examples, for a second round.
+_GUESSES = 10
+# Where the line is drawn, from the average unliked example (0) to the average liked one (1).
+_THRESHOLD = 0.5
+_FOLDS = 5
+
+
+def rank_texts(texts: Sequence[str], like: Iterable[int], unlike: Iterable[int]) -> list[float]:
+    """Does the work of `analysis.rank`."""
+    texts = list(texts)
+    liked, unliked = (sorted(set(map(index, positions))) for positions in (like, unlike))
+    if not liked:
+        raise ValueError("Give at least one example in `like`.")
+    if outside := [place for place in liked + unliked if not 0 <= place < len(texts)]:
+        raise ValueError(f"There is no text at position {outside[0]}, among {len(texts)}.")
+    if both := set(liked) & set(unliked):
+        raise ValueError(f"Position {min(both)} is in both `like` and `unlike`.")
+    sample = sorted({*spread(range(len(texts)), SAMPLE), *liked, *unliked})
+    space, vectors = learn_space([texts[place] for place in sample])
+    if len(sample) < len(texts):
+        vectors = space.vectors(texts)
+    vectors = vectors.astype(np.float32)
+    return scores(vectors, *_fit(vectors, liked, unliked)).tolist()
+
+
+def learn_space(texts: Sequence[str]) -> tuple[Space, np.ndarray]:
+    """Return the Space of these texts, by latent semantic analysis, and their vectors in it."""
+    terms, projection, strengths, projected = _analysed(texts)
+    nothing = np.zeros((0, THEME), np.float32)
+    centre = np.zeros(THEME + DETAIL, np.float32)
+    space = Space(terms, projection, strengths, centre, nothing, nothing)
+    space.centre = np.hstack(space.parts(projected)).sum(axis=0) / max(len(texts), 1)
+    space.themes = space.parts(projected)[0]
+    space.averaged = space.with_neighbours(space.themes, space.themes)
+    return space, space.placed(projected)
+
+
+def learn_topic(vectors: np.ndarray, liked: list[int], unliked: list[int]) -> Topic:
+    """Return the topic of the rows `liked`, and how it does on examples that are kept from it."""
+    vectors = vectors.astype(np.float32)
+    weights, bias = _fit(vectors, liked, unliked)
+    topic = Topic(weights, bias, len(liked), len(unliked))
+    if min(len(liked), len(unliked)) < LEAST_FOR_AN_ESTIMATE:
+        return topic
+    found = rejected = 0
+    for fold in range(_FOLDS):
+        yes, no = liked[fold::_FOLDS], unliked[fold::_FOLDS]
+        rest = ([row for row in rows if row not in yes + no] for rows in (liked, unliked))
+        model = _fit(vectors, *rest)
+        found += int((scores(vectors[yes], *model) > 0).sum())
+        rejected += int((scores(vectors[no], *model) <= 0).sum())
+    return topic._replace(found=found, rejected=rejected)
+
+
+def _analysed(texts: Sequence[str]) -> tuple[np.ndarray, ...]:
+    """Return the terms, their projection, its strengths, and the projected texts."""
+    vectorizer = TfidfVectorizer(
+        analyzer=terms_in, sublinear_tf=True, max_features=_MOST_TERMS, dtype=np.float32
+    )
+    for least, most in [(2, 0.5), (1, 1.0)][len(texts) < _SMALL_PILE :]:
+        try:
+            weights = vectorizer.set_params(min_df=least, max_df=most).fit_transform(texts)
+            break
+        except ValueError:  # No term is left.
+            continue
+    else:
+        nothing = np.zeros((len(texts), DETAIL), np.float32)
+        return np.zeros(0, np.uint8), nothing[:0], np.zeros(DETAIL, np.float32), nothing
+    _, values, axes = randomized_svd(weights, min(DETAIL, *weights.shape), n_iter=4, random_state=0)
+    # Beyond the pile's rank, an axis is only rounding.
+    axes[values < 1e-3 * values[0]] = 0
+    missing = (0, DETAIL - len(values))
+    axes = np.pad(axes.T, ((0, 0), missing))
+    terms = np.frombuffer("\n".join(vectorizer.get_feature_names_out()).encode(), np.uint8)
+    projection = (axes * vectorizer.idf_[:, None]).astype(NUMBER)
+    return terms, projection, np.pad(values / values[0], missing), unit(weights @ axes)
+
+
+def _fit(vectors: np.ndarray, liked: list[int], unliked: list[int]) -> tuple[list[float], float]:
+    """Return weights and a bias. Each unmarked row counts a little as unliked, as most are."""
+    background = np.array(sorted({*spread(range(len(vectors)), SAMPLE)} - {*liked, *unliked}), int)
+
+    def fitted(guessed: Sequence[int]) -> np.ndarray:
+        groups = [(liked, 1), (guessed, 1), (unliked, -1), (np.setdiff1d(background, guessed), -1)]
+        rows = np.concatenate([group for group, _ in groups]).astype(int)
+        labels = np.array([label for group, label in groups for _ in group])
+        shares = np.array([1 / len(group) for group, _ in groups for _ in group])
+        centred = vectors[rows] - np.average(vectors[rows], axis=0, weights=shares)
+        return ridge_regression(centred, labels, _REGULARIZATION, sample_weight=shares)
+
+    weights = fitted([])
+    best = background[np.argsort(-vectors[background] @ weights)]
+    weights = fitted(best[: min(_GUESSES, len(best) // 30)].tolist())
+    high, others = (vectors[liked] @ weights).mean(), unliked or background
+    low = (vectors[others] @ weights).mean() if len(others) else high - 1
+    return weights.tolist(), -float(low + _THRESHOLD * (high - low))

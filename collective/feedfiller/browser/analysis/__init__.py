@@ -1,0 +1,1 @@
+"""The pages for topics, trends and imports."""

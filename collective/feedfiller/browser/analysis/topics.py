@@ -1,0 +1,75 @@
+"""The list of a folder's topics, the page of one, and the similar articles below an item."""
+
+from functools import cached_property
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+from plone.app.layout.viewlets import ViewletBase
+
+from collective.feedfiller.analysis.topic import LEAST_FOR_AN_ESTIMATE, LEAST_FOR_TAGGING
+from collective.feedfiller.browser.analysis.base import CommandPage
+from collective.feedfiller.content.dates import localized
+from collective.feedfiller.errors import Status
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.tagging.ranking import SHOWN, Ranking, similar_to
+from collective.feedfiller.tagging.topics import Topics
+from collective.feedfiller.worker import topics as commands
+
+
+class TopicsPage(CommandPage):
+    """Lists the folder's topics, or shows the one that `name` names."""
+
+    least_for_tagging, least_for_an_estimate = LEAST_FOR_TAGGING, LEAST_FOR_AN_ESTIMATE
+    problem = ""
+
+    @cached_property
+    def topics(self) -> Topics:
+        return Topics(self.context)
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        name = commands.name_in(self.request.form)
+        return Ranking(self.context, name) if name in self.topics.examples else None
+
+    def rankings(self) -> list[Ranking]:
+        names = sorted(self.topics.examples, key=str.casefold)
+        return [Ranking(self.context, name) for name in names]
+
+    def address_of(self, name: str, **more: str) -> str:
+        given = {key: value for key, value in {"name": name, **more}.items() if value}
+        return f"{self.address}?{urlencode(given)}"
+
+    def listing_of(self, name: str) -> str:
+        return ItemFilter(tag=name).address(self.url)
+
+    def candidates(self, ranking: Ranking) -> list[Any]:
+        """Return the unmarked items that the search finds, or else the newest."""
+        wanted = ItemFilter(q=self.field("q").strip(), status=Status.FILLED, sort="relevance")
+        try:
+            found = Selection.inside(self.context, wanted)
+        except BadFilter as error:
+            self.problem = error.args[0]
+            return []
+        marked = {*ranking.examples.liked, *ranking.examples.unliked}
+        brains = map(found.brain, found.stories())
+        return list(islice((brain for brain in brains if brain.getId not in marked), SHOWN))
+
+    def do_save(self) -> Any:
+        then = self.address_of(commands.name_in(self.request.form), q=self.field("q"))
+        anchor = f"#{part}" if (part := self.field("part")).isalpha() else ""
+        return self.run(commands.save, then + anchor, is_quiet=True)
+
+    def do_delete(self) -> Any:
+        return self.run(commands.delete)
+
+    def do_similar(self) -> Any:
+        return self.run(commands.show_similar)
+
+
+class SimilarArticles(ViewletBase):
+    localized = staticmethod(localized)
+
+    def update(self) -> None:
+        self.articles = similar_to(self.context)

@@ -1,0 +1,79 @@
+"""A folder's topics, and an item's similar articles."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from plone.restapi.interfaces import ISerializeToJsonSummary
+from plone.restapi.services import Service
+from zExceptions import NotFound
+from zope.component import getMultiAdapter
+
+from collective.feedfiller.restapi.commands import CommandService
+from collective.feedfiller.tagging.ranking import Ranking, similar_to
+from collective.feedfiller.tagging.topics import Topics
+from collective.feedfiller.worker import topics as commands
+
+
+class _Reading(Service):
+    def summary(self, brain: Any) -> dict[str, Any]:
+        summary = getMultiAdapter((brain, self.request), ISerializeToJsonSummary)()
+        return summary | {"id": brain.getId, "UID": brain.UID}
+
+
+class GetTopics(_Reading):
+    """Lists the topics, or with `name` gives all that one topic's page shows."""
+
+    def reply(self) -> dict[str, Any]:
+        topics, name = Topics(self.context), commands.name_in(self.request.form)
+        state = {"learning": topics.is_learning, "problem": topics.problem or None}
+        if not name:
+            listed = [self._outline(Ranking(self.context, one)) for one in topics.examples]
+            return {"items": listed, "similar": topics.is_on, **state}
+        if name not in topics.examples:
+            raise NotFound("This folder has no such topic.")
+        ranking = Ranking(self.context, name)
+        examples = {"like": ranking.liked, "unlike": ranking.unliked}
+        ranked = {"unsure": ranking.unsure(), "best": ranking.best()}
+        return {
+            **self._outline(ranking),
+            **state,
+            "words": ranking.words(),
+            **{key: list(map(self.summary, brains)) for key, brains in examples.items()},
+            **{
+                key: [
+                    self.summary(b) | {"score": round(ranking.scores[b.getId], 4)} for b in brains
+                ]
+                for key, brains in ranked.items()
+            },
+        }
+
+    def _outline(self, ranking: Ranking) -> dict[str, Any]:
+        topic, estimate = ranking.topic, None
+        if topic and (accuracy := topic.accuracy):
+            counts = {key: getattr(topic, key) for key in ("liked", "found", "unliked", "rejected")}
+            estimate = {"low": round(accuracy[0], 2), "high": round(accuracy[1], 2), **counts}
+        query = urlencode({"name": ranking.name})
+        return {
+            "@id": f"{self.context.absolute_url()}/@feedfiller-topics?{query}",
+            "name": ranking.name,
+            "gives_tags": bool(topic and topic.gives_tags),
+            "tagged": ranking.tagged(),
+            "estimate": estimate,
+        }
+
+
+class SaveTopic(CommandService):
+    command = staticmethod(commands.save)
+
+
+class DeleteTopic(CommandService):
+    command = staticmethod(commands.delete)
+
+
+class GetSimilar(_Reading):
+    def reply(self) -> dict[str, Any]:
+        return {"items": list(map(self.summary, similar_to(self.context)))}
+
+
+class ShowSimilar(CommandService):
+    command = staticmethod(commands.show_similar)
