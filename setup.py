@@ -59,6 +59,7 @@ setup(
         "Acquisition",
         "borg.localrole",
         "BTrees",
+        "Chameleon",
         "DateTime",
         "persistent",
         "plone.api",

@@ -42,6 +42,12 @@ class Limits:
     search_length: int = 300
     # Of the title or group that an editor gives a feed, a tag, and a digest's title.
     name_length: int = 200
+    note_length: int = 2000
+    # How many items may be tagged, published or merged at once.
+    items_at_once: int = 500
+    # Of one mail. Further stories wait for the next.
+    digest_stories: int = 200
+    digest_recipients: int = 200
     image_bytes: int = 10 * MB
     image_pixels: int = 50_000_000
     images_per_item: int = 50

@@ -12,7 +12,7 @@ from zope.component.hooks import getSite
 from zope.component.hooks import site as active
 from zope.container.interfaces import IContainerModifiedEvent
 
-from collective.feedfiller.content import rawpages
+from collective.feedfiller.content import rawpages, triage
 from collective.feedfiller.content.duplicates import mend_duplicate, move_duplicate
 from collective.feedfiller.content.fillable import is_fillable, link_of
 from collective.feedfiller.content.ledger import Ledger
@@ -79,6 +79,8 @@ def item_moved(item: Any, event: Any) -> None:
     """Move an item's jobs and ledger entries with it, also when it is added or removed."""
     before, after = _paths(item, event)
     _move_jobs(before, after)
+    if not after:
+        triage.forget(item.UID())
     if before and after and not current_desk().queue.on(after):
         requests.resume(item)  # A content rule has moved it before it could be queued.
     if event.object == item:

@@ -1,3 +1,4 @@
+import os
 import time
 from io import BytesIO
 
@@ -7,6 +8,7 @@ import requests
 import transaction
 from axe_playwright_python.sync_playwright import Axe
 from layer import LAYER
+from mailserver import MailServer
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from plone import api
@@ -34,6 +36,7 @@ from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.worker import Worker
 
+FITS = "document.documentElement.scrollWidth <= window.innerWidth"
 CC_BY = '<link rel="license" href="https://creativecommons.org/licenses/by/4.0/">'
 RESERVED = '<meta name="tdm-reservation" content="1">'
 PHONE = {"width": 360, "height": 740}
@@ -333,5 +336,35 @@ def poll(publisher):
         folder.feeds = [publisher.serve("/feed.xml", rss(*entries))]
         filler.update(folder)
         return sorted(folder.objectValues(), key=lambda item: item.created())
+
+    return run
+
+
+@pytest.fixture
+def server(portal):
+    """The site's mail server. It runs inside `with`."""
+    server = MailServer()
+    for name, value in server.settings().items():
+        api.portal.set_registry_record(name, value)
+    return server
+
+
+@pytest.fixture
+def check(page):
+    """Our part of the page has no serious accessibility fault, and fits a phone.
+
+    With a folder in SCREENSHOTS, a page that is given a name is saved there at both widths.
+    """
+
+    def run(name="", part="#content"):
+        for size in ({"width": 360, "height": 740}, page.viewport_size):
+            page.set_viewport_size(size)
+            page.wait_for_function(FITS, timeout=10_000)
+            if name and (folder := os.environ.get("SCREENSHOTS")):
+                path = f"{folder}/{name}-{size['width']}.png"
+                page.screenshot(path=path, full_page=True, animations="disabled")
+            found = Axe().run(page, part).response["violations"]
+            serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+            assert [(f["id"], f["nodes"][0]["html"], f["nodes"][0]["any"]) for f in serious] == []
 
     return run

@@ -43,6 +43,7 @@ def test_a_line(text, prefix, address):
         ("file:///hunter2", "must start with http"),
         ("https://ann:hunter2/x@post.example/", "write / as %2F"),
         ("hunter2", "not a web address"),
+        ("newsletter:0:hunter2", "not a web address"),
         ("https://", "not a web address"),
         ("Post: |", "no address"),
         (f"{FEED}?key=hunter2 {FEED}", "one address a line"),

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from plone import api
-from plone.app.contenttypes.behaviors.collection import ICollection, ISyndicatableCollection
+from plone.app.contenttypes.behaviors.collection import ISyndicatableCollection
 from Products.Five import BrowserView
 from zExceptions import Unauthorized
 from zope.i18n import translate
@@ -54,15 +54,9 @@ class Export(BrowserView):
         return api.user.has_permission(FORMATS[name].permission, obj=self.context)
 
     def _records(self) -> list[int]:
-        if not ISyndicatableCollection.providedBy(self.context):
-            return Selection.inside(self.context, self.filter).newest_first
-        collection = ICollection(self.context)
-        limit = collection.limit
-        if limit == ICollection["limit"].default:  # Nobody chose it, so it should cost no item.
-            limit = len(api.portal.get_tool("portal_catalog"))
-        listed = Selection(collection.results(batch=False, brains=True, limit=limit))
-        wanted = set(Selection.inside(api.portal.get(), self.filter).records)
-        return [record for record in listed.records if record in wanted]
+        found = Selection.listed_in(self.context, self.filter)
+        is_collection = ISyndicatableCollection.providedBy(self.context)
+        return found.records if is_collection else found.newest_first
 
     def _refuse(self, message: str) -> str:
         self.request.response.setStatus(400)

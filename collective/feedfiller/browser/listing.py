@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from DateTime import DateTime
 from plone import api
 from plone.base.batch import Batch
 from plone.memoize.instance import memoize
@@ -10,11 +11,16 @@ from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
-from collective.feedfiller.content.dates import localized
+from collective.feedfiller.browser.triage import triage_view
+from collective.feedfiller.content.dates import localized, site_zone
 from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.labels import STATUS_LABELS, more_sources
-from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.content.triage import DISCARDED, KEPT, UNDECIDED, fingerprint
+from collective.feedfiller.i18n import _
+from collective.feedfiller.review.triage import Story
+from collective.feedfiller.search.filters import PERIODS, BadFilter, ItemFilter
 from collective.feedfiller.search.passages import Passages, as_html
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.search.vocabularies import language_name
@@ -23,6 +29,7 @@ PAGE_SIZE = 20
 # Authors and tags are too many to list, so those of the newest items are suggested.
 SUGGESTING_ITEMS = 200
 TAGS_ON_A_CARD = 5
+VERDICTS = {UNDECIDED: _("Undecided"), KEPT: _("Kept"), DISCARDED: _("Discarded")}
 
 
 class Listing(BrowserView):
@@ -34,10 +41,13 @@ class Listing(BrowserView):
     def __call__(self) -> str:
         self.url = self.context.absolute_url()
         self.filter = ItemFilter.from_form(self.request.form)
+        self.controls: Any = triage_view(self.context, self.request)
         self.all = self.found = Selection.inside(self.context)
         try:
-            if self.filter:
+            if self.filter.needs_the_catalog:
                 self.found = Selection.inside(self.context, self.filter)
+            else:
+                self.found = self.all.triaged(self.context, self.filter)
         except BadFilter as error:
             self.problem, self.found = error.args[0], Selection(())
         return self.index()
@@ -48,6 +58,26 @@ class Listing(BrowserView):
 
     def copies(self, story: Any) -> list[Any]:
         return [self.found.brain(record) for record in self.found.copies.get(story.getRID(), ())]
+
+    def buttons(self, story: Any) -> str:
+        state = self.controls.triage.state(Story.of(story))
+        return self.controls.buttons(state=state, title=story.Title or story.getId)
+
+    def chips(self, name: str) -> list[dict[str, Any]]:
+        """Return the links that set, or clear again, the filter's `triage` or `period`."""
+        chosen = getattr(self.filter, name).lower()
+        return [
+            {
+                "label": label,
+                "url": self.narrowed(**{name: "" if value == chosen else value}),
+                "current": "true" if value == chosen else None,
+            }
+            for value, label in (PERIODS if name == "period" else VERDICTS).items()
+        ]
+
+    def states(self) -> list[tuple[str, str]]:
+        names = self._choices("review_state", self.filter.state)
+        return [(name, self._state_title(name, ITEM_TYPE)) for name in names]
 
     def passage(self, story: Any) -> str:
         """Return what matched in the story, as HTML."""
@@ -87,6 +117,10 @@ class Listing(BrowserView):
         syndication = api.content.get_view("syndication-util", self.context)
         return f"{self.url}/atom.xml" if syndication.context_enabled() else None
 
+    def digests_url(self) -> str | None:
+        may = self.controls and api.user.has_permission("feedfeeder: Update feed", obj=self.context)
+        return self.filter.address(f"{self.url}/@@feedfiller-digests") if may else None
+
     def export_url(self) -> str | None:
         may = api.user.has_permission("collective.feedfiller: Export", obj=self.context)
         is_there = may and self.context.restrictedTraverse("@@feedfiller-export", None) is not None
@@ -104,3 +138,19 @@ class Listing(BrowserView):
         """The form shows what the address asks for, even if no item has it."""
         values = self.all.values(index)
         return values if not chosen or chosen in values else [chosen, *values]
+
+
+class UserAndTriage:
+    """The part `userid` of a listing's ETag, for plone.app.caching.
+
+    Its other parts miss what changes a listing but not the catalog: the triage, and the day.
+    """
+
+    def __init__(self, listing: Listing, request: Any) -> None:
+        """Adapts the published view and the request."""
+
+    def __call__(self) -> str:
+        day = DateTime().toZone(site_zone()).Date()
+        if api.user.is_anonymous():
+            return day
+        return f"{api.user.get_current().getId()}.{fingerprint()}.{day}"

@@ -20,8 +20,9 @@ class SharedActionsView(BrowserView):
 
     def __call__(self) -> Any:
         self.url = f"{self.context.absolute_url()}/@@{self.__name__}"
-        if "action" in self.request.form:
-            return self.act()
+        return self.act() if "action" in self.request.form else self.page()
+
+    def page(self) -> str:
         self.request.set("disable_plone.leftcolumn", True)
         self.request.set("disable_plone.rightcolumn", True)
         return self.index()

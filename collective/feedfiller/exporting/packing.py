@@ -1,6 +1,7 @@
 """The values that we keep in annotations, as JSON and back."""
 
 from BTrees.Length import Length
+from BTrees.LLBTree import LLTreeSet
 from BTrees.OOBTree import OOBTree
 from persistent.list import PersistentList
 from persistent.mapping import PersistentMapping
@@ -18,6 +19,7 @@ _PACKING = Packing(
     mapping(OOBTree),
     mapping(PersistentMapping),
     sequence(PersistentList),
+    sequence(LLTreeSet),
     Form(Blob, _content, Blob),
     Form(Length, Length.__call__, Length),
 )

@@ -2,18 +2,33 @@
 
 from typing import Any
 
+from plone import api
+from plone.restapi.batching import HypermediaBatch
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
-from zExceptions import NotFound
+from zExceptions import BadRequest, NotFound, Unauthorized
+from zope.i18n import translate
+from ZTUtils.Lazy import LazyMap
 
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.queueing.feedlist import FeedList
+from collective.feedfiller.queueing.subscriptions import moment
 from collective.feedfiller.restapi.commands import ActionService
 from collective.feedfiller.restapi.status import feed_status
+from collective.feedfiller.review.digests import Digest, digests_of, find_digest
+from collective.feedfiller.review.editions import Editions
+from collective.feedfiller.review.rendering import Rendering
+from collective.feedfiller.review.triage import Story, Triage
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.passages import Passages
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.sources.opml import write_opml
 from collective.feedfiller.sources.screening import NOT_KEPT
+from collective.feedfiller.worker.digestactions import DigestActions, digest_status, mail_trouble
 from collective.feedfiller.worker.feedactions import FeedActions
 from collective.feedfiller.worker.feedrows import Row, feed_rows
 from collective.feedfiller.worker.tasks.finding import search_result
+from collective.feedfiller.worker.triageactions import TriageActions
 
 
 class Feeds(Service):
@@ -34,6 +49,75 @@ class Feeds(Service):
 
 class ChangeFeeds(ActionService):
     actions = FeedActions
+
+
+class Stories(Service):
+    """A page of the stories that the listing's filter finds, each with its triage."""
+
+    def reply(self) -> dict[str, Any]:
+        if api.user.is_anonymous():
+            raise Unauthorized
+        folder, wanted = self.context, ItemFilter.from_form(self.request.form)
+        try:
+            found = Selection.inside(folder, wanted)
+        except BadFilter as error:
+            raise BadRequest(translate(error.args[0], context=self.request)) from None
+        triage, passages = Triage(folder), Passages(wanted.q)
+
+        def story(brain: Any) -> dict[str, Any]:
+            passage = passages.of(brain.getObject()) if passages.are_wanted_in(folder) else ()
+            copies = map(found.brain, found.copies.get(brain.getRID(), ()))
+            return {
+                **_summary(brain),
+                **triage.state(Story.of(brain)),
+                "passage": "".join(piece for piece, _ in passage),
+                "copies": list(map(_summary, copies)),
+            }
+
+        batch = HypermediaBatch(self.request, LazyMap(found.brain, found.stories()))
+        return {
+            "@id": batch.canonical_url,
+            "unread": Selection.inside(folder).unread.story_count,
+            "items": list(map(story, batch)),
+            "items_total": batch.items_total,
+            "batching": batch.links,
+        }
+
+
+class ChangeStories(ActionService):
+    actions = TriageActions
+
+
+class Digests(Service):
+    """The digests, or with `preview=ID` the next edition of one. `outside=1` is an outsider's."""
+
+    def reply(self) -> dict[str, Any]:
+        form = self.request.form
+        if "preview" not in form:
+            items = list(map(_digest, digests_of(self.context)))
+            return json_compatible({"items": items, "mail_trouble": mail_trouble()})
+        if (digest := find_digest(str(form["preview"]), self.context)) is None:
+            raise NotFound("There is no such digest here.")
+        try:
+            mail = Rendering(digest, Editions(digest).preview(bool(form.get("outside"))))
+        except Refusal as refusal:
+            raise BadRequest(str(refusal)) from None
+        return {"subject": mail.subject, "html": mail.html(), "text": mail.text()}
+
+
+class ChangeDigests(ActionService):
+    actions = DigestActions
+
+
+def _digest(digest: Digest) -> dict[str, Any]:
+    values = {name: value for name, value in vars(digest).items() if name != "scheduled"}
+    return values | digest_status(digest) | {"sent": moment(digest.sent)}
+
+
+def _summary(brain: Any) -> dict[str, Any]:
+    names = {"UID": "UID", "title": "Title", "source": "article_source", "date": "article_date"}
+    values = {name: getattr(brain, column) or None for name, column in names.items()}
+    return json_compatible({"@id": brain.getURL(), **values})
 
 
 def _row(row: Row) -> dict[str, Any]:

@@ -81,6 +81,10 @@ class FolderSerializer(SerializeFolderToJson):
     def _build_query(self) -> dict[str, Any]:
         wanted = ItemFilter.from_form(self.request.form)
         query = items_query(self.context) | wanted.query()
+        if wanted.is_unread or wanted.triage:
+            found = Selection.inside(self.context, wanted)
+            # An empty list would be taken for no filter at all.
+            query["UID"] = [uid for _, uid, _ in found.uids()] or ["none"]
         if wanted.is_by_relevance and "SearchableText" in query:
             return query
         return query | {"sort_on": "article_date", "sort_order": "descending"}

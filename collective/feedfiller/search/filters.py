@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Any, Self
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from DateTime import DateTime
 from plone import api
@@ -15,6 +16,8 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.search.queries import catalog_query
+
+PERIODS = {"today": _("Today"), "yesterday": _("Since yesterday"), "week": _("This week")}
 
 
 class BadFilter(ValueError):
@@ -32,6 +35,11 @@ class ItemFilter:
     until: str = ""
     status: str = ""
     sort: str = ""
+    period: str = ""
+    state: str = ""
+    # The catalog does not know these two. A Selection applies them.
+    unread: str = ""
+    triage: str = ""
 
     @classmethod
     def from_form(cls, form: Mapping[str, Any]) -> Self:
@@ -58,6 +66,8 @@ class ItemFilter:
             raise BadFilter(_("The status must be pending, filled, failed, blocked or skipped."))
         if self.sort.lower() not in ("", "date", "relevance"):
             raise BadFilter(_("Items can be sorted by date or by relevance."))
+        if self.period.lower() not in ("", *PERIODS):
+            raise BadFilter(_("The period must be today, yesterday or week."))
         author, tag = self.author.casefold(), self.tag.casefold()
         query = {
             **self._words(),
@@ -65,14 +75,23 @@ class ItemFilter:
             "article_author": author and _values("article_author", lambda name: author in name),
             "article_language": self.language.lower().partition("-")[0],
             "Subject": tag and _values("Subject", tag.__eq__),
-            "article_date": (self.since or self.until) and self._period(),
+            "article_date": (self.since or self.until or self.period) and self._period(),
             "fill_status": self.status.lower(),
+            "review_state": self.state.lower(),
         }
         return {index: value for index, value in query.items() if value}
 
     @property
     def is_by_relevance(self) -> bool:
         return bool(self.q) and self.sort.lower() == "relevance"
+
+    @property
+    def is_unread(self) -> bool:
+        return self.unread.lower() not in ("", "0", "false", "no")
+
+    @property
+    def needs_the_catalog(self) -> bool:
+        return bool(self.given().keys() - {"unread", "triage"})
 
     def _words(self) -> dict[str, Any]:
         try:
@@ -84,6 +103,8 @@ class ItemFilter:
         first, last = _day(self.since or "1970-01-02"), _day(self.until or "2999-12-31")
         if first > last:
             raise BadFilter(_("The first day comes after the last."))
+        if self.period:
+            first = max(first, _day(_first_day_of(self.period.lower()).isoformat()))
         return {"query": (first.earliestTime(), last.latestTime()), "range": "min:max"}
 
 
@@ -91,6 +112,13 @@ def _values(index: str, matches: Callable[[str], bool]) -> list[str]:
     known = api.portal.get_tool("portal_catalog").uniqueValuesFor(index)
     # An empty list would be taken for no filter at all.
     return [value for value in known if matches(value.casefold())] or ["\0"]
+
+
+def _first_day_of(period: str) -> date:
+    today = datetime.now(ZoneInfo(site_zone())).date()
+    first_weekday = api.portal.get_registry_record("plone.first_weekday", default=None) or 0
+    days_ago = {"today": 0, "yesterday": 1, "week": (today.weekday() - int(first_weekday)) % 7}
+    return today - timedelta(days_ago[period])
 
 
 def _day(text: str) -> DateTime:

@@ -1,5 +1,6 @@
 """The passage of an item's text that a search has found."""
 
+from collections.abc import Iterable
 from functools import cache
 from html import escape
 from typing import Any
@@ -23,7 +24,7 @@ def passage_of(item: Any, terms: Filter) -> list[tuple[str, bool]]:
     return terms.marked_passage(text_of(item), source_of(item), item.author or "")
 
 
-def as_html(passage: list[tuple[str, bool]]) -> str:
+def as_html(passage: Iterable[tuple[str, bool]]) -> str:
     """Return a passage as safe HTML, with each match in a <mark>."""
     pieces = ((escape(piece), is_match) for piece, is_match in passage)
     return "".join(f"<mark>{piece}</mark>" if is_match else piece for piece, is_match in pieces)

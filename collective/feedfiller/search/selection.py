@@ -12,9 +12,11 @@ from itertools import chain, islice
 from typing import Any, Self
 
 from plone import api
+from plone.app.contenttypes.behaviors.collection import ICollection, ISyndicatableCollection
 from Products.ZCTextIndex.ParseTree import ParseError
 
-from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content import triage
+from collective.feedfiller.content.fillable import IFillable, can_edit
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
@@ -55,7 +57,66 @@ class Selection:
         query = items_query(container) | (wanted.query() if wanted else {})
         with understood():
             results = api.portal.get_tool("portal_catalog")(**query)
-        return cls(results, bool(wanted and wanted.is_by_relevance))
+        found = cls(results, bool(wanted and wanted.is_by_relevance))
+        return found.triaged(container, wanted) if wanted else found
+
+    @classmethod
+    def listed_in(cls, context: Any, wanted: ItemFilter) -> Self:
+        """Return the items in a container, or those of a collection, which stay in its order."""
+        if not ISyndicatableCollection.providedBy(context):
+            return cls.inside(context, wanted)
+        collection = ICollection(context)
+        limit = collection.limit
+        if limit == ICollection["limit"].default:  # Nobody chose it, so it should cost no item.
+            limit = len(api.portal.get_tool("portal_catalog"))
+        listed = cls(collection.results(batch=False, brains=True, limit=limit))
+        return listed.only(cls.inside(api.portal.get(), wanted).records)
+
+    def triaged(self, container: Any, wanted: ItemFilter) -> Self:
+        """Return the part that the filter's `unread` and `triage` ask for."""
+        found, verdict = self, wanted.triage.lower()
+        if wanted.is_unread:
+            if api.user.is_anonymous():
+                raise BadFilter(_("Log in to see what you have not read."))
+            found = self.unread
+        if not verdict:
+            return found
+        if verdict not in (triage.KEPT, triage.DISCARDED, triage.UNDECIDED):
+            raise BadFilter(_("The triage must be kept, discarded or undecided."))
+        if not can_edit(container):
+            raise BadFilter(_("Only editors see what is kept and discarded."))
+        decision = triage.Decisions().of
+        return found.only(
+            record for record, uid, first in found.uids() if decision(uid, first).verdict == verdict
+        )
+
+    @cached_property
+    def unread(self) -> Self:
+        """The part that the current user has not read. A late copy is as read as its story."""
+        if not (marks := set(triage.read_marks())):
+            return self
+        number = triage.number_of
+        return self.only(
+            record
+            for record, uid, first in self.uids()
+            if number(uid) not in marks and not (first and number(first) in marks)
+        )
+
+    def uids(self) -> Iterator[tuple[int, str, str | None]]:
+        """Yield each record with its UID, and with that of its story's first copy if it is none."""
+        uids, firsts = (map(indexed(name).get, self.records) for name in ("UID", "duplicate_of"))
+        return zip(self.records, uids, firsts, strict=True)
+
+    def only(self, records: Iterable[int]) -> Self:
+        """Return the part that has these records."""
+        part, wanted = type(self)(()), set(records)
+        part.records = [record for record in self.records if record in wanted]
+        part.best_first = [record for record in self.best_first if record in wanted]
+        return part
+
+    @property
+    def story_count(self) -> int:
+        return len(self.records) - sum(map(len, self.copies.values()))
 
     @cached_property
     def newest_first(self) -> list[int]:
@@ -64,13 +125,15 @@ class Selection:
 
     @cached_property
     def copies(self) -> dict[int, list[int]]:
-        """The duplicates of each story, if the selection has its first copy too."""
+        """The duplicates of each story, under its first copy, or else under one of them."""
         first_uids, selected = indexed("duplicate_of"), set(self.records)
         by_uid = self.catalog._catalog.getIndex("UID")._index
-        copies = defaultdict(list)
+        copies, stand_ins = defaultdict(list), dict[str, int]()
         for record in sorted(selected.intersection(first_uids.keys())):
             first = by_uid.get(first_uids[record])
-            if first in selected and first not in first_uids:
+            if first not in selected or first in first_uids:
+                first = stand_ins.setdefault(first_uids[record], record)
+            if first != record:
                 copies[first].append(record)
         return dict(copies)
 

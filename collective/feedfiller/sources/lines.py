@@ -18,6 +18,7 @@ _MORE = re.compile(r"\s(?:https?|feed)://|^[^?]*[,;]\"?(?:https?|feed)://|[\t\r\
 _CONNECTOR = re.compile(r"connector\s*:\s*(\w[\w.-]*)\s*(?:\((.*)\))?", re.IGNORECASE)
 _WRAPPING = re.compile(r'^[\s<>"“”]+|(?<![\s<>"“”])[\s<>"“”]+$')
 _SEARCH = "search="
+_NO_ADDRESS = "This is not a web address, such as https://post.example/feed."
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,15 @@ def feed_address(text: str) -> str:
         parts = urlsplit(f"{scheme}://{address.removeprefix('//')}")
         host, port = parts.hostname or "", parts.port
     except ValueError:
+        if not (given or "@" in address or "." in address):
+            raise ValueError(_NO_ADDRESS) from None
         raise ValueError(
             "The address has a wrong host or port. In a password, write / as %2F, ? as %3F "
             "and # as %23."
         ) from None
     login, at, server = parts.netloc.rpartition("@")
     if not _SERVER.fullmatch(server) or not (given or port or "." in host):
-        raise ValueError("This is not a web address, such as https://post.example/feed.")
+        raise ValueError(_NO_ADDRESS)
     terms = quote_plus(search_in(address)[1])
     parts = parts._replace(netloc=login + at + server.lower(), path=parts.path or "/")
     parts = parts._replace(fragment=terms and _SEARCH + terms)

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from zExceptions import BadRequest
 
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
+from collective.feedfiller.search.filters import ItemFilter
 
 # Plain values. Its "message" says what was done.
 Answer = dict[str, Any]
@@ -42,8 +44,21 @@ class Actions:
 
     def texts(self, name: str) -> list[str]:
         """Return each value of a parameter once. It may be a list, or one text."""
-        value = self.parameters.get(name) or []
+        value = self.parameters.get(name)
+        value = [] if value is None else value
         values = value if isinstance(value, list) else [value]
         if not all(isinstance(one, str | int) for one in values):
             raise BadRequest(_("Give ${name} as a list of texts.", mapping={"name": name}))
         return list(dict.fromkeys(map(str, values)))
+
+    def flag(self, name: str) -> bool:
+        """Tell whether a parameter is true, as JSON or a form says so."""
+        return self.parameters.get(name) in (True, "1", "true", "on")
+
+    def item_filter(self) -> ItemFilter:
+        """Return the `filter`, which is a listing's address, its query, or a mapping."""
+        given = self.parameters.get("filter") or ""
+        if not isinstance(given, dict):
+            query = urlsplit(str(given)).query if "://" in str(given) else str(given)
+            given = dict(parse_qsl(query.removeprefix("?")))
+        return ItemFilter.from_form(given)

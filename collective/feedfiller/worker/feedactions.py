@@ -102,10 +102,10 @@ class FeedActions(Actions):
 
     def _list(self) -> FeedList:
         """An open edit form holds the old list, and saving it would put that back."""
-        me = api.user.get_current().getId()
-        locks = self.context.wl_lockValues()
-        if any(lock.isValid() and lock.getCreator()[1] != me for lock in locks):
-            raise BadRequest(_("Someone is editing this folder, so its feeds were not changed."))
+        if any(lock.isValid() for lock in self.context.wl_lockValues()):
+            raise BadRequest(
+                _("Someone is editing this folder. Try again once its form is saved or cancelled.")
+            )
         return FeedList(self.context)
 
     def _line(self) -> FeedLine:

@@ -43,9 +43,8 @@ class QueuingMailExecutor(MailActionExecutor):
     def __call__(self) -> bool:
         if not is_in_the_background():
             return super().__call__()
-        action, settings, fill_in = self.element, self.mail_settings, self._fill_in
-        own_address = settings.email_from_name or "", settings.email_from_address or ""
-        sender = fill_in(action.source) or (own_address[1] and formataddr(own_address))
+        action, fill_in = self.element, self._fill_in
+        sender = fill_in(action.source) or site_sender()
         if not sender:
             logger.error("A content rule has no sender for its mail, and nor has the site")
             return False
@@ -59,6 +58,14 @@ class QueuingMailExecutor(MailActionExecutor):
 
     def _fill_in(self, header: str | None) -> str:
         return " ".join(IStringInterpolator(self.event.object)(header or "").split())
+
+
+def site_sender() -> str:
+    """Return the name and address that the site sends mail from, or "" if it has none."""
+    name, address = (
+        api.portal.get_registry_record(f"plone.email_from_{part}") for part in ("name", "address")
+    )
+    return formataddr((name or "", address)) if address else ""
 
 
 def queue_mail(message: EmailMessage, sender: str, recipient: str) -> None:

@@ -13,7 +13,7 @@ from zope.component import getUtility
 from zope.event import notify
 from zope.intid.interfaces import IIntIds
 
-from collective.feedfiller.content import edits
+from collective.feedfiller.content import edits, triage
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.ownership import owned_fields
@@ -54,6 +54,7 @@ def delete_if_old(path: str, days: float) -> bool:
     """Delete one of the `old_items` if that is allowed. Return whether it was."""
     if is_deleted := may_be_deleted(path, days):
         item = content_at(path)
+        triage.rely_on_decisions()
         notify(Purge(item))
         aq_parent(item)._delObject(item.getId())
     return is_deleted
@@ -68,6 +69,7 @@ def _has_a_persons_work(item: Any) -> bool:
     saved_enclosures = sum(not problem for _, problem in origin.enclosures)
     return bool(
         origin.placed
+        or triage.Decisions().of(item.UID(), item.duplicate_of).is_worth_keeping
         or edits.edited(item, "link", *owned_fields(item))
         or tags.are_edited(item)
         or item.rights

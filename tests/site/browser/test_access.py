@@ -40,6 +40,13 @@ ACCESS = {
         "POST @feedfiller-similar": EDITORS,
         "GET ": ALL,
         "GET @feedfiller-status": EDITORS,
+        "@@feedfiller-triage": MEMBERS,
+        "GET @feedfiller-triage": MEMBERS,
+        "POST @feedfiller-triage": MEMBERS,
+        "@@feedfiller-digests": FEED_EDITORS,
+        "@@feedfiller-digest?id=0": FEED_EDITORS,
+        "GET @feedfiller-digests": FEED_EDITORS,
+        "POST @feedfiller-digests": FEED_EDITORS,
         "GET @feedfiller-feeds": EDITORS,
         "POST @feedfiller-feeds": EDITORS,
         "POST @feedfiller-update": FEED_EDITORS,
@@ -67,9 +74,15 @@ ACCESS = {
         "GET ": EDITORS,
         "GET @feedfiller-similar": EDITORS,
     },
-    "collection": {"atom.xml": ALL, "@@feedfiller-export?format=csv": MEMBERS},
+    "collection": {
+        "@@feedfiller-digests": FEED_EDITORS,
+        "POST @feedfiller-digests": FEED_EDITORS,
+        "atom.xml": ALL,
+        "@@feedfiller-export?format=csv": MEMBERS,
+    },
     "site": {
         "@@feedfiller-health": ALL,
+        "@@feedfiller-unsubscribe": ALL,
         "@@feedfiller-controlpanel": MANAGERS,
         "@@feedfiller-progress": MANAGERS,
         "@@feedfiller-retry": MANAGERS,
@@ -155,11 +168,18 @@ def test_markup_stays_text_everywhere(portal, add_folder, publisher, collect, wo
     filler.update(folder)
     visit(folder, "refill_feed_items")
 
+    def post(service, **body):
+        return visit(folder, f"@feedfiller-{service}", method="POST", rest=True, json=body).json()
+
+    post("triage", action="note", all=True, note=MARKUP)
+    digest = post("digests", action="save", stories="new", title=MARKUP)
     asked = "&".join(f"{name}={MARKUP}" for name in ("q", "source", "author", "language", "tag"))
     pages = [
         *((item, "") for item in folder.objectValues()),
         *((folder, view) for view in ("", f"?{asked}", f"@@feedfiller-export?{asked}")),
         (folder, "@@feed-status"),
+        (folder, "@@feedfiller-digests"),
+        (folder, f"@@feedfiller-digest?id={digest['id']}"),
         (collect(("article_author", "string.is", MARKUP)), ""),
         (portal, "@@feedfiller-controlpanel"),
         (portal, "@@feedfiller-progress?again=1"),

@@ -23,10 +23,12 @@ from collective.feedfiller.content.statistics import last_days
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.exporting.moving import LEFT_BEHIND
 from collective.feedfiller.exporting.records import record_of
-from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.settings import PREFIX, setting
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.testing import rss, story
+from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.tasks.polls import PollTask
 
 SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
 
@@ -170,3 +172,32 @@ def test_enclosures_and_other_types_come_along(portal, add_folder, publisher, wo
     assert [file.file.data for file in item.objectValues()] == [b"ID3"]
     assert filler.raw_page(portal["note"]).content == story().encode()
     assert (publisher.hits("/piers"), publisher.hits("/horn.mp3")) == (2, 1)
+
+
+def test_a_press_review_moves_with_its_site(portal, room, publisher, visit, work, move):
+    def post(service, **body):
+        visit(room.folder, f"@feedfiller-{service}", method="POST", rest=True, json=body)
+
+    def review():
+        views = ("@feedfiller-triage", "@feedfiller-digests", "@feedfiller-feeds")
+        stories, digests, feeds = (visit(portal["news"], one, rest=True).json() for one in views)
+        return stories["items"], digests["items"], [row["group"] for row in feeds["items"]]
+
+    post("feeds", action="change", feeds=[subscriptions_of(room.folder)[0].source], group="Coast")
+    post("digests", action="save", recipients="press@outside.example", days=[0])
+    for action in ("read", "keep", "note"):
+        post("triage", action=action, items=[room.seals.UID()], note="Ask")
+    room.folder.keep = ["storms"]
+    before = review()
+    assert (len(before[1]), before[2]) == (1, ["Coast"])
+    assert [one["title"] for one in before[0] if one["read"] and one["note"]] == ["Seals"]
+    late = {"title": "Late", "link": publisher.serve("/late", story())}
+    publisher.serve("/feed.xml", rss(late))
+    run_now([PollTask(*subscriptions_of(room.folder))])
+    publisher.serve("/feed.xml", rss())
+
+    move()
+    assert review() == before
+    work()
+    [late] = [item for item in portal["news"].objectValues() if item.title == "Late"]
+    assert late.duplicate_of == room.piers.UID()

@@ -72,6 +72,7 @@ def test_opml_keeps_titles_groups_and_prefixes(add_folder, post, publisher, act,
     ILockable(folder).lock()
     refused = act(folder, "feeds", "import", opml=OPML.format(feed), role="Editor", status=400)
     assert "Someone is editing" in refused["message"]
+    ILockable(folder).unlock()
     answer = act(folder, "feeds", "import", opml=OPML.format(feed))
     assert (answer["added"], len(answer["left_out"])) == (1, 1)
     act(folder, "feeds", "add", address=publisher.serve("/", link))

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 import transaction
-from mailserver import MailServer
 from plone import api
 from plone.app.contentrules.actions.mail import MailAction
 from Products.CMFCore.interfaces import IActionSucceededEvent
@@ -24,14 +23,6 @@ from collective.feedfiller.worker import mailing
 SUBJECTS = ("piers", "seals", "tides")
 MAIL = MailAction, {"subject": "${title}", "recipients": "desk@site.example", "message": "${url}"}
 SITE_URL = "collective.feedfiller.site_url"
-
-
-@pytest.fixture
-def server(portal):
-    server = MailServer()
-    for name, value in server.settings().items():
-        api.portal.set_registry_record(name, value)
-    return server
 
 
 def all_is_sent():
@@ -171,3 +162,12 @@ def test_a_placeholder_is_never_cached_as_the_image(caching, item, visit):
     api.content.transition(item, "publish")
     headers = visit(item, "@@display-file/kept-0", role="Anonymous").headers
     assert (headers["Cache-Control"], headers.get("Last-Modified")) == ("no-store", None)
+
+
+def test_a_cached_listing_follows_the_triage(caching, item, visit):
+    def etag_after(action):
+        body = {"action": action, "items": [item.UID()]}
+        visit(item.aq_parent, "@feedfiller-triage", method="POST", rest=True, json=body)
+        return visit(item.aq_parent).headers["ETag"]
+
+    assert len({etag_after(action) for action in ("unread", "read", "keep", "undecide")}) == 4

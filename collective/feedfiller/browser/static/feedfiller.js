@@ -44,6 +44,7 @@ for (const list of document.querySelectorAll("[data-feed-choice]")) {
   });
 }
 
-for (const button of document.querySelectorAll("[data-feed-confirm]")) {
-  button.addEventListener("click", (event) => confirm(button.dataset.feedConfirm) || event.preventDefault());
-}
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("[data-feed-confirm]")?.dataset.feedConfirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -4,7 +4,7 @@ export async function post(url, token, action, fields = {}) {
   // Zope reads a POST's fields from its body.
   const body = new URLSearchParams({ ...Object.fromEntries(address.searchParams), ...fields, action });
   address.search = "";
-  const response = await fetch(address, { method: "POST", body, headers: { "X-CSRF-TOKEN": token } });
+  const response = await fetch(address, { method: "POST", body, keepalive: String(body).length < 10000, headers: { "X-CSRF-TOKEN": token } });
   if (!response.ok) throw new Error(response.statusText);
   return response.json();
 }

@@ -53,6 +53,16 @@
       </property>
       <property name="visible">True</property>
     </object>
+    <object name="feed_digests" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Digests</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-digests</property>
+      <property name="icon_expr">string:envelope</property>
+      <property name="available_expr">context/@@feedfiller-state/lists_articles|nothing</property>
+      <property name="permissions">
+        <element value="feedfeeder: Update feed" />
+      </property>
+      <property name="visible">True</property>
+    </object>
     <object name="export_articles" meta_type="CMF Action" i18n:domain="collective.feedfiller">
       <property name="title" i18n:translate="">Export articles</property>
       <property name="url_expr">string:${object_url}/@@feedfiller-export</property>

@@ -8,6 +8,7 @@
     <object name="refill_stored" remove="True" />
     <object name="refill_network" remove="True" />
     <object name="teach_site" remove="True" />
+    <object name="feed_digests" remove="True" />
     <object name="export_articles" remove="True" />
     <object name="feed_topics" remove="True" />
   </object>

@@ -1,0 +1,112 @@
+"""The pages on which digests are set up, previewed and unsubscribed from."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from plone import api
+from plone.protect.interfaces import IDisableCSRFProtection
+from Products.Five import BrowserView
+from zope.interface import alsoProvides
+
+from collective.feedfiller.browser.sharedactions import SharedActionsView
+from collective.feedfiller.content.dates import localized, site_zone
+from collective.feedfiller.errors import Refusal
+from collective.feedfiller.review.digests import Digest, digests_of, find_digest
+from collective.feedfiller.review.editions import Editions
+from collective.feedfiller.review.rendering import Rendering
+from collective.feedfiller.search.filters import ItemFilter
+from collective.feedfiller.worker.actions import Answer
+from collective.feedfiller.worker.digestactions import (
+    GROUPINGS,
+    STORIES,
+    DigestActions,
+    digest_status,
+    mail_trouble,
+)
+
+
+class Digests(SharedActionsView):
+    actions = DigestActions
+    stories, groupings = STORIES, GROUPINGS
+    localized = staticmethod(localized)
+    mail_trouble = staticmethod(mail_trouble)
+    site_zone = staticmethod(site_zone)
+
+    def act(self) -> Any:
+        if self.field("action") == "save":  # A form does not send the boxes that are not ticked.
+            self.request.form = {"days": [], "unpublished": ""} | self.request.form
+        return super().act()
+
+    def respond(self, answer: Answer) -> Any:
+        if not (answer.get("failed") and self.field("action") == "save"):
+            return super().respond(answer)
+        api.portal.show_message(answer["message"], self.request, "error")
+        return self.page()
+
+    @cached_property
+    def digests(self) -> list[tuple[Digest, dict[str, Any]]]:
+        return [(digest, digest_status(digest)) for digest in digests_of(self.context)]
+
+    def is_busy(self) -> bool:
+        return bool(mail_trouble()) or any(status["sending"] for _, status in self.digests)
+
+    def values(self) -> dict[str, Any]:
+        """Return what the form shows: what was posted, a digest's settings, or a new one's."""
+        form = self.request.form
+        wanted = replace(ItemFilter.from_form(form), unread="", triage="", sort="")
+        new = Digest("", "", self.context.Title(), wanted.given())
+        digest = find_digest(self.field("id"), self.context) or new
+        values = vars(digest) | {
+            "filter": urlencode(digest.filter),
+            "recipients": "\n".join(digest.recipients),
+            "days": list(map(str, digest.days)),
+        }
+        return values | {name: form[name] for name in values if name in form and "action" in form}
+
+    def weekdays(self) -> list[tuple[str, str]]:
+        """Return each day's number with the id of its short name in Plone's translations."""
+        names = api.portal.get_tool("translation_service")
+        return [(str(day), names.day_msgid((day + 1) % 7, "a")) for day in range(7)]
+
+    def may_publish(self) -> bool:
+        return api.user.has_permission("Review portal content", obj=self.context)
+
+
+class Preview(BrowserView):
+    """The next edition as a page of its own, for printing too. `outside=1` is an outsider's."""
+
+    def __call__(self) -> str:
+        form, response = self.request.form, self.request.response
+        response.setHeader("X-Theme-Disabled", "1")
+        response.setHeader("Cache-Control", "private, no-store")
+        try:
+            if (digest := find_digest(str(form.get("id")), self.context)) is None:
+                raise Refusal("There is no such digest here.")
+            edition = Editions(digest).preview(is_outside=bool(form.get("outside")))
+        except Refusal as refusal:
+            api.portal.show_message(str(refusal), self.request, "error")
+            return response.redirect(f"{self.context.absolute_url()}/@@feedfiller-digests")
+        response.setHeader("Content-Type", "text/html; charset=utf-8")
+        return Rendering(digest, edition).html()
+
+
+class Unsubscribe(BrowserView):
+    """Asks first, as scanners open the links in mail. A mail program posts at once (RFC 8058)."""
+
+    def __call__(self) -> str:
+        request = self.request
+        # Zope reads a POST's fields from its body.
+        token = dict(parse_qsl(request.get("QUERY_STRING", ""))).get("token", "")
+        id, _, secret = token.partition("-")
+        self.digest = find_digest(id)
+        self.history = self.digest.history_with(secret) if self.digest else None
+        if self.history is None:
+            request.response.setStatus(410)
+        elif request.method == "POST":
+            alsoProvides(request, IDisableCSRFProtection)  # The token is the proof.
+            self.history["unsubscribed"] = "again" not in request.form
+        request.response.setHeader("X-Theme-Disabled", "1")
+        request.response.setHeader("Cache-Control", "private, no-store")
+        return self.index()

@@ -1,0 +1,52 @@
+"""The controls for reading, keeping and discarding, on a folder's cards and on an item's page."""
+
+from typing import Any
+
+from Acquisition import aq_inner, aq_parent
+from plone import api
+from plone.app.layout.viewlets import ViewletBase
+from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
+from zExceptions import Unauthorized
+from zope.component import queryMultiAdapter
+
+from collective.feedfiller.browser.sharedactions import SharedActionsView
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.review.triage import Story, Triage
+from collective.feedfiller.worker.actions import Answer
+from collective.feedfiller.worker.triageactions import TriageActions
+
+
+class TriageView(SharedActionsView):
+    """Answers the page's script with JSON, and gives other pages their controls."""
+
+    actions = TriageActions
+    note_length = LIMITS.note_length
+    buttons = ViewPageTemplateFile("templates/triage_buttons.pt")
+    dialogs = ViewPageTemplateFile("templates/triage_dialogs.pt")
+
+    def __call__(self) -> str:
+        if api.user.is_anonymous():
+            raise Unauthorized
+        return self.act()
+
+    def respond(self, answer: Answer) -> str:
+        return self.as_json(answer)
+
+
+def triage_view(folder: Any, request: Any) -> TriageView | None:
+    """Return None for a visitor, and while the add-on is uninstalled or not upgraded."""
+    view = queryMultiAdapter((folder, request), name="feedfiller-triage")
+    if view is None or api.user.is_anonymous() or not current_desk().is_upgraded:
+        return None
+    view.triage = Triage(folder)
+    return view
+
+
+class ItemTriage(ViewletBase):
+    def update(self) -> None:
+        folder, item = aq_parent(aq_inner(self.context)), self.context
+        may_see = api.user.has_permission("View", obj=folder)
+        self.controls = triage_view(folder, self.request) if may_see else None
+        if self.controls:
+            self.state = self.controls.triage.state(Story(item.UID(), item.duplicate_of))

@@ -1,0 +1,95 @@
+"""What each user has read, and what the team has decided of each item.
+
+Both are kept on the site, by UID. So they follow an item that moves, and they change neither the
+item nor the catalog, where the worker writes.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from BTrees.Length import Length
+from BTrees.LLBTree import LLTreeSet
+from BTrees.OOBTree import OOBTree
+from plone import api
+from zope.annotation.interfaces import IAnnotations
+
+MARKS = "collective.feedfiller.read"
+DECISIONS = "collective.feedfiller.decisions"
+# Changes with each decision. With a colon, so that it does not move with the site.
+CHANGES = "collective.feedfiller:decisions"
+KEPT, DISCARDED, UNDECIDED = "kept", "discarded", "undecided"
+_PRIME = 2**61 - 1
+
+
+def number_of(uid: str) -> int:
+    """Return a number that stands for a UID. Sets of numbers are small, and quick to load."""
+    return int.from_bytes(uid.encode()) % _PRIME
+
+
+def read_marks() -> Any:
+    """Return the numbers of the items that the current user has read."""
+    return _annotations().get(MARKS, {}).get(api.user.get_current().getId() or "", ())
+
+
+def mark(uids: Iterable[str], read: bool) -> None:
+    """Mark items as read or unread for the current user."""
+    users = _annotations().setdefault(MARKS, OOBTree())
+    marks = users.setdefault(api.user.get_current().getId(), LLTreeSet())
+    for number in map(number_of, uids):
+        (marks.add if read else marks.discard)(number)
+
+
+class Decision(NamedTuple):
+    """The team's word on an item. It is stored as a tuple."""
+
+    verdict: str = UNDECIDED
+    # When the verdict was given.
+    time: float = 0
+    note: str = ""
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        return self.verdict == KEPT or bool(self.note and self.verdict != DISCARDED)
+
+
+class Decisions:
+    """The site's decisions."""
+
+    def __init__(self) -> None:
+        self._stored: Mapping[str, tuple] = _annotations().get(DECISIONS, {})
+
+    def of(self, uid: str, first_uid: str | None = None) -> Decision:
+        """Return an item's decision. A copy that has none shares that of its story's first."""
+        return Decision(*self._stored.get(uid) or self._stored.get(first_uid or uid, ()))
+
+    def change(self, uid: str, **values: Any) -> None:
+        """Set some values of an item's decision."""
+        decision = self.of(uid)._replace(**values)
+        _annotations().setdefault(CHANGES, Length()).change(1)
+        if decision.verdict == UNDECIDED and not decision.note:
+            forget(uid)
+            return
+        self._stored = stored = _annotations().setdefault(DECISIONS, OOBTree())
+        stored[uid] = tuple(decision)
+
+
+def forget(uid: str) -> None:
+    """Delete an item's decision."""
+    _annotations().get(DECISIONS, {}).pop(uid, None)
+
+
+def fingerprint() -> str:
+    """Return a text that changes with the current user's marks, and with any decision."""
+    return f"{hash(tuple(read_marks())):x}.{_annotations().get(CHANGES, Length())()}"
+
+
+def rely_on_decisions() -> None:
+    """Have this transaction conflict if someone keeps an item before it commits."""
+    changes = _annotations().get(CHANGES)
+    if changes is not None and changes._p_jar is not None:
+        changes._p_activate()
+        changes._p_jar.readCurrent(changes)
+
+
+def _annotations() -> Any:
+    return IAnnotations(api.portal.get())

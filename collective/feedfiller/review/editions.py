@@ -1,0 +1,164 @@
+"""Chooses the stories of a digest for one recipient.
+
+What was sent is remembered story by story, and not as a time. So a story that is committed, filled
+or published just after one digest is in the next.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from posixpath import dirname
+from typing import Any, NamedTuple
+
+from DateTime import DateTime
+from plone import api
+
+from collective.feedfiller.content import triage
+from collective.feedfiller.content.dates import article_date_of
+from collective.feedfiller.content.fillable import can_edit, link_of, source_of
+from collective.feedfiller.errors import Refusal, Status
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.review.digests import KEPT, Digest
+from collective.feedfiller.review.recipients import as_user, user_with_id
+from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.passages import Passages
+from collective.feedfiller.search.selection import Selection, indexed
+
+PERMISSION = "feedfeeder: Update feed"
+# The key of a history that has all that the digest has held, which a preview goes on from.
+EVERYONE = ""
+# A story that could not be sent, as it was hidden or there were too many, is owed for so long.
+OWED_SECONDS = 7 * 24 * 3600
+
+
+class Story(NamedTuple):
+    headline: str
+    url: str
+    source: str
+    date: datetime
+    teaser: str
+    more_sources: int
+    note: str = ""
+    passage: Sequence[tuple[str, bool]] = ()
+
+
+class Edition(NamedTuple):
+    """One recipient's digest."""
+
+    # By tag or source. Those that have none are last, under "".
+    groups: dict[str, list[Story]]
+    # How many stories are left for the next one.
+    more: int
+    # Of its stories, for the recipient's history.
+    numbers: set[int]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.groups.values()))
+
+
+class Editions:
+    """Makes a digest's editions. Raises a Refusal if its owner may no longer send it."""
+
+    def __init__(self, digest: Digest) -> None:
+        self.digest, self.wanted = digest, ItemFilter.from_form(digest.filter)
+        self.catalog = api.portal.get_tool("portal_catalog")
+        self._decisions, self._passages = triage.Decisions(), Passages(self.wanted.q)
+        self._is_in_the_team = cache(self._may_edit)
+        self._arrived_since = cache(self._arrivals)
+        self.owner = user_with_id(digest.owner)
+        with as_user(self.owner):
+            self.context = api.content.get(UID=digest.context)
+            if self.context is None or not api.user.has_permission(PERMISSION, obj=self.context):
+                raise Refusal("Whoever saved this digest may no longer send it. Save it again.")
+            try:
+                self.found = Selection.listed_in(self.context, self.wanted)
+            except BadFilter:
+                raise Refusal("The digest's filter is wrong. Save it again to see why.") from None
+
+    def for_user(self, user: Any, history: Mapping[str, Any]) -> Edition:
+        """Return the edition for a user, or for an outside address if `user` is None."""
+        is_outside = user is None
+        with as_user(self.owner if is_outside and self.digest.unpublished else user):
+            return self._edition(self._visible(self._owed(history)), is_outside)
+
+    def preview(self, is_outside: bool) -> Edition:
+        """Return the next edition, with nothing in it that the current user may not see."""
+        owed = self._visible(self._owed(self.digest.history(EVERYONE)))
+        if is_outside and not self.digest.unpublished:
+            with as_user(None):
+                owed = self._visible(owed)
+        return self._edition(owed, is_outside)
+
+    def _visible(self, found: Selection) -> Selection:
+        uids = [uid for _, uid, _ in found.uids()]
+        return Selection(self.catalog(UID=uids) if uids else ())
+
+    def _edition(self, found: Selection, is_outside: bool) -> Edition:
+        records = found.stories()
+        groups, numbers = defaultdict(list), set[int]()
+        for record in records[: LIMITS.digest_stories]:
+            item, copies = (
+                found.brain(record)._unrestrictedGetObject(),
+                found.copies.get(record, ()),
+            )
+            groups[self._group(item)].append(self._story(record, item, len(copies), is_outside))
+            uids = [
+                *(indexed("UID")[one] for one in (record, *copies)),
+                indexed("duplicate_of").get(record),
+            ]
+            numbers.update(map(triage.number_of, filter(None, uids)))
+        names = sorted(groups, key=lambda name: (not name, name.casefold()))
+        more = max(len(records) - LIMITS.digest_stories, 0)
+        return Edition({name: groups[name] for name in names}, more, numbers)
+
+    def _owed(self, history: Mapping[str, Any]) -> Selection:
+        since, sent = max(history["since"], self.digest.sent - OWED_SECONDS), history["sent"]
+        statuses = indexed("fill_status")
+
+        def is_owed(record: int, uid: str, first: str | None) -> bool:
+            if self.digest.stories == KEPT:
+                decision = self._decision(record, uid, first)
+                is_wanted = decision.verdict == triage.KEPT and decision.time >= since
+            else:
+                # Until an item is filled, nobody knows whether it is a copy.
+                is_wanted = (
+                    record in self._arrived_since(since)
+                    and statuses.get(record) != Status.PENDING
+                    and self._decision(record, uid, first).verdict != triage.DISCARDED
+                )
+            return is_wanted and not any(
+                triage.number_of(one) in sent for one in (uid, first or uid)
+            )
+
+        return self.found.only(row[0] for row in self.found.uids() if is_owed(*row))
+
+    def _arrivals(self, since: float) -> set[int]:
+        period = {"query": DateTime(since), "range": "min"}
+        return set(Selection(self.catalog.unrestrictedSearchResults(created=period)).records)
+
+    def _decision(self, record: int, uid: str, first: str | None) -> triage.Decision:
+        """A collection may list the items of folders whose triage the owner may not see."""
+        decision = self._decisions.of(uid, first)
+        is_empty = decision == triage.Decision()
+        may_see = is_empty or self._is_in_the_team(dirname(self.catalog.getpath(record)))
+        return decision if may_see else triage.Decision()
+
+    def _may_edit(self, path: str) -> bool:
+        with as_user(self.owner):
+            return can_edit(api.portal.get().unrestrictedTraverse(path))
+
+    def _group(self, item: Any) -> str:
+        # An editor's tags come after the folder's, and those after the feed's.
+        names = {"tag": item.Subject()[-1:], "source": [source_of(item)]}
+        return "".join(names.get(self.digest.group_by, ()))
+
+    def _story(self, record: int, item: Any, copies: int, is_outside: bool) -> Story:
+        date = article_date_of(item).asdatetime()
+        original = item.final_url or link_of(item)
+        story = Story(item.Title(), original, source_of(item), date, item.Description(), copies)
+        if is_outside:
+            return story
+        note = self._decision(record, item.UID(), indexed("duplicate_of").get(record)).note
+        return story._replace(url=item.absolute_url(), note=note, passage=self._passages.of(item))

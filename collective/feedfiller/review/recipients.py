@@ -1,0 +1,78 @@
+"""Turns the names in a digest's list into the people who get it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from AccessControl.SecurityManagement import (
+    getSecurityManager,
+    newSecurityManager,
+    setSecurityManager,
+)
+from AccessControl.users import nobody
+from Acquisition import aq_base, aq_parent
+from plone import api
+
+_ADDRESS = re.compile(
+    r"[\w!#$%&'*+/^`{|}~-]+(?:\.[\w!#$%&'*+/^`{|}~-]+)*@[\w-]+(?:\.[\w-]+)+", re.ASCII
+)
+
+
+class Recipient(NamedTuple):
+    # Their history is kept under this.
+    key: str
+    name: str
+    # Empty for a user who has none.
+    address: str
+    # None for an outside address.
+    user: Any = None
+
+
+def recipients_of(names: Iterable[str]) -> list[Recipient]:
+    """Return each person once. An outside address that a listed user has is left out."""
+    people = {one.key: one for name in names for one in recipients_named(name) or ()}.values()
+    inside = {one.address.lower() for one in people if one.user is not None}
+    return [one for one in people if one.user is not None or one.key not in inside]
+
+
+def recipients_named(name: str) -> list[Recipient] | None:
+    """Return whom a login name, a group's id or an address stands for, or None if it is none."""
+    users = api.portal.get_tool("acl_users")
+    if (user := users.getUser(name) or user_with_id(name)) is not None and not _is_group(user):
+        return [_member(user)]
+    if (group := api.group.get(name)) is not None:
+        members = map(user_with_id, group.getAllGroupMemberIds())
+        return [_member(user) for user in members if user is not None]
+    return [Recipient(name.lower(), name, name)] if _ADDRESS.fullmatch(name) else None
+
+
+def user_with_id(id: str) -> Any:
+    """Return a user of the site or of Zope itself, or None."""
+    site = api.portal.get()
+    for users in (site.acl_users, aq_parent(site).acl_users):
+        if id and (user := users.getUserById(id)) is not None:
+            return aq_base(user).__of__(users)
+    return None
+
+
+@contextmanager
+def as_user(user: Any) -> Iterator[None]:
+    """Act with the rights of this user, or of a visitor if it is None."""
+    before = getSecurityManager()
+    newSecurityManager(None, nobody if user is None else user)
+    try:
+        yield
+    finally:
+        setSecurityManager(before)
+
+
+def _is_group(user: Any) -> bool:
+    return bool(getattr(aq_base(user), "isGroup", bool)())
+
+
+def _member(user: Any) -> Recipient:
+    member = api.user.get(userid=user.getId())
+    address = (member and member.getProperty("email", "")) or ""
+    address = address if _ADDRESS.fullmatch(address) else ""
+    return Recipient(f"user:{user.getId()}", user.getUserName(), address, user)

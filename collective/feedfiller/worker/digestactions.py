@@ -1,0 +1,131 @@
+"""What people do to the digests of a folder or collection, on their page or over REST."""
+
+import re
+import time
+from dataclasses import replace
+from typing import Any
+
+from plone import api
+from zExceptions import BadRequest
+
+from collective.feedfiller.i18n import _
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.review.digests import KEPT, NEW, Digest, find_digest
+from collective.feedfiller.review.recipients import recipients_named, recipients_of
+from collective.feedfiller.search.filters import BadFilter
+from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.worker.actions import Actions, Answer
+from collective.feedfiller.worker.addresses import learn_site_url
+from collective.feedfiller.worker.mailing import site_sender
+from collective.feedfiller.worker.tasks.digests import NO_SENDER, is_queued, queue_digest
+
+STORIES = {KEPT: _("What was kept since the last one"), NEW: _("What is new since the last one")}
+GROUPINGS = {"tag": _("By tag"), "source": _("By source"), "none": _("Not grouped")}
+
+
+class DigestActions(Actions):
+    """Each action takes a digest's `id`."""
+
+    def do_save(self) -> Answer:
+        """Set the settings that are given. Without an `id`, this makes a digest."""
+        before = self._digest() if self.text("id") else Digest(self.context.UID())
+        readers = {
+            "title": lambda: self.text("title"),
+            "filter": self._filter,
+            "stories": lambda: self._choice("stories", STORIES),
+            "group_by": lambda: self._choice("group_by", GROUPINGS),
+            "recipients": self._recipients,
+            "unpublished": lambda: self.flag("unpublished"),
+            "days": self._days,
+            "time": self._time,
+        }
+        given: dict = {name: read() for name, read in readers.items() if name in self.parameters}
+        digest = replace(before, **given, owner=api.user.get_current().getId(), problem="")
+        digest.title = digest.title or " ".join(self.context.Title().split())
+        if digest.unpublished and not api.user.has_permission(
+            "Review portal content", obj=self.context
+        ):
+            raise BadRequest(_("Only someone who may publish can send unpublished items outside."))
+        if (digest.days, digest.time) != (before.days, before.time):
+            digest.scheduled = time.time()
+        digest.save()
+        learn_site_url()
+        return {"message": _("The digest is saved."), "id": digest.id}
+
+    def do_send(self) -> Answer:
+        digest = self._digest()
+        if not site_sender():
+            raise BadRequest(NO_SENDER)
+        if not digest.recipients:
+            raise BadRequest(_("This digest has no recipients."))
+        queue_digest(digest)
+        return {"message": _("The digest is being sent.")}
+
+    def do_delete(self) -> Answer:
+        self._digest().delete()
+        return {"message": _("The digest is deleted.")}
+
+    def _digest(self) -> Digest:
+        if (digest := find_digest(self.text("id"), self.context)) is None:
+            raise BadRequest(_("There is no such digest here."))
+        return digest
+
+    def _choice(self, name: str, choices: dict[str, str]) -> str:
+        if (value := self.text(name)) not in choices:
+            facts = {"name": name, "choices": ", ".join(choices)}
+            raise BadRequest(_("The ${name} must be one of ${choices}.", mapping=facts))
+        return value
+
+    def _filter(self) -> dict[str, str]:
+        wanted = replace(self.item_filter(), unread="", triage="", sort="")
+        try:
+            Selection.listed_in(self.context, wanted)
+        except BadFilter as error:
+            raise BadRequest(error.args[0]) from None
+        return wanted.given()
+
+    def _recipients(self) -> list[str]:
+        parts = re.split(r"[,;\r\n]", ",".join(self.texts("recipients")))
+        # As a mail program copies them: Ada Marsh <ada@post.example>
+        bare = (re.sub(r".*<(.*)>", r"\1", part).strip() for part in parts)
+        names, limit = list(dict.fromkeys(filter(None, bare))), LIMITS.digest_recipients
+        if len(names) > limit or len(recipients_of(names)) > limit:
+            raise BadRequest(_("A digest can have ${count} recipients.", mapping={"count": limit}))
+        for name in names:
+            if recipients_named(name) is None:
+                message = _("“${name}” is no user, group or mail address.")
+                raise BadRequest(_(message, mapping={"name": name[:80]}))
+        return names
+
+    def _days(self) -> list[int]:
+        if not set(days := list(filter(None, self.texts("days")))) <= set("0123456"):
+            raise BadRequest(_("Give the days as numbers, from 0 for Monday to 6 for Sunday."))
+        return sorted(map(int, days))
+
+    def _time(self) -> str:
+        if not re.fullmatch(r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]", given := self.text("time")):
+            raise BadRequest(_("Write the time as in 07:30."))
+        return given.zfill(5)
+
+
+def digest_status(digest: Digest) -> dict[str, Any]:
+    """Return who gets a digest, and how sending it has gone."""
+    people = [
+        {
+            "name": one.name,
+            "outside": one.user is None,
+            "has_address": bool(one.address),
+            "unsubscribed": digest.history(one.key)["unsubscribed"],
+        }
+        for one in recipients_of(digest.recipients)
+    ]
+    return {"people": people, "due": digest.due(), "sending": is_queued(digest)}
+
+
+def mail_trouble() -> dict[str, Any] | None:
+    """Return why the site's mail is not going out, and how many mails wait."""
+    desk = current_desk()
+    if not (desk.is_upgraded and desk.outbox.delivery.problem):
+        return None
+    return {"problem": desk.outbox.delivery.problem, "waiting": desk.outbox.count()}

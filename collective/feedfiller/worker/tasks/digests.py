@@ -1,0 +1,135 @@
+"""Sends digests. The mails go in the outbox in the transaction that notes what they hold."""
+
+import time
+from collections.abc import Callable
+from email.message import EmailMessage
+from functools import partial
+
+from plone import api
+
+from collective.feedfiller.errors import PassingFault, Refusal
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import JobTask
+from collective.feedfiller.queueing.queue import URGENT, Job
+from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.review.digests import Digest, all_digests, find_digest
+from collective.feedfiller.review.editions import EVERYONE, Editions
+from collective.feedfiller.review.recipients import recipients_of
+from collective.feedfiller.review.rendering import Rendering
+from collective.feedfiller.worker.mailing import MAIL_POLICY, queue_mail, site_sender
+
+JOB = "digest"
+# Before a digest's id, as its job's path, which is no content's.
+_PATH = "/@@digest/"
+NO_SENDER = "The site has no address to send from. Give one in Site Setup, under Mail."
+# The longest that a mail's line may be. An address in a header must not be folded.
+_LONGEST_LINE = 998
+
+
+def queue_digest(digest: Digest) -> None:
+    """Have the worker send a digest at once."""
+    requests.queue_at(_PATH + digest.id, JOB, URGENT)
+
+
+def is_queued(digest: Digest) -> bool:
+    return any(not job.waiting for job in current_desk().queue.on(_PATH + digest.id))
+
+
+def due() -> list[Task]:
+    """Return a task for each digest whose time has come. Times that were missed count as one."""
+    return [ScheduleTask(digest.id) for digest in all_digests() if _is_due(digest)]
+
+
+class ScheduleTask(Task):
+    """Queues a digest that is due."""
+
+    def __init__(self, id: str) -> None:
+        self.key, self.id = (id, "schedule"), id
+
+    def read(self) -> None:
+        """There is nothing to read."""
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        return [Write(self._queue, self.give_up)]
+
+    def give_up(self, error: Exception) -> None:
+        """The error has been logged, and the next round tries again."""
+
+    def _queue(self) -> None:
+        if (digest := find_digest(self.id)) and _is_due(digest):
+            digest.scheduled = time.time()
+            digest.save()
+            queue_digest(digest)
+
+
+class DigestTask(JobTask):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.id = job.path.removeprefix(_PATH)
+
+    def read(self) -> None:
+        """All is read as it is written, so that no story can go out twice."""
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        return [Write(self._send, self.give_up)]
+
+    def give_up(self, error: Exception) -> None:
+        self._end(partial(_refuse, PassingFault(f"The site met an error: {error!r}.")))
+
+    def _send(self) -> None:
+        self._end(send)
+
+    def _end(self, step: Callable[[Digest], None]) -> None:
+        queue = current_desk().queue
+        if self.job not in queue:
+            return
+        queue.remove(self.job)
+        if digest := find_digest(self.id):
+            try:
+                step(digest)
+            except Refusal as refusal:
+                digest.problem = str(refusal)
+                self.retry(refusal)
+            digest.save()
+
+
+def send(digest: Digest) -> None:
+    """Mail each recipient who has anything new. Raises a Refusal before it changes anything."""
+    if not (sender := site_sender()):
+        raise PassingFault(NO_SENDER)
+    editions, mails = Editions(digest), 0
+    for recipient in recipients_of(digest.recipients):
+        history = digest.history(recipient.key, store=True)
+        if history["unsubscribed"] or not recipient.address:
+            continue
+        if (edition := editions.for_user(recipient.user, history)).size:
+            site, token = api.portal.get().absolute_url(), f"{digest.id}-{history['token']}"
+            rendering = Rendering(digest, edition, f"{site}/@@feedfiller-unsubscribe?token={token}")
+            queue_mail(_message(rendering), sender, recipient.address)
+            history["sent"].update(edition.numbers)
+            mails += 1
+    history = digest.history(EVERYONE, store=True)
+    history["sent"].update(editions.for_user(editions.owner, history).numbers)
+    digest.sent, digest.mails, digest.problem = time.time(), mails, ""
+
+
+def _refuse(refusal: Refusal, digest: Digest) -> None:
+    raise refusal
+
+
+def _message(rendering: Rendering) -> EmailMessage:
+    message = EmailMessage(MAIL_POLICY)
+    message.set_content(rendering.text())
+    message.add_alternative(rendering.html(), subtype="html")
+    message.policy = MAIL_POLICY.clone(max_line_length=_LONGEST_LINE)
+    message["Subject"] = rendering.subject
+    message["Auto-Submitted"] = "auto-generated"
+    message["List-Unsubscribe"] = f"<{rendering.unsubscribe_url}>"
+    message["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return message
+
+
+def _is_due(digest: Digest) -> bool:
+    return (moment := digest.due()) is not None and moment.timestamp() <= time.time()

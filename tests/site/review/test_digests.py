@@ -1,0 +1,165 @@
+"""Digests, from their settings to a real mail server."""
+
+import time
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import lxml.html
+import pytest
+import requests
+import transaction
+from plone import api
+from ZODB.POSException import ConflictError
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.review.digests import Digest, find_digest
+from collective.feedfiller.testing import story
+from collective.feedfiller.worker.tasks import digests
+
+OUTSIDE = "press@outside.example"
+
+
+def is_sent():
+    queued = [job for job in current_desk().queue if job.kind == digests.JOB]
+    return not (queued or digests.due() or current_desk().outbox.count())
+
+
+def headlines(mail):
+    page = lxml.html.fromstring(mail.get_body(["html"]).get_content())
+    return [heading.text_content() for heading in page.cssselect("h3")]
+
+
+@pytest.fixture
+def people(portal):
+    for name, role in [("ada", "Editor"), ("ben", "Member")]:
+        api.user.create(f"{name}@site.example", name, "a long password", [role])
+    api.group.create("board")
+    api.group.add_user("board", username="ben")
+    return ["ada", "board", f"The Press <{OUTSIDE}>"]
+
+
+@pytest.fixture
+def send(act, work, server):
+    """Sends a digest, and gives the mails by the first part of their address."""
+
+    def run(context, id):
+        server.mails.clear()
+        act(context, "digests", "send", id=id)
+        with server:
+            work(is_sent)
+        return {mail["To"].partition("@")[0]: mail for mail in server.mails}
+
+    return run
+
+
+def test_each_recipient_gets_what_they_may_see_once(room, people, act, send, poll, publisher):
+    folder = room.folder
+    settings = {"stories": "new", "recipients": people, "filter": "q=storms", "title": "Früh <b>"}
+    id = act(folder, "digests", "save", **settings)["id"]
+    act(folder, "triage", "note", items=[room.piers.UID()], note="Tell <i>Cleo</i>")
+    mails = send(folder, id)
+    assert {name: headlines(mail) for name, mail in mails.items()} == {
+        "ada": ["Piers", "Seals", "Tides"],
+        "ben": ["Piers", "Seals"],
+        "press": ["Piers", "Seals"],
+    }
+    assert mails["ben"]["Subject"].startswith("Früh <b>, ")
+    html = mails["ben"].get_body(["html"]).get_content()
+    assert all(text in html for text in ("&lt;i&gt;Cleo", "<mark>storms", "and 1 more source"))
+    assert room.piers.absolute_url() in mails["ben"].get_body(["plain"]).get_content()
+    for part in mails["press"].iter_parts():
+        assert all(text in part.get_content() for text in (room.piers.link, "A teaser on piers"))
+        assert not any(text in part.get_content() for text in ("Cleo", "storms", "/news"))
+
+    # A late copy is no news, but a story that has only now been published is.
+    late = poll(folder, {"title": "Late", "link": publisher.serve("/late", story())})[-1]
+    filler.fill(late)
+    api.content.transition(room.tides, "publish")
+    again = {name: headlines(mail) for name, mail in send(folder, id).items()}
+    assert again == {"ben": ["Tides"], "press": ["Tides"]}
+
+
+def test_a_collection_of_what_is_kept(room, people, collect, act, send, visit):
+    collection = collect(("fill_status", "selection.any", ["filled"]))
+    settings = {"recipients": people, "group_by": "source", "unpublished": True}
+    act(collection, "digests", "save", role="Feed editor", status=400, **settings)
+    id = act(collection, "digests", "save", **settings)["id"]
+    act(room.folder, "triage", "keep", items=[room.tides.UID(), room.gone.UID()])
+    preview = f"@feedfiller-digests?preview={id}"
+    assert "hidden.example\n=====" in visit(collection, preview, rest=True).json()["text"]
+    assert {name: headlines(mail) for name, mail in send(collection, id).items()} == {
+        "ada": ["Tides"],
+        "press": ["Tides"],
+    }
+    assert "nothing new" in visit(collection, f"@@feedfiller-digest?id={id}").text
+
+
+def test_passages_respect_a_folder_that_sends_readers_away(room, people, act, send):
+    room.folder.redirect = True
+    settings = {"stories": "new", "recipients": people, "filter": {"q": "storms"}}
+    mails = send(room.folder, act(room.folder, "digests", "save", **settings)["id"])
+    has_it = {name: "storms" in mail.get_body().get_content() for name, mail in mails.items()}
+    assert has_it == {"ada": True, "ben": False, "press": False}
+
+
+def test_one_click_unsubscribes_and_opening_the_link_does_not(portal, room, act, send):
+    id = act(room.folder, "digests", "save", recipients=OUTSIDE)["id"]
+    act(room.folder, "triage", "keep", items=[room.piers.UID()])
+    header = dict(send(room.folder, id)["press"].raw_items())["List-Unsubscribe"]
+    url = header.strip().strip("<>")
+    assert "You get this digest" in requests.get(url, timeout=60).text
+    assert requests.post(f"{url}0", timeout=60).status_code == 410
+    answer = requests.post(url, {"List-Unsubscribe": "One-Click"}, timeout=60)
+    assert "any more" in answer.text
+    transaction.begin()
+    act(room.folder, "triage", "keep", items=[room.seals.UID()])
+    assert send(room.folder, id) == {}
+
+
+def test_a_conflict_a_restart_and_a_server_that_is_down_cost_nothing(
+    room, act, work, server, read, monkeypatch
+):
+    def conflict():
+        conflicts.append(True)
+        raise ConflictError
+
+    def send_and_conflict(digest):
+        really_send(digest)
+        if not conflicts:
+            transaction.get().addBeforeCommitHook(conflict)
+
+    conflicts, really_send = [], digests.send
+    monkeypatch.setattr(digests, "send", send_and_conflict)
+    settings = {"stories": "new", "recipients": OUTSIDE, "days": list(range(7))}
+    digest = find_digest(act(room.folder, "digests", "save", **settings)["id"])
+    digest.scheduled = time.time() - 3 * 24 * 3600
+    digest.save()
+    work(lambda: current_desk().outbox.delivery.problem)
+    warning = read(room.folder, "@@feedfiller-digests").cssselect("#feed-digests .alert")[0]
+    assert "wait for the mail server: 1" in warning.text_content()
+    with server:
+        work(is_sent)
+    assert (conflicts, list(map(headlines, server.mails))) == ([True], [["Piers", "Gone", "Seals"]])
+
+
+def test_the_schedule_keeps_the_sites_clock_time(portal):
+    api.portal.get_tool("portal_registry")._records._values["plone.portal_timezone"] = (
+        "Europe/Berlin"
+    )
+    friday = datetime(2026, 3, 27, 7, 0, tzinfo=ZoneInfo("Europe/Berlin"))
+    due = Digest("", days=[0, 4], time="07:00", scheduled=friday.timestamp()).due()
+    assert due.isoformat() == "2026-03-30T07:00:00+02:00"
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"recipients": "ada@post.example\nBcc: nobody"}, "no user, group or mail address"),
+        ({"time": "25:00"}, "07:30"),
+        ({"days": [7]}, "Monday"),
+        ({"filter": "since=soon"}, "year-month-day"),
+    ],
+)
+def test_wrong_settings_are_explained(add_folder, act, settings, cause):
+    assert cause in act(add_folder(), "digests", "save", status=400, **settings)["message"]
