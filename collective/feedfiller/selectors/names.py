@@ -17,6 +17,7 @@ _INCIDENTAL = re.compile(
     r"|text-(?:center|left|right|base|sm|lg|xl|xs|white|black|muted|gr[ae]y.*)"
     r"|active|open|selected|current|first|last|odd|even|loaded|lazy\w*|visible|clear\w*|cf|group"
     r"|flex|grid|block|inline.*|relative|absolute|fixed|left|right|center|small|large|row|col"
+    r"|italic|bold|light|dark|truncate|underline|uppercase"
 )
 _SHORTEST_STEM = 8
 

@@ -78,6 +78,16 @@ def union(one: str, other: str) -> str:
     return f"xpath:{' | '.join(paths)}"
 
 
+def first_of_union(source: str) -> str:
+    """Return the first selector of CSS that lists several with commas, or else ""."""
+    if not source.startswith("css:") or "," not in source or ">>" in source:
+        return ""
+    first, *others = cssselect.parse(source[4:])
+    return f"xpath:{_Html().selector_to_xpath(first, translate_pseudo_elements=True)}" * bool(
+        others
+    )
+
+
 def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
     """Compile an XPath to a function from a scope to its matches."""
     # libxml2 would only notice when it meets a node to call the function on.

@@ -104,3 +104,11 @@ def test_a_rule_makes_a_figure_of_a_box(flay):
     box = '<div class="photo">Before <img src="/quay.jpg" alt="Quay"> the quay at dawn.</div>'
     body = flay(rule, old("piers", box), "http://127.0.0.1/").body
     assert "<figcaption>Before the quay at dawn.</figcaption></figure>" in " ".join(body.split())
+
+
+def test_a_lead_without_its_story_is_a_miss(flay):
+    rule = RULE.replace(".story-text", ".story-text, .lead")
+    lead = '</h1><p class="lead">The board has met.</p>'
+    pages = (layout("piers").replace("</h1>", lead) for layout in (old, new))
+    flayers = [flay(rule, html, "http://127.0.0.1/").flayer for html in pages]
+    assert flayers == ["rule:post", "automatic"]

@@ -1,8 +1,11 @@
 """What clicks on listings of several builds make of a description."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from collective.feedfiller.connecting import picking, sampling
 from collective.feedfiller.definitionstore import picker
@@ -189,3 +192,30 @@ def test_a_fields_name_may_have_several_words():
     page = page_of(f"<ol>{''.join(f'<li>{LINK} <b>M-{n}</b>'.format(n=n) for n in (1, 2))}</ol>")
     text = click(click(START, page, "title", "Story 1"), page, "File no.", "M-2")
     assert 'file_no = "css:b"' in text
+
+
+PIECES = [LINK, LINK, DAY, '<a href="?page={n}">2</a>', "<o:p>", '<div class="a:b card">', "</div>"]
+PIECES += [
+    "<li>",
+    "<dt>",
+    "<dd>",
+    "<h3>",
+    "</h3>",
+    "<table><tr><td>",
+    "<tr><td>",
+    "</table>",
+    "<p>",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.integers(0, 40))
+def test_any_page_gets_a_proposal_and_any_click_an_answer_or_a_refusal(parts, number):
+    page = Page("".join(part.format(n=n) for n, part in enumerate(parts, 1)).encode(), URL)
+    text = START
+    with suppress(Refusal):
+        text = proposed(START, page, page)
+        assert entries(text, page)
+    for tool in ("title", "date", "entry", "next"):
+        with suppress(Refusal):
+            text = picking.pick(text, page, picking.Click(tool, number), page)["text"]
+            assert sampling.state(text, page, URL, "")["text"] == text

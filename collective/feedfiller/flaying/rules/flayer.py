@@ -17,10 +17,13 @@ from collective.feedfiller.flaying.rules.body import cut, strip, trim
 from collective.feedfiller.flaying.rules.figures import mark_figures
 from collective.feedfiller.flaying.rules.format import Rule, read_rule
 from collective.feedfiller.selectors import Document, selector, text_of
+from collective.feedfiller.selectors.paths import first_of_union
 from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.selectors.values import is_element
 
 PREFIX = "rule:"
+# In characters of HTML.
+_SHORT_BODY = 2000
 # A rule that may be stale gives these only if the page's own metadata has none.
 _METADATA = {"title": "title", "author": "authors", "date": "published", "copyright": "copyright"}
 
@@ -92,7 +95,8 @@ class RuleFlayer(Flayer):
         return None
 
     def objection(self, page: Page, body: str) -> str:
-        if self.rule.verify == "length" and (doubt := verification.length_objection(page, body)):
+        is_doubted = self.rule.verify == "length" or self._lacks_its_main_part(page, body)
+        if is_doubted and (doubt := verification.length_objection(page, body)):
             return doubt
         return verification.objection(self.typical, page, body)
 
@@ -109,6 +113,16 @@ class RuleFlayer(Flayer):
             known[self] = edited, Document(source, tree=(edited or page).tree)
         edited, document = known[self]
         return edited or page, document
+
+    def _lacks_its_main_part(self, page: Page, body: str) -> bool:
+        """Of "css:.story, .lead", only the lead may be left in another layout."""
+        mains = list(map(first_of_union, self.rule.body))
+        if len(body) > _SHORT_BODY or not any(mains):
+            return False
+        tree = self.prepared(replace(page))[1]
+        pairs = zip(self.rule.body, mains, strict=True)
+        main = next((main for one, main in pairs if selector(one).select(tree)), "")
+        return bool(main) and not selector(main).select(tree)
 
     def _matches(self, key: str, page: Page) -> Iterator[list[Any]]:
         """For each alternative, what it matches. Of a pattern's groups, the one named `key`."""

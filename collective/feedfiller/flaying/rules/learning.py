@@ -32,8 +32,8 @@ from collective.feedfiller.selectors.proposing import (
 )
 
 # The body is the innermost box with this share of the article.
-_MOST = 0.9
-_UNWANTED_WEIGHT = 0.15
+_MOST = 0.8
+_UNWANTED_WEIGHT = 0.3
 _OUTER_BOXES = 4
 _CANDIDATES = 25
 _MOST_STRIPS = 25
@@ -46,7 +46,7 @@ _LABEL = re.compile(r"[^\d:|]{4,30}[:|]|(?=.{4,30}$)[^\W\d]+(?: [^\W\d]+){0,2}$"
 _ONLY_LINKS = "[.//a][not(.//text()[normalize-space()][not(ancestor::a)])]"
 _NO_PICTURE = re.compile("teaser|promo|related|video|newsletter|advert", re.IGNORECASE)
 # That one of these was unwanted says little about the next of its class.
-_PROSE = {*HEADINGS, "a", "b", "blockquote", "cite", "em", "i", "li", "strong"}
+_PROSE = {*HEADINGS, "a", "b", "blockquote", "cite", "code", "em", "i", "li", "strong"}
 
 
 def learn(pages: Sequence[Page]) -> str:
@@ -140,7 +140,10 @@ def _body_options(example: Example) -> Iterator[tuple[str, float]]:
     for box in reversed(boxes):
         own = len(descriptions(box))
         for rank, option in enumerate(islice(candidates(box, example.tree), _CANDIDATES)):
-            yield option, 0.002 * rank + (0.02 if rank >= own else 0)
+            # An id such as #ferry-prices is this page's alone.
+            ids = re.findall(r"#(?:\w+-)*(\w{5,})", option)
+            is_own = any(word in urlsplit(example.page.url).path for word in ids)
+            yield option, 0.002 * rank + (0.02 if rank >= own else 0) + 0.1 * is_own
 
 
 def _fit(parts: list[HtmlElement], example: Example) -> float:
@@ -148,7 +151,9 @@ def _fit(parts: list[HtmlElement], example: Example) -> float:
     wanted, unwanted = example.totals(parts)
     whole = example.wanted[example.tree]
     strays = sum(not example.wanted[part] for part in parts)
-    return wanted / whole - _UNWANTED_WEIGHT * unwanted / (whole + unwanted) - 0.03 * bool(strays)
+    # What a tight box misses by a little is taken back afterwards.
+    missed = max(_MOST - wanted / whole, 0) + (1 - wanted / whole) / 100
+    return 1 - missed - _UNWANTED_WEIGHT * unwanted / (whole + unwanted) - 0.03 * bool(strays)
 
 
 def _first_match(bodies: list[str], example: Example) -> list[HtmlElement]:
