@@ -27,7 +27,7 @@ _SAME_STORY = 0.6
 # A picture weighs as much as so many letters.
 _PICTURE_LETTERS = 60
 _PICTURE_PATH = re.compile(r'<img [^>]*?src="[^"/]*//[^"/]*/([^"]+)"')
-_NAMING = "//body//*[not(self::a or self::meta or self::link)][@*[contains(., $path)]]"
+_MAY_SHOW = "//body//*[not(self::a or self::meta or self::link)][@*[contains(., '/')] or @src]"
 _HIDING = re.compile("hidden|lightbox|modal|truncated|sr-only", re.IGNORECASE)
 _CAPTION = re.compile("<figcaption.*?</figcaption>", re.DOTALL)
 _SUBHEADING = re.compile(r"<(h[1-6])\b.*?</\1>", re.DOTALL)
@@ -55,6 +55,7 @@ class Example:
         self.text = plain_text(self.body)
         self.tree = replace(page).tree
         self.blocks = blocks(self.tree)
+        self._attributes = {one: " ".join(one.values()) for one in self.tree.xpath(_MAY_SHOW)}
         self._pictures = {path: self._showing(path) for path in _PICTURE_PATH.findall(self.body)}
         lines, whole = set(map(letters, self.text.splitlines())), letters(self.text)
         self.chosen = {
@@ -153,14 +154,17 @@ class Example:
         """The elements that show a picture. A lazy one may have its address in any attribute."""
         path = unescape(path)
         for part in (path[-80:], unquote(path)[-80:], path.partition("?")[0].rpartition("/")[2]):
-            if len(part) > 3 and (found := self.tree.xpath(_NAMING, path=part)):
+            found = [one for one, values in self._attributes.items() if part in values]
+            if len(part) > 3 and found:
                 return [one for one in found if one.tag in ("img", "source")] or found
         return []
 
     def _nearest(self, elements: list[HtmlElement]) -> HtmlElement | None:
         """Of several places with one text or picture, the one that is most within the article."""
+        if len(elements) < 2:
+            return next(iter(elements), None)
         around = {(box := self.container(0.5)), *box.iterancestors()}
-        return max(elements, key=lambda one: len(around & {*one.iterancestors()}), default=None)
+        return max(elements, key=lambda one: len(around & {*one.iterancestors()}))
 
 
 def different_stories(pages: Sequence[Page]) -> list[Example]:
