@@ -1,8 +1,10 @@
 """Exporting a folder, a filtered listing or a collection."""
 
-from functools import cached_property
+from functools import cache, cached_property
+from posixpath import dirname
 from typing import Any
 
+from Acquisition import aq_base
 from plone import api
 from plone.app.contenttypes.behaviors.collection import ISyndicatableCollection
 from Products.Five import BrowserView
@@ -12,6 +14,7 @@ from zope.interface import implementer
 
 from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
+from collective.feedfiller.content.fillable import sends_to_source
 from collective.feedfiller.exporting.formats import FORMATS
 from collective.feedfiller.i18n import _
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
@@ -49,6 +52,19 @@ class Export(BrowserView):
     @cached_property
     def filter(self) -> ItemFilter:
         return ItemFilter.from_form(self.request.form)
+
+    @cached_property
+    def withheld(self) -> int:
+        """How many of the items are left out, since their folders send this user to the source."""
+        catalog = api.portal.get_tool("portal_catalog")
+        find = api.portal.get().unrestrictedTraverse
+        redirects = cache(lambda path: getattr(aq_base(find(path, None)), "redirect", False))
+        paths = (path for path in map(catalog.getpath, self.records) if redirects(dirname(path)))
+        count = 0
+        for item in map(find, paths):
+            count += sends_to_source(item)
+            item._p_deactivate()
+        return count
 
     def may_have(self, name: str) -> bool:
         return api.user.has_permission(FORMATS[name].permission, obj=self.context)

@@ -1,6 +1,7 @@
 """Fits the add-on's fields into Plone's add and edit forms."""
 
 import json
+from copy import copy
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +19,7 @@ from zope.schema.interfaces import IDatetime
 
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.flaying.sanitizer import MATHML_TAGS
 from collective.feedfiller.i18n import _
 
@@ -34,6 +36,17 @@ class DropTwinFields(FormExtender):
             others = {field.field.__name__ for key, field in fields.items() if key != ours}
             if others & TWINS[ours]:
                 self.remove(ours)
+
+
+class OptionalTitle(FormExtender):
+    """A new feed item needs only its link, since its page has the title."""
+
+    def update(self) -> None:
+        for field in _fields_of(self.form).values() if self.form.portal_type == ITEM_TYPE else ():
+            if field.field.__name__ == "title":
+                field.field = copy(field.field)
+                field.field.required = False
+                field.field.description = _("Leave it empty to take the title of the linked page.")
 
 
 class ShowArticleDate(FormExtender):

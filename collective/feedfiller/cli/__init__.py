@@ -17,6 +17,7 @@ from collective.feedfiller.errors import Refusal
 COMMANDS = {
     "flay": "print the article in a page",
     "grab": "print the entries of a feed or a connector, each filled with its article",
+    "import": "print the articles of a list of addresses, a WARC file or a zip of saved pages",
     "rank": "sort the articles of a file by how much they are like some examples",
     "rules": "check, learn and sync site rules",
     "worker": "poll and fill for the Plone sites of a Zope instance",

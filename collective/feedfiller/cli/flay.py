@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 
 from collective.feedfiller.cli.inputs import (
-    FILE_TYPES,
     add_flayer_options,
     add_url_option,
     flayers_for,
@@ -21,6 +20,7 @@ from collective.feedfiller.cli.inputs import (
 from collective.feedfiller.cli.output import write
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.sources.filetypes import FILE_TYPES
 from collective.feedfiller.subprocesses.child import run_forked
 
 

@@ -1,26 +1,23 @@
 """What the commands are given: files, standard input and addresses."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AsyncExitStack, ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.compression import within
+from collective.feedfiller.sources.filetypes import FILE_TYPES
 from collective.feedfiller.urls import masked
 
 if TYPE_CHECKING:
     from collective.feedfiller.flaying.registry import FlayerRegistry
 
-FILE_TYPES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".mhtml", ".mht"), "text/html"),
-    ".pdf": "application/pdf",
-    ".txt": "text/plain",
-}
 _ADDRESS = re.compile(r"\s*([a-z][a-z\d+-]*://|feed:)", re.IGNORECASE)
 
 
@@ -113,3 +110,15 @@ def file_chunks(name: str, limit: int) -> Iterator[bytes]:
         ) from None
     except OSError as error:
         raise Refusal(f"The file cannot be read: {error.strerror}.") from None
+
+
+def on_disk(name: str, limit: int, stack: ExitStack | AsyncExitStack) -> str:
+    """Return the name of a file that can be read more than once, as a pipe cannot."""
+    if os.path.isfile(name) and os.access(name, os.R_OK):  # noqa: PTH113 - Path's can raise.
+        return name
+    from tempfile import NamedTemporaryFile  # Slow to import.
+
+    kept = stack.enter_context(NamedTemporaryFile(prefix="feedfiller-"))  # noqa: SIM115
+    kept.writelines(file_chunks(name, limit))
+    kept.flush()
+    return kept.name

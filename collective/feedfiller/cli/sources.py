@@ -7,11 +7,10 @@ from contextlib import AsyncExitStack
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
 from collective.feedfiller.cli import connectors, sections
-from collective.feedfiller.cli.inputs import address_of, file_chunks, is_address
+from collective.feedfiller.cli.inputs import address_of, is_address, on_disk
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
@@ -112,7 +111,8 @@ class Source:
         return await anext(self._crawled(connector))
 
     async def _from_file(self, name: str) -> Batches:
-        file = SourceFile(self._on_disk(name), self.arguments.url, limits=self.limits)
+        path = on_disk(name, self.limits.stream_bytes, self.stack)
+        file = SourceFile(path, self.arguments.url, limits=self.limits)
         if connectors.is_description(name, file):
             batches = self._crawled(connectors.described(name, file))
         elif file.kind() is Kind.SITEMAP:
@@ -126,15 +126,6 @@ class Source:
             return
         async for batch in batches:
             yield batch
-
-    def _on_disk(self, name: str) -> str:
-        """A file that can be read more than once, as a pipe cannot."""
-        if os.path.isfile(name) and os.access(name, os.R_OK):  # noqa: PTH113 - Path's can raise.
-            return name
-        kept = self.stack.enter_context(NamedTemporaryFile(prefix="feedfiller-"))  # noqa: SIM115
-        kept.writelines(file_chunks(name, self.limits.stream_bytes))
-        kept.flush()
-        return kept.name
 
     async def _crawled(self, connector: Connector, first: SourceFile | None = None) -> Batches:
         from collective.feedfiller.pipeline.crawling import Crawl

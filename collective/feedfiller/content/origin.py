@@ -44,6 +44,8 @@ class Origin:
     placed: bool = False
     # Its link now leads to a later edition.
     superseded: bool = False
+    # Its page came with an import, so nothing is fetched for it until someone asks for that.
+    is_from_a_file: bool = False
 
 
 def origin_of(item: Any) -> Origin:

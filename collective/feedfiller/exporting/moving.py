@@ -24,6 +24,7 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.exporting.packing import packed, unpacked
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.importing.state import KEY as IMPORT_KEY
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.settings import PREFIX, ISettings, setting
@@ -31,7 +32,7 @@ from collective.feedfiller.urls import absolute
 
 KEY = "collective.feedfiller"
 # The new site has its own. Its queue is made anew from what each item still needs.
-LEFT_BEHIND = (desk.KEY,)
+LEFT_BEHIND = (desk.KEY, IMPORT_KEY)
 
 
 class SchemaExporter(SerializeSchemaToJson):

@@ -1,16 +1,24 @@
 """The raw pages as a web archive. Each record is zipped by itself, so they can be joined."""
 
 import json
-from datetime import UTC
+from datetime import UTC, datetime
 from http.client import responses
 from importlib.metadata import version
 from io import BytesIO
 from typing import Any
+from uuid import UUID
 
+from Acquisition import aq_base
 from warcio import StatusAndHeaders, WARCWriter
 
-from collective.feedfiller.content import rawpages
+from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.dates import article_date_of, is_dated
+from collective.feedfiller.content.display import safe_body
+from collective.feedfiller.content.fillable import ARTICLE_FIELDS
+from collective.feedfiller.content.origin import origin_of
+from collective.feedfiller.content.ownership import entry_of
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.sources.imports.records import ITEM_HEADER
 
 VERSION = "1.1"
 # They describe the bytes on the wire, but a stored page has been unzipped.
@@ -31,9 +39,24 @@ def opening() -> bytes:
 def entry(item: Any) -> bytes:
     """Return a response record for each of the item's stored pages."""
     writer = WARCWriter(out := BytesIO(), warc_version=VERSION)
-    for page in rawpages.read(item):
+    pages = list(rawpages.read(item))
+    # A page that was saved by hand may have no address.
+    unknown = f"urn:uuid:{UUID(item.UID())}" if not all(page.url for page in pages) else ""
+    if pages:
+        about = json.dumps(_description(item, pages), default=datetime.isoformat).encode()
+        writer.write_record(
+            writer.create_warc_record(
+                pages[0].url or unknown,
+                "metadata",
+                payload=BytesIO(about),
+                length=len(about),
+                warc_content_type="application/json",
+                warc_headers_dict={ITEM_HEADER: item.UID()},
+            )
+        )
+    for page in pages:
         record = writer.create_warc_record(
-            page.url,
+            page.url or unknown,
             "response",
             payload=BytesIO(page.content),
             length=len(page.content),
@@ -45,6 +68,26 @@ def entry(item: Any) -> bytes:
         )
         writer.write_record(record)
     return out.getvalue()
+
+
+def _description(item: Any, pages: list[Response]) -> dict[str, Any]:
+    """Return what the pages do not say, so that an import can make the same item of them."""
+    entry, origin = entry_of(item), origin_of(item)
+    names = ("link", "author", "rights", "license", "language", "body")
+    edited = edits.edited(item, *ARTICLE_FIELDS, "article_language")
+    return {
+        "id": item.UID(),
+        "pages": [page.url for page in pages],
+        **{name: getattr(entry, name) for name in names},
+        "title": item.Title(),
+        "summary": item.Description(),
+        "published": article_date_of(item).asdatetime() if is_dated(item) else None,
+        "tags": item.Subject(),
+        "feed": getattr(aq_base(item), "feed_title", None),
+        "keys": origin.keys,
+        "feedfeeder_id": origin.guid,
+        "edits": {n: safe_body(item) if n == "text" else getattr(item, n) for n in edited},
+    }
 
 
 def _http_headers(page: Response) -> StatusAndHeaders:

@@ -55,7 +55,7 @@ def resume_screening(folder: Any) -> None:
 def fill(item: Any, *, urgent: bool = False) -> None:
     """Fetch the item's page, and any enclosures that are still to be saved."""
     link = link_of(item)
-    remember(item, link=link)
+    remember(item, link=link, is_from_a_file=False)
     queue(item, Kind.FILL, link, urgent)
     fetch_enclosures(item)
 
@@ -78,7 +78,7 @@ def refill_all(folder: Any) -> None:
 def resume(item: Any) -> None:
     """Queue what the item still needs, as when it is a copy of one that was waiting."""
     if item.fill_status == Status.PENDING or item.next_try:
-        fill(item)
+        (refill if origin_of(item).is_from_a_file else fill)(item)
     else:
         fetch_enclosures(item)
 
@@ -97,7 +97,8 @@ def fetch_enclosures(item: Any) -> None:
 
 def fetch_images(item: Any) -> None:
     """Keep copies of the item's images that are still missing."""
-    if IFeedItem.providedBy(item) and (missing := images.missing(item)):
+    may_fetch = IFeedItem.providedBy(item) and not origin_of(item).is_from_a_file
+    if may_fetch and (missing := images.missing(item)):
         queue_for_spare_time(item, Kind.IMAGES, missing[0])
 
 

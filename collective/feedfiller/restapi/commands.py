@@ -26,10 +26,13 @@ class PostService(Service):
             raise Forbidden("Send this request with the content type application/json.")
         alsoProvides(request, IDisableCSRFProtection)
         try:
-            answer = self.answer(request.form | json_body(request))
+            answer = self.answer(self.parameters())
         except BadRequest as error:
             raise BadRequest(translate(error.args[0], context=request)) from None
         return answer | {"message": translate(answer["message"], context=request)}
+
+    def parameters(self) -> commands.Parameters:
+        return self.request.form | json_body(self.request)
 
     def answer(self, parameters: commands.Parameters) -> Answer:
         raise NotImplementedError

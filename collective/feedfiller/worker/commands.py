@@ -15,6 +15,7 @@ from collective.feedfiller.content import ownership, rawpages
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.i18n import _
+from collective.feedfiller.importing.state import Import
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
@@ -75,7 +76,11 @@ def check_may_refill(content: Any, parameters: Parameters) -> None:
 
 def cancel(folder: Any, parameters: Parameters) -> str:
     """Call off the work that waits in a folder."""
+    latest = Import(folder)
+    is_importing = latest.is_running
     progress.cancel(folder)
+    if is_importing:
+        latest.stop(is_cancelled=True)
     return _("The work is cancelled. Items that were waiting can be refilled at any time.")
 
 

@@ -104,7 +104,7 @@ class Consumer:
         if (added := _wherever_it_is(item, folder)) is not None:
             follow_folder(added, folder.default_transition)
         if (added := _wherever_it_is(item, folder)) is not None:
-            notify(FeedItemConsumedEvent(added))
+            notify(FeedItemConsumedEvent(added, not origin_of(added).is_from_a_file))
 
     def _update(self, item: Any, candidate: Candidate) -> bool:
         """Return whether the story itself has changed, so that its page is fetched again."""

@@ -162,7 +162,7 @@ def test_warc_1_1_has_the_headers_as_they_were_sent(item, publisher, visit, enco
     publisher.serve("/piers", story(), content_type=label.decode("latin-1"))
     filler.fill(item)
     warc = gzip.decompress(visit(item.aq_parent, "@@feedfiller-export?format=warc").content)
-    assert warc.count(b"WARC/1.1\r\n") == 2
+    assert warc.count(b"WARC/1.1\r\n") == 3
     assert b"Content-Type: " + label + b"\r\n" in warc
     for record in ArchiveIterator(BytesIO(warc), check_digests="raise"):
         record.content_stream().read()

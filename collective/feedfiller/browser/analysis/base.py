@@ -1,6 +1,7 @@
 """The base of a page whose forms run the worker's commands."""
 
-from collections.abc import Callable
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from plone import api
@@ -8,6 +9,7 @@ from zExceptions import BadRequest
 
 from collective.feedfiller.browser.actions import ActionView
 from collective.feedfiller.content.dates import localized
+from collective.feedfiller.exporting.spreadsheet import row
 
 
 class CommandPage(ActionView):
@@ -35,3 +37,11 @@ class CommandPage(ActionView):
             if not is_quiet:
                 api.portal.show_message(message, self.request)
         return self.request.response.redirect(then or self.address)
+
+    def download(self, filename: str, rows: Iterable[Iterable[object]]) -> bytes:
+        """Answer with a CSV file, which a spreadsheet reads as UTF-8 and runs nothing of."""
+        response = self.request.response
+        response.setHeader("Content-Type", "text/csv; charset=utf-8")
+        response.setHeader("Content-Disposition", f'attachment; filename="{filename}"')
+        response.setHeader("Cache-Control", "private, no-store")
+        return b"".join([BOM_UTF8, *(row(map(str, cells)) for cells in rows)])

@@ -83,5 +83,15 @@
       </property>
       <property name="visible">True</property>
     </object>
+    <object name="import_pages" meta_type="CMF Action" i18n:domain="collective.feedfiller">
+      <property name="title" i18n:translate="">Import pages</property>
+      <property name="url_expr">string:${object_url}/@@feedfiller-import</property>
+      <property name="icon_expr">string:upload</property>
+      <property name="available_expr">context/@@feedfiller-state/is_folder|nothing</property>
+      <property name="permissions">
+        <element value="feedfeeder: Update feed" />
+      </property>
+      <property name="visible">True</property>
+    </object>
   </object>
 </object>

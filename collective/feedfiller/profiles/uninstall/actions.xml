@@ -11,5 +11,6 @@
     <object name="feed_digests" remove="True" />
     <object name="export_articles" remove="True" />
     <object name="feed_topics" remove="True" />
+    <object name="import_pages" remove="True" />
   </object>
 </object>

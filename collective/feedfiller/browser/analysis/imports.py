@@ -1,0 +1,47 @@
+"""The page that starts an import, and shows how it is going and what it left out."""
+
+from collections import Counter
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from collective.feedfiller.browser.analysis.base import CommandPage
+from collective.feedfiller.importing.state import Import
+from collective.feedfiller.limits import LIMITS, MB
+from collective.feedfiller.sources.imports.records import LeftOut
+from collective.feedfiller.worker import commands, imports
+
+SHOWN = 50
+
+
+class ImportPage(CommandPage):
+    """With `format=csv`, it gives all that was left out."""
+
+    limits = {
+        "archive": f"{LIMITS.archive_bytes // MB:,}",
+        "list": LIMITS.list_bytes // MB,
+        "entries": f"{LIMITS.import_entries:,}",
+    }
+
+    def __call__(self) -> Any:
+        if self.field("format") != "csv" or not self.latest:
+            return super().__call__()
+        rows = ((one.place, one.what, one.reason) for one in self.latest.left_out())
+        return self.download("left-out.csv", [("place", "what", "reason"), *rows])
+
+    @cached_property
+    def latest(self) -> Import:
+        return Import(self.context)
+
+    def left_out(self) -> list[LeftOut]:
+        return list(islice(self.latest.left_out(), SHOWN))
+
+    def reasons(self) -> list[tuple[str, int]]:
+        """Return the commonest reasons for which records gave no item, with their counts."""
+        return Counter(row[2] for row in self.latest.values["left_out"].values()).most_common(10)
+
+    def do_start(self) -> Any:
+        return self.run(imports.start, is_quiet=True)
+
+    def do_cancel(self) -> Any:
+        return self.run(commands.cancel, is_quiet=True)

@@ -1,0 +1,1 @@
+"""Imports in a site: the file that waits, and how far it has come."""

@@ -1,0 +1,114 @@
+"""A folder's latest import, as it is stored."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from typing import IO, Any
+
+from BTrees.IOBTree import IOBTree
+from BTrees.OOBTree import OOTreeSet
+from persistent.mapping import PersistentMapping
+from plone import api
+from ZODB.blob import Blob
+from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.errors import Status
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.search.selection import items_query
+from collective.feedfiller.sources.imports.records import LeftOut
+
+KEY = "collective.feedfiller.import"
+# The kinds of job: reading through the file, and adding its next few articles.
+READ_IMPORT, IMPORT = "read import", "import"
+_NOT_FILLED = [Status.FAILED.value, Status.BLOCKED.value, Status.SKIPPED.value]
+
+
+class Import:
+    """False if the folder has had none. `values` has its counts, and its file while it runs."""
+
+    def __init__(self, folder: Any) -> None:
+        self.folder = folder
+        self.values = IAnnotations(folder).get(KEY, {})
+
+    def __bool__(self) -> bool:
+        return bool(self.values)
+
+    def start(self, file: IO[bytes], name: str) -> None:
+        """Keep a copy of `file`, and have the worker read it. This forgets the last import."""
+        self.values = IAnnotations(self.folder)[KEY] = PersistentMapping(
+            name=name,
+            started=time.time(),
+            # The upload, then its spool, and None at the end.
+            file=blob_of(file),
+            # In the spool's bytes.
+            position=0,
+            total=None,
+            done=0,
+            added=0,
+            known=0,
+            # The ids of the items that it has had filled, and its LeftOut rows by their numbers.
+            items=OOTreeSet(),
+            left_out=IOBTree(),
+            problem="",
+            is_cancelled=False,
+        )
+        requests.queue_at(path := path_of(self.folder), READ_IMPORT, path)
+
+    def stop(self, problem: str = "", is_cancelled: bool = False) -> None:
+        """Drop the file, and note why if it was not taken in whole."""
+        self.values.update(file=None, problem=problem, is_cancelled=is_cancelled)
+
+    def leave_out(self, row: LeftOut) -> None:
+        """Note that the record whose turn it is gives no item."""
+        self.values["left_out"][self.values["done"]] = row.place, row.what, row.reason
+
+    @property
+    def state(self) -> str:
+        """One of "reading", "adding", "filling", "done", "cancelled" and "failed"."""
+        if self.values["problem"] or self.values["is_cancelled"]:
+            return "failed" if self.values["problem"] else "cancelled"
+        jobs = {job.kind for job in current_desk().queue.on(path_of(self.folder))}
+        if not jobs.isdisjoint({READ_IMPORT, IMPORT}):
+            return "reading" if READ_IMPORT in jobs else "adding"
+        if self.values["file"] is not None:  # It is a copy of a folder, which has no jobs.
+            return "cancelled"
+        return "filling" if self.waiting() else "done"
+
+    @property
+    def is_running(self) -> bool:
+        """Whether the worker is still at it."""
+        return bool(self) and self.state in ("reading", "adding", "filling")
+
+    def waiting(self) -> int:
+        """Return how many of its items have yet to be filled."""
+        return len(self._items(Status.PENDING.value))
+
+    def counts(self) -> dict[str, int]:
+        """Return the numbers of records, and of what has become of them."""
+        stored = {name: self.values[name] or 0 for name in ("total", "done", "added", "known")}
+        return stored | {
+            "left_out": len(self.values["left_out"]),
+            "waiting": self.waiting(),
+            "not_filled": len(self._items(_NOT_FILLED)),
+        }
+
+    def left_out(self) -> Iterator[LeftOut]:
+        """Yield the items that have no article, and then the records that gave no item."""
+        for item in (brain.getObject() for brain in self._items(_NOT_FILLED)):
+            yield LeftOut(f"Item {item.getId()}", item.link or item.title, item.fill_reason or "")
+        yield from (LeftOut(*row) for row in self.values["left_out"].values())
+
+    def _items(self, status: str | list[str]) -> list[Any]:
+        found = api.content.find(**items_query(self.folder), fill_status=status)
+        return [brain for brain in found if brain.getId in self.values["items"]]
+
+
+def blob_of(file: IO[bytes]) -> Blob:
+    """Return a blob with all of the file's content."""
+    blob = Blob()
+    file.seek(0)
+    with blob.open("w") as target:
+        shutil.copyfileobj(file, target)
+    return blob

@@ -1,0 +1,38 @@
+"""Starting an import, and asking how it is going."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from plone.restapi.services import Service
+
+from collective.feedfiller.importing.state import Import
+from collective.feedfiller.restapi.commands import CommandService
+from collective.feedfiller.worker import imports
+
+LISTED = 1000
+
+
+class StartImport(CommandService):
+    """Also takes a file as a form sends it, which is not held in memory as JSON is."""
+
+    command = staticmethod(imports.start)
+
+    def parameters(self) -> Mapping[str, Any]:
+        is_form = self.request.getHeader("Content-Type", "").lower().startswith("multipart/")
+        return self.request.form if is_form else super().parameters()
+
+
+class GetImport(Service):
+    def reply(self) -> dict[str, Any]:
+        if not (latest := Import(self.context)):
+            return {"state": None}
+        rows = () if latest.is_running else islice(latest.left_out(), LISTED)
+        return {
+            "state": latest.state,
+            "name": latest.values["name"],
+            "problem": latest.values["problem"] or None,
+            "counts": latest.counts(),
+            "left_out": list(map(asdict, rows)),
+        }

@@ -1,0 +1,143 @@
+"""Reads the files that people bring: lists of addresses, bookmarks, WARC files and saved pages.
+
+A file's kind is told from its content. All of this is slow work, for a subprocess or a command.
+"""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from w3lib.encoding import html_to_unicode
+
+from collective.feedfiller.errors import Refusal, too_large
+from collective.feedfiller.fetching.compression import CHUNK_BYTES, GZIP_START, within
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.sources.filetypes import FILE_TYPES
+from collective.feedfiller.sources.imports.bookmarks import is_bookmarks, read_bookmarks, read_json
+from collective.feedfiller.sources.imports.records import LeftOut, Record, left_out
+from collective.feedfiller.sources.imports.savedpages import saved_page
+from collective.feedfiller.sources.imports.tables import read_table
+from collective.feedfiller.sources.imports.warcs import NO_PAGE, is_page, read_warc
+
+TWICE = "It is in the file twice."
+_SPREADSHEET = "This is an office file. Save its sheet as CSV, and import that."
+_IN_AN_OFFICE_FILE = {"[Content_Types].xml", "META-INF/manifest.xml"}
+# What a browser or a system saves beside a page.
+_BESIDE_A_PAGE = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./])|[_-](?:files|Dateien|fichiers)/")
+
+
+def read_import(path: str, name: str = "") -> Iterator[Record]:
+    """Yield a record for each article in the file at `path`, and for each part that is left out.
+
+    `name` is the file's own name. Raises a Refusal if the file is past a limit or cannot be read,
+    or if it holds nothing to import.
+    """
+    if Path(path).stat().st_size > LIMITS.archive_bytes:
+        raise too_large(LIMITS.archive_bytes)
+    seen, first_fault = set[str](), ""
+    for count, record in enumerate(_records(path, name or Path(path).name), 1):
+        if isinstance(record, LeftOut):
+            first_fault = first_fault or f" {record.place}: {record.reason}"
+        elif record.entry.id in seen:
+            record = left_out(record.place, record.entry.link, TWICE)
+        else:
+            seen.add(record.entry.id)
+        if len(seen) > LIMITS.import_entries or count > 10 * LIMITS.import_entries:
+            raise Refusal(f"The file has more than the limit of {LIMITS.import_entries:,} entries.")
+        yield record
+    if not seen:
+        raise Refusal(f"The file holds no web address and no page.{first_fault}")
+
+
+def _records(path: str, name: str) -> Iterator[Record]:
+    with Path(path).open("rb") as raw:
+        start = raw.peek(4)
+        try:
+            if start.startswith(b"PK\x03\x04"):
+                yield from _from_zip(ZipFile(raw))
+            elif start.startswith(GZIP_START):
+                yield from _from_file(cast(IO[bytes], _Unzipped(fileobj=raw)), name)
+            else:
+                yield from _from_file(raw, name)
+        except (BadZipFile, gzip.BadGzipFile, EOFError, zlib.error):
+            raise Refusal("The file is damaged or cut short.") from None
+
+
+class _Unzipped(gzip.GzipFile):
+    """warcio takes an EOFError for the end of a whole file, and reads no file zipped as one."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        try:
+            return self.read1(-1 if size is None else size)
+        except (EOFError, zlib.error) as error:
+            raise gzip.BadGzipFile from error
+
+
+def _from_file(file: IO[bytes], name: str) -> Iterator[Record]:
+    is_warc = file.read(5) == b"WARC/"
+    file.seek(0)
+    if is_warc:
+        return read_warc(file)
+    content = b"".join(within(LIMITS.list_bytes, iter(partial(file.read, CHUNK_BYTES), b"")))
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Refusal(_SPREADSHEET)
+    text = html_to_unicode("", content)[1]
+    start = text.lstrip()[:10].lower()
+    if is_bookmarks(text) and start.startswith("<"):
+        return read_bookmarks(text)
+    if re.match(r"\s*(?:\{|\[\s*[\]{\[])", text):
+        return read_json(text)
+    if start.startswith(("<", "%pdf", "from:", "mime")) and not start.startswith("<http"):
+        if len(content) > LIMITS.page_bytes:
+            raise too_large(LIMITS.page_bytes)
+        if start.startswith("<?xml") and "<html" not in text[:1000].lower():
+            raise Refusal("XML cannot be imported. From wallabag, export JSON or CSV.")
+        if is_page(content, ""):
+            return iter([saved_page(name, content, datetime.now(UTC), set())])
+    if "\0" in text:
+        raise Refusal("This is no list in UTF-8, no WARC file and no zip.")
+    return read_table(text)
+
+
+def _from_zip(archive: ZipFile) -> Iterator[Record]:
+    if not _IN_AN_OFFICE_FILE.isdisjoint(archive.namelist()):
+        raise Refusal(_SPREADSHEET)
+    links = set[str]()
+    for member in archive.infolist():
+        if not (member.is_dir() or _BESIDE_A_PAGE.search(member.filename)):
+            try:
+                yield from _from_member(archive, member, links)
+            except Refusal as refusal:
+                yield left_out(member.filename, "", str(refusal))
+            except (BadZipFile, RuntimeError, EOFError, OSError, zlib.error):
+                yield left_out(member.filename, "", "It is damaged, or needs a password.")
+
+
+def _from_member(archive: ZipFile, member: ZipInfo, links: set[str]) -> Iterator[Record]:
+    suffix = PurePosixPath(member.filename).suffix.lower()
+    if suffix == ".csv":  # Pocket's export is a zip of these.
+        with archive.open(member) as file:
+            for record in _from_file(file, member.filename):
+                yield replace(record, place=f"{member.filename}: {record.place}")
+        return
+    if suffix not in FILE_TYPES:
+        raise Refusal(NO_PAGE)
+    if member.file_size > LIMITS.page_bytes:
+        raise too_large(LIMITS.page_bytes)
+    with archive.open(member) as file:
+        content = file.read(LIMITS.page_bytes)
+    if is_bookmarks(content[:2000].decode("latin-1")):
+        yield from read_bookmarks(html_to_unicode("", content)[1])
+        return
+    saved = datetime.now(UTC)
+    with suppress(ValueError):
+        saved = datetime(*member.date_time, tzinfo=UTC)
+    yield saved_page(member.filename, content, saved, links)

@@ -1,0 +1,82 @@
+"""What the readers of an import's file yield."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.sources.lines import feed_address
+from collective.feedfiller.sources.links import is_wrapper, unwrapped, without_tracking
+from collective.feedfiller.urls import masked
+
+# In the WARC header of a record that describes one of our own items.
+ITEM_HEADER = "Feedfiller-Item"
+_ADDRESS_LENGTH = 4000
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An article to take in. Without `pages`, it is fetched from its entry's link."""
+
+    # Where it is in the file, such as "Line 7".
+    place: str
+    entry: Entry
+    pages: tuple[Response, ...] = ()
+    # From our own export: the title of the item's feed, and the fields that an editor changed.
+    feed_title: str = ""
+    edits: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A part of the file that gives no article, and why."""
+
+    place: str
+    what: str
+    reason: str
+
+
+Record = Listed | LeftOut
+
+
+def link_in(text: str) -> str:
+    """Return the link that `text` means, as a feed's would be stored. Raises a ValueError."""
+    if "\ufffd" in text:
+        raise ValueError("The address has letters that cannot be read. Save the file as UTF-8.")
+    if len(text) > _ADDRESS_LENGTH:
+        raise ValueError(f"The address is longer than {_ADDRESS_LENGTH:,} characters.")
+    page, _, fragment = text.strip().partition("#")
+    link = feed_address(page)
+    if "@" in link.split("/")[2]:
+        raise ValueError("Readers see the link, so it may not hold a user name or password.")
+    return without_tracking(unwrapped(link + (fragment and f"#{fragment.split()[0]}")))
+
+
+def listed(place: str, address: str, pages: tuple[Response, ...] = (), **told: Any) -> Record:
+    """Return the record for an address. `told` has further fields of its Entry."""
+    try:
+        link = link_in(address)
+    except ValueError as error:
+        return left_out(place, address, str(error))
+    # A list's title is only a label, so the page's own wins.
+    key, told = link_key(link), {"untitled": True, **told}
+    return Listed(place, Entry(key, (key,), link=link, wrapped=is_wrapper(link), **told), pages)
+
+
+def left_out(place: str, what: str, reason: str) -> LeftOut:
+    """Return the record for what gives no article. It shows no password, and is short."""
+    what = one_line(what[:500], "?")
+    return LeftOut(one_line(place, "?"), (masked(what) if "@" in what else what)[:200], reason)
+
+
+def one_line(value: Any, for_unreadable: str = "") -> str:
+    """Return a text as one short line. One with unreadable letters is dropped, by default."""
+    text = " ".join(value[:2000].split()) if isinstance(value, str) else ""
+    text = encodable("".join(sign for sign in text if sign >= " "))
+    return text.replace("\ufffd", for_unreadable) if for_unreadable or "\ufffd" not in text else ""
+
+
+def encodable(text: Any) -> str:
+    """Return a text of JSON without the halves of characters that it may hold."""
+    return str(text).encode(errors="replace").decode()

@@ -1,0 +1,41 @@
+"""The command that starts an import. It works as those in `commands` do."""
+
+from base64 import b64decode
+from io import SEEK_END, BytesIO
+from typing import IO, Any
+
+from zExceptions import BadRequest
+
+from collective.feedfiller.errors import too_large
+from collective.feedfiller.i18n import _
+from collective.feedfiller.importing.state import Import
+from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.sources.imports.records import one_line
+from collective.feedfiller.worker.commands import Parameters, require_upgrade
+
+
+def start(folder: Any, parameters: Parameters) -> str:
+    """Import a `file`, or `addresses`: a text or a list."""
+    require_upgrade()
+    file, name = _file_in(parameters)
+    if file.seek(0, SEEK_END) > LIMITS.archive_bytes:
+        raise BadRequest(str(too_large(LIMITS.archive_bytes)))
+    if (state := Import(folder)) and state.state in ("reading", "adding"):
+        raise BadRequest(_("Another import is under way. Wait for its end, or cancel it."))
+    state.start(file, one_line(name, "?")[:200])
+    return _("The import has started.")
+
+
+def _file_in(parameters: Parameters) -> tuple[IO[bytes], str]:
+    given, addresses = parameters.get("file"), parameters.get("addresses") or ""
+    text = "\n".join(map(str, addresses)) if isinstance(addresses, list) else str(addresses)
+    if bool(given) == bool(text.strip()):
+        raise BadRequest(_("Give either a file or some addresses."))
+    if not given:
+        return BytesIO(text.encode(errors="replace")), ""
+    if hasattr(given, "read"):
+        return given, given.filename
+    try:  # As plone.restapi takes a file.
+        return BytesIO(b64decode(given["data"])), given.get("filename", "")
+    except (ValueError, TypeError, KeyError):
+        raise BadRequest(_("Upload the file, or give its data in base64.")) from None

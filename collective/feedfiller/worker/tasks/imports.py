@@ -1,0 +1,145 @@
+"""Jobs that read an import's file in a subprocess, and then add its articles a few at a time."""
+
+from functools import partial
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.origin import remember
+from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.content.stories import find_story
+from collective.feedfiller.errors import PassingFault, Refusal, Status
+from collective.feedfiller.importing.spool import read_record, write_spool
+from collective.feedfiller.importing.state import IMPORT, Import, blob_of
+from collective.feedfiller.limits import LIMITS, MB
+from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.sources.changes import Candidate, candidates
+from collective.feedfiller.sources.imports.records import LeftOut, Listed, Record, left_out
+from collective.feedfiller.worker.consuming import Consumer, Result
+from collective.feedfiller.worker.tasks.folders import EachItemTask
+
+# One job adds so many records, or stops after so many bytes of them.
+BATCH, BATCH_BYTES = 200, 10 * MB
+
+
+class _ImportTask(EachItemTask):
+    """It visits no items, but is a job of the whole folder as those tasks are."""
+
+    def refuse(self, refusal: Refusal, folder: Any) -> None:
+        if not (isinstance(refusal, PassingFault) and self.retry(refusal)):
+            Import(folder).stop(str(refusal))
+
+
+class ReadImportTask(_ImportTask):
+    """Replaces the upload with its spool."""
+
+    def read(self) -> None:
+        values = Import(content_at(self.job.path)).values
+        self.source, self.name = values["file"].committed(), values["name"]
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        # It is removed with this task, since a write may be applied more than once.
+        self.spool = NamedTemporaryFile(prefix="feedfiller-")  # noqa: SIM115
+        try:
+            total = await pipeline.processes.run(
+                write_spool, self.source, self.name, self.spool.name, seconds=LIMITS.import_seconds
+            )
+        except Refusal as refusal:
+            return [self.finish(partial(self.refuse, refusal.detached()))]
+        return [self.finish(partial(self._store, total))]
+
+    def _store(self, total: int, folder: Any) -> None:
+        Import(folder).values.update(file=blob_of(self.spool), total=total)
+        requests.queue_at(self.job.path, IMPORT, self.job.path)
+
+
+class ImportTask(_ImportTask):
+    """Adds the next records. It then queues itself again, behind the fills of their pages."""
+
+    def read(self) -> None:
+        values = Import(content_at(self.job.path)).values
+        self.records: list[tuple[Record, int]] = []
+        with values["file"].open("c") as file:
+            file.seek(start := values["position"])
+            while len(self.records) < BATCH and file.tell() < start + BATCH_BYTES:
+                if (record := read_record(file)) is None:
+                    break
+                self.records.append((record, file.tell()))
+
+    async def run(self, pipeline: Pipeline) -> list[Write]:
+        writes = [
+            Write(partial(self._take, record, end), partial(self._pass_over, record, end))
+            for record, end in self.records
+        ]
+        return [*writes, self.finish(self._go_on)]
+
+    def _take(self, record: Record, end: int) -> None:
+        if self.job not in current_desk().queue:  # It has been cancelled.
+            return
+        state = Import(folder := content_at(self.job.path))
+        if isinstance(record, LeftOut):
+            state.leave_out(record)
+        elif reason := _add(folder, record, state):
+            state.leave_out(left_out(record.place, record.entry.link, reason))
+        state.values.update(position=end, done=state.values["done"] + 1)
+
+    def _pass_over(self, record: Record, end: int, error: Exception) -> None:
+        self._take(LeftOut(record.place, "", f"The site met an error: {error!r}."), end)
+
+    def _go_on(self, folder: Any) -> None:
+        if (state := Import(folder)).values["done"] < state.values["total"]:
+            requests.queue_at(self.job.path, IMPORT, self.job.path)
+        else:
+            state.stop()
+
+
+def _add(folder: Any, record: Listed, state: Import) -> str:
+    """Give the record its item. Return why it has none, or ""."""
+    # Only our own export tells apart the editions that share a link.
+    source = "export" if record.entry.feedfeeder_id else "import"
+    [candidate] = candidates([record.entry], source)
+    story = find_story(folder, candidate, source, lambda feed: True)
+    if story.is_new:
+        consumer = _Importer(source, record)
+        if consumer.consume(folder, candidate) is Result.TOO_OLD:
+            return "It is older than the folder keeps its items."
+        state.values["added"] += 1
+        state.values["items"].add(consumer.name)
+        return ""
+    if (item := story.item) is None:
+        return "Its item has been deleted from this folder, or moved away."
+    state.values["known"] += 1
+    if item.fill_status != Status.FILLED:
+        state.values["items"].add(item.getId())
+        _try_again(item, record)
+    return ""
+
+
+def _try_again(item: Any, record: Listed) -> None:
+    """An item that has no article yet may get it from the file, or after a cancelled import."""
+    if record.pages:
+        rawpages.keep(item, record.pages)
+        remember(item, is_from_a_file=True)
+    item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
+    item.reindexObject(idxs=["fill_status", "fill_failure"])
+    requests.resume(item)
+
+
+class _Importer(Consumer):
+    """Adds one record's item, with its pages."""
+
+    def __init__(self, source: str, record: Listed) -> None:
+        super().__init__(source, "", record.feed_title, tuple)
+        self.record, self.name = record, ""
+
+    def _write(self, item: Any, candidate: Candidate) -> list[str]:
+        changed, self.name = super()._write(item, candidate), item.getId()
+        if self.record.pages:
+            rawpages.keep(item, self.record.pages)
+            remember(item, is_from_a_file=True, link=candidate.entry.link)
+        for name, value in self.record.edits.items():
+            setattr(item, name, edits.safe_html(value) if name == "text" else value or None)
+        return changed

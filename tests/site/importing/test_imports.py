@@ -1,0 +1,145 @@
+import json
+from base64 import b64encode
+
+import pytest
+from archives import warc_of, zip_of
+from plone import api
+from plone.app.textfield.value import RichTextValue
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.importing.state import Import
+from collective.feedfiller.testing import story
+
+SAME = "title teaser text body author published language tags link final_url copyright license "
+SAME += "complete fill_status feed edited raw_sha256"
+
+
+@pytest.fixture
+def bring(visit, work):
+    """Imports a file or some addresses over REST, and gives the report."""
+
+    def run(folder, content=None, done=None, **body):
+        how = {"json": body} if body else {"files": {"file": ("mine.bin", content)}}
+        response = visit(folder, "@feedfiller-import", method="POST", rest=True, **how)
+        assert response.status_code == 202, response.text
+        work(done)
+        return visit(folder, "@feedfiller-import", rest=True).json()
+
+    return run
+
+
+def titles_in(folder):
+    return sorted(item.title for item in folder.objectValues())
+
+
+def test_a_list_twice(add_folder, publisher, post, bring, visit, work):
+    folder = add_folder(post("piers"), keep=["piers"])
+    work()
+    links = [publisher.serve(f"/{name}", story(name)) for name in ("piers", "seals", "nets")]
+    addresses = [*links, publisher.url("/gone"), "=nonsense"]
+    report = bring(folder, addresses=addresses)
+    assert (report["state"], report["counts"]) == (
+        "done",
+        {
+            "total": 5,
+            "done": 5,
+            "added": 3,
+            "known": 1,
+            "left_out": 1,
+            "waiting": 0,
+            "not_filled": 1,
+        },
+    )
+    assert "404" in report["left_out"][0]["reason"] and report["left_out"][1]["place"] == "Line 5"
+    assert '"Line 5","\'=nonsense"' in visit(folder, "@@feedfiller-import?format=csv").text
+    assert titles_in(folder)[:3] == ["All about nets", "All about piers", "All about seals"]
+
+    api.content.delete(api.content.find(Title="nets")[0].getObject())
+    publisher.serve("/gone", story("tides"))
+    data = b64encode("\n".join(addresses).encode()).decode()
+    report = bring(folder, file={"data": data, "encoding": "base64", "filename": "a.txt"})
+    assert (report["counts"]["added"], "deleted" in report["left_out"][0]["reason"]) == (0, True)
+    assert titles_in(folder) == ["All about piers", "All about seals", "All about tides"]
+    assert publisher.hits("/piers") == publisher.hits("/seals") == 1
+    assert Import(folder).values["file"] is None
+
+    report = bring(folder, b"\0\1")
+    assert (report["state"], "no list" in report["problem"]) == ("failed", True)
+    assert visit(folder, "@feedfiller-import", method="POST", rest=True, json={}).status_code == 400
+
+
+def test_archives_need_no_network(add_folder, publisher, bring, visit):
+    folder = add_folder(keep_images=True)
+    page = story(head=f'<meta property="og:image" content="{publisher.url("/a.png")}">')
+    bring(folder, warc_of({publisher.url("/piers"): page}))
+    saved = zip_of({"one.html": story("seals"), "two.html": story("nets")})
+    assert [bring(folder, saved)["counts"]["added"] for _ in range(2)] == [2, 0]
+    assert titles_in(folder) == ["All about nets", "All about piers", "All about seals"]
+    assert {item.fill_status for item in folder.objectValues()} == {"filled"}
+    assert publisher.requests == []
+
+    other = add_folder(id="other")
+    bring(other, visit(folder, "@@feedfiller-export?format=warc").content)
+    assert titles_in(other) == titles_in(folder)
+
+
+def test_our_own_warc_gives_the_same_articles(room, add_folder, publisher, bring, visit):
+    def articles(folder):
+        lines = visit(folder, "@@feedfiller-export?format=jsonl").text.splitlines()
+        records = sorted(map(json.loads, lines), key=lambda record: record["title"])
+        return [{key: record[key] for key in SAME.split()} for record in records if record["pages"]]
+
+    second = publisher.serve("/gone?page=2", story("cranes"))
+    publisher.serve("/gone", story("locks", head=f'<link rel="next" href="{second}">'))
+    for item in (room.gone, room.seals, room.tides):
+        filler.fill(item)
+    assert "cranes number 6" in room.gone.text.raw
+    room.tides.title, room.tides.author = "Edited", "An editor"
+    room.tides.text = RichTextValue("<p>Mine</p>", "text/html", "text/x-html-safe")
+    warc, asked = visit(room.folder, "@@feedfiller-export?format=warc").content, publisher.requests
+    before, other = articles(room.folder), add_folder(id="other")
+    assert bring(room.folder, warc)["counts"]["known"] == 5
+    asked.clear()
+    assert bring(other, warc)["counts"]["added"] == 5
+    assert articles(other) == before and asked == []
+
+
+def test_an_import_is_cancelled_and_goes_on(add_folder, bring, visit, work, monkeypatch):
+    monkeypatch.setattr("collective.feedfiller.worker.tasks.imports.BATCH", 3)
+    folder = add_folder()
+    warc = warc_of({f"https://post.example/{n}": story(f"pier {n}") for n in range(18)})
+    assert bring(folder, warc, done=lambda: len(folder))["state"] == "adding"
+    again = visit(folder, "@feedfiller-import", method="POST", rest=True, json={"addresses": "a.b"})
+    assert "under way" in again.json()["message"]
+    visit(folder, "@feedfiller-cancel", method="POST", rest=True, json={})
+    work()
+    assert (Import(folder).state, Import(folder).values["file"]) == ("cancelled", None)
+    assert len(folder) < 18
+    assert bring(folder, warc)["state"] == "done"
+    assert len(folder) == len(api.content.find(folder, fill_status="filled")) == 18
+
+
+def test_an_item_by_hand_needs_only_its_link(add_folder, publisher, visit, read, work):
+    folder = add_folder()
+    piers, seals = (publisher.serve(f"/{name}", story(name)) for name in ("piers", "seals"))
+    body = {"@type": "FeedFeederItem", "link": piers}
+    assert visit(folder, method="POST", rest=True, json=body).json()["title"] == piers
+    [token] = read(folder, "++add++FeedFeederItem").xpath(
+        "//form[@id='form']//*[@name='_authenticator']"
+    )
+    form = {"_authenticator": token.value, "form.buttons.save": "Save"}
+    form |= {"form.widgets.IFillable.link": seals, "form.widgets.IDublinCore.title": ""}
+    assert visit(folder, "++add++FeedFeederItem", method="POST", data=form).status_code == 302
+    work()
+    assert titles_in(folder) == ["All about piers", "All about seals"]
+    assert read(folder.aq_parent, "++add++Document").xpath(
+        "//input[contains(@name, 'title')][@required]"
+    )
+
+
+def test_the_export_counts_only_what_it_gives(room, visit, read):
+    room.folder.redirect = True
+    for role, count in (("Member", 0), ("Editor", 5)):
+        page = read(room.folder, "@@feedfiller-export", role=role)
+        lines = visit(room.folder, "@@feedfiller-export?format=jsonl", role=role).text.splitlines()
+        assert int(page.cssselect(".feed-export strong")[0].text) == len(lines) == count
