@@ -25,7 +25,11 @@ class GetTopics(_Reading):
 
     def reply(self) -> dict[str, Any]:
         topics, name = Topics(self.context), commands.name_in(self.request.form)
-        state = {"learning": topics.is_learning, "problem": topics.problem or None}
+        state = {
+            "learning": topics.is_learning,
+            "tagging": topics.is_tagging,
+            "problem": topics.problem or None,
+        }
         if not name:
             listed = [self._outline(Ranking(self.context, one)) for one in topics.examples]
             return {"items": listed, "similar": topics.is_on, **state}

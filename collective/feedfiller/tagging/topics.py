@@ -64,6 +64,11 @@ class Topics:
         return not self._jobs().isdisjoint({LEARN_SPACE, LEARN_TOPICS})
 
     @property
+    def is_tagging(self) -> bool:
+        """Whether the worker has yet to change the items' tags to what it has learned."""
+        return APPLY_TOPICS in self._jobs()
+
+    @property
     def problem(self) -> str:
         """Why the last learning failed, if it did."""
         return self.annotations.get(f"{LEARNED}.problem", "")

@@ -1,7 +1,12 @@
+import re
+
 import pytest
+from archives import warc_of
 from playwright.sync_api import expect
-from subjects import publish
+from subjects import SUBJECTS, page_on, publish
 from waiting import wait_until
+
+from collective.feedfiller.testing import story
 
 
 @pytest.fixture(autouse=True)
@@ -55,3 +60,58 @@ def test_an_editor_makes_a_topic(add_folder, publisher, work, page, log_in, chec
     page.locator(".feed-entry h2 a").first.click()
     expect(page.locator(".feed-similar a").first).to_contain_text("Ships")
     check()
+
+
+def test_an_import_and_its_chart(add_folder, publisher, page, log_in, check, request):
+    folder = add_folder(tags=["Ships: ferry, cargo, pier", "Sport: goal, coach, team"])
+    pages = {
+        f"https://{subject}.example/{number}": page_on(subject, number * number, 1 + number % 3)
+        for step, subject in enumerate(SUBJECTS, 1)
+        for number in range(0, 15, step)
+    }
+    warc = warc_of(pages | {"https://ships.example/style.css": (200, "text/css")})
+    log_in()
+    page.goto(folder.absolute_url())
+    page.get_by_role("link", name="Actions").click()
+    page.get_by_role("link", name="Import pages").first.click()
+    check()
+    page.get_by_label("Addresses, one on each line").fill(publisher.serve("/piers", story()))
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("The file is being read.")).to_be_visible()
+    check()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("The import was cancelled.")).to_be_visible()
+
+    request.getfixturevalue("worker")
+    upload = {"name": "crawl.warc.gz", "mimeType": "application/gzip", "buffer": warc}
+    page.get_by_label("Or a file").set_input_files(upload)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("The import has ended.")).to_be_visible()
+    expect(page.locator(".feed-tiles dd")).to_have_text([str(len(pages)), "0", "1", "0"])
+    expect(page.get_by_text("It is no web page or PDF.")).to_be_visible()
+    check()
+    assert publisher.requests == []
+    shot(page, "import")
+
+    page.get_by_role("link", name="Show the items").click()
+    page.get_by_role("link", name="Trends").click()
+    page.get_by_label("Count by").select_option("week")
+    page.get_by_label("Split by").select_option("tag")
+    page.get_by_role("button", name="Show", exact=True).click()
+    expect(page.locator(".feed-trend h2")).to_contain_text(["All items", "Ships", "Sport"])
+    check()
+    shot(page, "trends")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download as CSV").click()
+    assert '"week","all items","Ships","Sport"' in download.value.path().read_text()
+    bar = page.locator(".feed-trend").nth(1).locator("a").first
+    count = int(bar.get_attribute("title").rpartition(" ")[2])
+    bar.click()
+    expect(page.locator(".feed-entry h2")).to_have_text([re.compile("Ships")] * count)
+
+
+def shot(page, name):
+    page.screenshot(path=f"/tmp/an/{name}.png", full_page=True)
+    page.set_viewport_size({"width": 360, "height": 900})
+    page.screenshot(path=f"/tmp/an/{name}-phone.png")
+    page.set_viewport_size({"width": 1280, "height": 900})

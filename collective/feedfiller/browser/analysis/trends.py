@@ -1,0 +1,50 @@
+"""A chart of the items that a filter finds."""
+
+from datetime import date
+from typing import Any
+from urllib.parse import urlencode
+
+from DateTime import DateTime
+from zope.i18n import translate
+
+from collective.feedfiller.browser.analysis.base import CommandPage
+from collective.feedfiller.content.dates import localized, site_zone
+from collective.feedfiller.i18n import _
+from collective.feedfiller.search.filters import BadFilter
+from collective.feedfiller.tagging.trends import Series, Trend
+
+MOST_BARS = 160
+
+
+class TrendsPage(CommandPage):
+    """With `format=csv`, it gives the numbers."""
+
+    units = {"day": _("Day"), "week": _("Week")}
+    splits = {"": _("Nothing"), "tag": _("Tag"), "topic": _("Topic"), "source": _("Source")}
+
+    def __call__(self) -> Any:
+        is_csv = self.field("format").lower() == "csv"
+        try:
+            self.trend = Trend(self.context, self.request.form)
+        except BadFilter as error:
+            self.request.response.setStatus(400)
+            self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
+            return translate(error.args[0], context=self.request) + "\n"
+        if is_csv:
+            return self.download(f"{self.context.getId()}-trends.csv", self.trend.rows())
+        self.periods = self.trend.periods[-MOST_BARS:]
+        self.labels = {day: self._label(day) for day in self.periods}
+        return super().__call__()
+
+    def top_of(self, series: Series) -> int:
+        """Return the count at the top of a series' chart. The named ones share one scale."""
+        shared = self.trend.series if series.name else [series]
+        return max(1, *(one.counts[day] for one in shared for day in self.periods))
+
+    def csv_address(self) -> str:
+        trend = self.trend
+        chosen = trend.filter.given() | {"by": trend.by, "split": trend.split, "format": "csv"}
+        return f"{self.address}?{urlencode(chosen)}"
+
+    def _label(self, day: date) -> str:
+        return localized(DateTime(day.year, day.month, day.day, 12, 0, 0, site_zone()))

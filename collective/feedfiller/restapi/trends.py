@@ -1,0 +1,28 @@
+"""The numbers of a folder's chart."""
+
+from typing import Any
+
+from plone.restapi.services import Service
+from zExceptions import BadRequest
+from zope.i18n import translate
+
+from collective.feedfiller.search.filters import BadFilter
+from collective.feedfiller.tagging.trends import Trend
+
+
+class GetTrends(Service):
+    def reply(self) -> dict[str, Any]:
+        try:
+            trend = Trend(self.context, self.request.form)
+        except BadFilter as error:
+            raise BadRequest(translate(error.args[0], context=self.request)) from None
+        return {
+            "by": trend.by,
+            "periods": list(map(str, trend.periods)),
+            "counts": [trend.all.counts[start] for start in trend.periods],
+            "series": [
+                {"name": series.name, "counts": [series.counts[start] for start in trend.periods]}
+                for series in trend.series
+            ],
+            "further_series": trend.further_series,
+        }
