@@ -17,7 +17,7 @@ from collective.feedfiller.content.duplicates import mend_duplicate, move_duplic
 from collective.feedfiller.content.fillable import is_fillable, link_of
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
-from collective.feedfiller.content.ownership import TITLE_LENGTH
+from collective.feedfiller.content.ownership import name_after_link
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.content.publication import follow_folder, is_in_initial_state
 from collective.feedfiller.errors import Status
@@ -60,7 +60,7 @@ def item_added(item: Any, event: Any) -> None:
     if origin_of(item).link is not None or not origin_of(item).feed:
         requests.resume(item)
     if IFeedItem.providedBy(item) and not item.title and link_of(item):
-        edits.write(item, title=link_of(item)[:TITLE_LENGTH])  # Until its page has been read.
+        name_after_link(item, link_of(item))
         item.reindexObject(idxs=["Title", "sortable_title"])
 
 

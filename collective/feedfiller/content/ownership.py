@@ -69,6 +69,11 @@ def write_fields(item: Any) -> list[str]:
     return edits.write(item, **values)
 
 
+def name_after_link(item: Any, link: str) -> None:
+    """Give an item that was made without a title its link for one, until its page is read."""
+    edits.write(item, title=link[:TITLE_LENGTH])
+
+
 def entry_of(item: Any) -> Entry:
     """Return what the item's feed last said of it. For an item made by hand, that is its link."""
     origin = origin_of(item)

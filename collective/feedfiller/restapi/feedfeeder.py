@@ -18,7 +18,7 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.flaying.text import plain_text
-from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.lines import FeedLine
@@ -73,7 +73,6 @@ class OldFolderImporter(Importer):
         return {**data, "feeds": feeds, "default_transition": transition}
 
 
-@adapter(IFeedItem, Interface)
 class OldItemImporter(Importer):
     """Imports a FeedFeeder item, as if its feed had just brought it."""
 
