@@ -121,6 +121,10 @@ class Listing(BrowserView):
         may = self.controls and api.user.has_permission("feedfeeder: Update feed", obj=self.context)
         return self.filter.address(f"{self.url}/@@feedfiller-digests") if may else None
 
+    def trends_url(self) -> str | None:
+        is_there = self.context.restrictedTraverse("@@feedfiller-trends", None) is not None
+        return self.filter.address(f"{self.url}/@@feedfiller-trends") if is_there else None
+
     def export_url(self) -> str | None:
         may = api.user.has_permission("collective.feedfiller: Export", obj=self.context)
         is_there = may and self.context.restrictedTraverse("@@feedfiller-export", None) is not None
