@@ -45,7 +45,7 @@ class OptionalTitle(FormExtender):
         for field in _fields_of(self.form).values() if self.form.portal_type == ITEM_TYPE else ():
             if field.field.__name__ == "title":
                 field.field = copy(field.field)
-                field.field.required = False
+                field.field.required, field.field.missing_value = False, ""
                 field.field.description = _("Leave it empty to take the title of the linked page.")
 
 

@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from collective.feedfiller.content.rawpages import zipped
 from collective.feedfiller.errors import too_large
@@ -43,7 +43,9 @@ def read_record(file: IO[bytes]) -> Record | None:
     values = json.loads(line)
     if "reason" in values:
         return LeftOut(values["place"], values["what"], values["reason"])
-    told = {name: tuple(v) if isinstance(v, list) else v for name, v in values["entry"].items()}
+    told: Any = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in values["entry"].items()
+    }
     entry = Entry(**told)
     if told["published"]:
         entry = replace(entry, published=datetime.fromisoformat(told["published"]))

@@ -91,7 +91,6 @@ def test_an_import_and_its_chart(add_folder, publisher, page, log_in, check, req
     expect(page.get_by_text("It is no web page or PDF.")).to_be_visible()
     check()
     assert publisher.requests == []
-    shot(page, "import")
 
     page.get_by_role("link", name="Show the items").click()
     page.get_by_role("link", name="Trends").click()
@@ -100,7 +99,6 @@ def test_an_import_and_its_chart(add_folder, publisher, page, log_in, check, req
     page.get_by_role("button", name="Show", exact=True).click()
     expect(page.locator(".feed-trend h2")).to_contain_text(["All items", "Ships", "Sport"])
     check()
-    shot(page, "trends")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download as CSV").click()
     assert '"week","all items","Ships","Sport"' in download.value.path().read_text()
@@ -108,10 +106,3 @@ def test_an_import_and_its_chart(add_folder, publisher, page, log_in, check, req
     count = int(bar.get_attribute("title").rpartition(" ")[2])
     bar.click()
     expect(page.locator(".feed-entry h2")).to_have_text([re.compile("Ships")] * count)
-
-
-def shot(page, name):
-    page.screenshot(path=f"/tmp/an/{name}.png", full_page=True)
-    page.set_viewport_size({"width": 360, "height": 900})
-    page.screenshot(path=f"/tmp/an/{name}-phone.png")
-    page.set_viewport_size({"width": 1280, "height": 900})

@@ -1,0 +1,100 @@
+"""Fill one site from a WARC file and another from feeds, with the same real pages, side by side.
+
+It gives the time, and the memory of the site's process after each fifth of the items.
+"""
+
+import argparse
+import gzip
+import os
+import shutil
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from pathlib import Path
+
+import psutil
+import transaction
+import Zope2
+from newsstand import NETWORK, newsstand, read_pages
+from plone import api
+from throughput import apart, make_site, site_in
+from warcio import StatusAndHeaders, WARCWriter
+
+from collective.feedfiller.importing.state import Import
+from collective.feedfiller.queueing import requests
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.worker.worker import Worker
+
+
+def write_warc(archive: Path, target: Path, items: int, hosts: int) -> None:
+    pages = read_pages(archive)
+    with target.open("wb") as file:
+        writer = WARCWriter(file)
+        for number in range(items):
+            page = gzip.decompress(pages[number % len(pages)][2])
+            headers = [("Content-Type", "text/html; charset=utf-8")]
+            record = writer.create_warc_record(
+                f"http://127.0.1.{number % hosts + 1}/story/{number}",
+                "response",
+                BytesIO(page),
+                length=len(page),
+                http_headers=StatusAndHeaders("200 OK", headers, "HTTP/1.1"),
+            )
+            writer.write_record(record)
+
+
+def fill(data: Path, source: Path | list[str], items: int) -> None:
+    with site_in(data) as site:
+        start, cpu, memory = time.perf_counter(), time.process_time(), []
+        if isinstance(source, Path):
+            with source.open("rb") as file:
+                Import(site.news).start(file, source.name)
+        else:
+            site.news.feeds = source
+            requests.update(site.news)
+        transaction.commit()
+        Worker(Zope2.DB).start()
+        desk = current_desk()
+        while not all(feed.polled for feed in desk.subscriptions) or "/news" in desk.queue.lanes():
+            time.sleep(1)
+            transaction.begin()
+            ended = desk.tallies.of("/news").counts()
+            if sum(ended.values()) >= (len(memory) + 1) * items / 5:
+                memory.append(psutil.Process().memory_info().rss // 2**20)
+                print(f"{data.name}: {20 * len(memory)}%, {memory[-1]} MB", flush=True)
+        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
+        filled = len(api.content.find(site.news, fill_status="filled"))
+        print(
+            f"{data.name:6}{len(site.news)} items, {filled} filled, {seconds:.0f} s, "
+            f"{1000 * cpu / items:.1f} ms of the site's CPU each, MB: {memory}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, required=True)
+    parser.add_argument("--items", type=int, default=5000)
+    parser.add_argument("--hosts", type=int, default=100)
+    parser.add_argument("--port", type=int, default=8931)
+    args = parser.parse_args()
+    os.environ["FEEDFILLER_ALLOW_NETWORKS"] = NETWORK
+    archive = args.corpus / "web.tar.xz"
+    stand = newsstand(archive, args.hosts, args.items // args.hosts, args.port)
+    with tempfile.TemporaryDirectory() as scratch, stand as feeds, ThreadPoolExecutor() as threads:
+        write_warc(archive, warc := Path(scratch, "pages.warc.gz"), args.items, args.hosts)
+        print(f"The WARC file has {warc.stat().st_size / 2**20:.0f} MB.", flush=True)
+        apart(make_site, empty := Path(scratch, "empty"))
+        runs = [
+            threads.submit(
+                apart, fill, shutil.copytree(empty, Path(scratch, name)), source, args.items
+            )
+            for name, source in (("warc", warc), ("feeds", feeds))
+        ]
+        for run in runs:
+            run.result()
+
+
+if __name__ == "__main__":
+    main()
