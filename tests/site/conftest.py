@@ -39,8 +39,6 @@ from collective.feedfiller.worker.worker import Worker
 FITS = "document.documentElement.scrollWidth <= window.innerWidth"
 CC_BY = '<link rel="license" href="https://creativecommons.org/licenses/by/4.0/">'
 RESERVED = '<meta name="tdm-reservation" content="1">'
-PHONE = {"width": 360, "height": 740}
-FITS = "document.documentElement.scrollWidth <= window.innerWidth"
 
 globals().update(fixtures_factory([(LAYER, "functional")]))
 
@@ -188,22 +186,6 @@ def page(chromium, portal):
         tab.on("console", lambda message: message.type == "error" and errors.append(message))
         yield tab
     assert not errors
-
-
-@pytest.fixture
-def check(page):
-    """Our part of the page has no serious accessibility fault, and fits a phone."""
-
-    def run():
-        desktop = page.viewport_size
-        for size in (PHONE, desktop):
-            page.set_viewport_size(size)
-            page.wait_for_function(FITS, timeout=10_000)
-            found = Axe().run(page, "#content").response["violations"]
-            serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
-            assert [(f["id"], f["nodes"][0]["html"], f["nodes"][0]["any"]) for f in serious] == []
-
-    return run
 
 
 @pytest.fixture
