@@ -2,27 +2,61 @@
 
     python benchmarks/triage.py FOLDER [--port 8170]
 
-It uses the large site that reading.py makes in FOLDER. Exits with 1 if the unread listing takes
-over 1.3 times as long as the plain one, or a key over a fifth of that.
+The first run makes a site of made-up headlines in FOLDER, and later runs use it again. Exits with 1
+if the unread listing takes over 1.3 times as long as the plain one, or a key over a fifth of that.
 """
 
 import argparse
 import random
 import re
+import runpy
 import shutil
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import requests
-from reading import ADMIN, SIZES, Site, build, running
+from reading import ADMIN, START, Site, running, words
 
-USERS, ROUNDS, REQUESTS = 50, 7, 10
+ITEMS, USERS, ROUNDS, REQUESTS = 10_000, 50, 7, 10
 JSON = {"Accept": "application/json"}
+
+
+def build(data: Path) -> None:
+    """Make the site. Its items are not fetched, which would take four times as long."""
+    import transaction
+    import Zope2
+    from DateTime import DateTime
+    from plone import api
+    from plone.dexterity.utils import createContent
+
+    from collective.feedfiller.content.origin import remember
+    from collective.feedfiller.worker.session import inside
+
+    start = runpy.run_path(str(START))
+    start["load_zope"](data)
+    with inside(root := Zope2.app(), ("",)) as app:
+        start["make_site"](app, ADMIN[1])
+        transaction.commit()
+    with inside(root, ("", "Plone")) as site:
+        folder, first = api.content.create(site, "FeedfeederFolder", "feeds"), None
+        for number in range(ITEMS):
+            item = createContent("FeedFeederItem", id=f"story-{number}", title=words(number, 8))
+            item.description, item.subject = words(-number, 10), (words((number, "tag"), 1),)
+            item.effective_date = DateTime(1_770_000_000 + random.Random(number).randrange(10**7))
+            item.fill_status, item.final_url = "filled", f"https://paper{number % 200}.example/"
+            item.duplicate_of = first if number % 10 == 9 else None
+            remember(item, feed="made up")
+            folder._setObject(item.id, item, suppress_events=True)
+            folder[item.id].indexObject()
+            first = item.UID()
+            if number % 500 == 499:
+                transaction.commit()
 
 
 def post(site: Site, path: str, auth: tuple[str, str], **body: object) -> None:
@@ -79,11 +113,14 @@ def main() -> bool:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--port", type=int, default=8170)
     options = parser.parse_args()
-    build(folder := options.folder.resolve(), options.port)
+    if not (folder := options.folder.resolve()).exists():
+        builder = Process(target=build, args=[folder])
+        builder.start()
+        builder.join()
     with TemporaryDirectory() as scratch:
-        data = shutil.copytree(folder / str(SIZES[-1]), Path(scratch, "site"))
+        data = shutil.copytree(folder, Path(scratch, "site"))
         with running(data, options.port) as site:
-            stories = site.get(f"feeds/@feedfiller-triage?b_size={SIZES[-1]}", headers=JSON).json()
+            stories = site.get(f"feeds/@feedfiller-triage?b_size={ITEMS}", headers=JSON).json()
             uids = [story["UID"] for story in stories["items"]]
             asked = requests_of(site, add_marks(site, uids), uids)
             rounds = [[milliseconds(site, one) for one in asked.values()] for _ in range(ROUNDS)]

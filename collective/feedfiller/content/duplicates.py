@@ -40,6 +40,11 @@ def mark_duplicate(item: Any, is_new: bool = False) -> None:
     _index(item, () if item.duplicate_of else hashes)
 
 
+def index_story(item: Any) -> None:
+    """Let later copies find an item that is shown, without asking whether it is a copy itself."""
+    _index(item, copies.sketch(text_of(item)) if item.flayer else ())
+
+
 def move_duplicate(item: Any, old_folder: Any, old_name: str, new_folder: Any) -> None:
     """Keep `duplicate_of` right in both folders. `new_folder` is None for a deleted item."""
     if IFeedsContainer.providedBy(old_folder):
@@ -123,7 +128,7 @@ def _show_first(items: Sequence[Any]) -> None:
         _index(item, ())
         item.duplicate_of = first.UID()
     first.duplicate_of = None
-    _index(first, copies.sketch(text_of(first)) if first.flayer else ())
+    index_story(first)
     for item in items:
         item.reindexObject(idxs=["duplicate_of"])
 

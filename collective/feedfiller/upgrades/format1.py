@@ -13,7 +13,7 @@ from zope.component import queryUtility
 
 from collective.feedfiller.content import edits, images, rawpages
 from collective.feedfiller.content.dates import first_possible_date
-from collective.feedfiller.content.duplicates import mark_duplicate
+from collective.feedfiller.content.duplicates import index_story, mark_duplicate
 from collective.feedfiller.content.indexers import INDEXES, text_of
 from collective.feedfiller.content.language import follow_language
 from collective.feedfiller.content.ledger import Ledger
@@ -63,9 +63,11 @@ def fit_in(item: Any, feed_folders: Iterable[Any]) -> None:
     for name in filter(_HIDING.fullmatch, list(item.objectIds())):
         api.content.rename(item[name], enclosure_id(name), safe_id=True)
     follow_language(item)
-    if item.flayer:  # Format 1 had other sketches, and folded bulletins from one template.
+    if item.duplicate_of:  # Format 1 also folded bulletins from one template.
         mark_duplicate(item)
         item.reindexObject(idxs=["duplicate_of"])
+    else:
+        index_story(item)
     follow_folder(item)
 
 
