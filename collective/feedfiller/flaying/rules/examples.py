@@ -58,11 +58,10 @@ class Example:
         self._attributes = {one: " ".join(one.values()) for one in self.tree.xpath(_MAY_SHOW)}
         self._pictures = {path: self._showing(path) for path in _PICTURE_PATH.findall(self.body)}
         lines, whole = set(map(letters, self.text.splitlines())), letters(self.text)
-        self.chosen = {
-            block.letters
-            for block in self.blocks
-            if block.letters in lines or (len(block.letters) > _DISTINCT and block.letters in whole)
-        }
+        # A link, such as a tag, may repeat words of the article without being part of it.
+        parts = (x for x in self.blocks if len(x.letters) > _DISTINCT and x.holder.tag != "a")
+        self.chosen = {block.letters for block in self.blocks if block.letters in lines}
+        self.chosen |= {block.letters for block in parts if block.letters in whole}
         self.headline = letters(page.metadata.title)
         self.wanted: Counter[HtmlElement] = Counter()
         self.unwanted: Counter[HtmlElement] = Counter()
