@@ -1,6 +1,6 @@
 """Fill one site from a WARC file and another from feeds, with the same real pages, side by side.
 
-It gives the time, and the memory of the site's process after each fifth of the items.
+After each tenth of the items, it gives the time so far, and the CPU time and memory of the site.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def write_warc(archive: Path, target: Path, items: int, hosts: int) -> None:
 
 def fill(data: Path, source: Path | list[str], items: int) -> None:
     with site_in(data) as site:
-        start, cpu, memory = time.perf_counter(), time.process_time(), []
+        start, cpu, shown = time.perf_counter(), time.process_time(), 0
         if isinstance(source, Path):
             with source.open("rb") as file:
                 Import(site.news).start(file, source.name)
@@ -59,17 +59,18 @@ def fill(data: Path, source: Path | list[str], items: int) -> None:
         while not all(feed.polled for feed in desk.subscriptions) or "/news" in desk.queue.lanes():
             time.sleep(1)
             transaction.begin()
-            ended = desk.tallies.of("/news").counts()
-            if sum(ended.values()) >= (len(memory) + 1) * items / 5:
-                memory.append(psutil.Process().memory_info().rss // 2**20)
-                print(f"{data.name}: {20 * len(memory)}%, {memory[-1]} MB", flush=True)
-        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
-        filled = len(api.content.find(site.news, fill_status="filled"))
-        print(
-            f"{data.name:6}{len(site.news)} items, {filled} filled, {seconds:.0f} s, "
-            f"{1000 * cpu / items:.1f} ms of the site's CPU each, MB: {memory}",
-            flush=True,
-        )
+            if (ended := sum(desk.tallies.of("/news").counts().values())) >= shown + items / 10:
+                report(data.name, shown := ended, start, cpu)
+        report(data.name, len(site.news), start, cpu)
+        print(f"{data.name:6}{len(api.content.find(site.news, fill_status='filled'))} are filled")
+
+
+def report(name: str, items: int, start: float, cpu: float) -> None:
+    seconds, each = time.perf_counter() - start, 1000 * (time.process_time() - cpu) / items
+    memory = psutil.Process().memory_info().rss / 2**20
+    print(
+        f"{name:6}{items:6} items {seconds:6.0f} s {each:6.1f} ms each {memory:6.0f} MB", flush=True
+    )
 
 
 def main() -> None:

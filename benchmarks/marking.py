@@ -23,6 +23,7 @@ from topics import load
 
 from collective.feedfiller.content.edits import safe_html
 from collective.feedfiller.content.indexers import text_of
+from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.tagging.ranking import Ranking, similar_to
 from collective.feedfiller.tagging.topics import Topics
@@ -88,6 +89,10 @@ def measure(data: Path, corpus: Path, count: int) -> None:
         )
         marks = [timed(mark(like=[n]), lambda: not topics.is_learning) for n in health[5:15]]
         report("from a mark to the new ranking", marks)
+        timed(mark(), is_idle)
+        time.sleep(LIMITS.idle_process_seconds + 1)
+        late = timed(mark(like=health[15:16]), lambda: not topics.is_learning)
+        report("the same, once the subprocess has ended", [late])
         timed(mark(), is_idle)
         for name, work in {
             "the topic's lists": lambda: (r := Ranking(folder, "Health")).unsure() + r.best(),

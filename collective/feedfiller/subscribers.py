@@ -26,6 +26,7 @@ from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.sources.identity import link_key
+from collective.feedfiller.tagging import examples
 from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.session import as_system_user, is_the_worker
 
@@ -44,6 +45,10 @@ def if_installed(subscriber: Subscriber) -> Subscriber:
                 subscriber(content, event)
 
     return guarded
+
+
+example_changed = if_installed(examples.item_changed)
+example_moved = if_installed(examples.item_moved)
 
 
 @if_installed

@@ -166,7 +166,7 @@ def test_a_zip_of_saved_pages(records):
                 "a.html": f"<!-- saved from url=(0024){A} -->{story()}",
                 "a_files/frame.html": story("advert"),
                 "__MACOSX/._a.html": "",
-                "deep/b.HTM": story("b", head=f'<meta property="og:url" content="{B}">'),
+                "my_files/b.HTM": story("b", head=f'<meta property="og:url" content="{B}">'),
                 "c.html": story("c", head=home),
                 "d.html": story("d", head=home),
                 "e.html": story("e"),

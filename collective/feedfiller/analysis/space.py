@@ -16,8 +16,8 @@ import regex
 
 from collective.feedfiller.analysis.letters import UNSPACED, normalized
 
-# So many characters of a text are read.
-TEXT_LENGTH = 10_000
+# So many characters of a text are read. Without spaces, fewer say as much.
+TEXT_LENGTH, _MOST_TERMS = 10_000, 3000
 THEME, DETAIL = 50, 100
 # What a vector is stored as.
 NUMBER = np.dtype("<f2")
@@ -42,7 +42,7 @@ def terms_in(text: str) -> list[str]:
     for run in () if text.isascii() else _UNSPACED_RUN.findall(text):
         size = 2 if run >= _FIRST_SIGN else 3
         terms += [run[start : start + size] for start in range(max(len(run) - size + 1, 1))]
-    return terms
+    return terms[:_MOST_TERMS]
 
 
 @dataclass(eq=False)

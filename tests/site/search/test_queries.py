@@ -3,11 +3,13 @@ from urllib.parse import urlencode
 from plone.app.testing import logout
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.search.filters import ItemFilter
 from collective.feedfiller.search.passages import passage_of
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.sources.filters import Filter
 from collective.feedfiller.testing import story
+from collective.feedfiller.upgrades.steps import upgrade_site
 
 QUERIES = {
     "seals OR tides": "Seals Tides",
@@ -66,3 +68,12 @@ def test_a_language_that_nobody_names_is_detected(add_folder, publisher, poll):
     [item] = poll(add_folder(), {"title": "Piers", "link": link})
     filler.fill(item)
     assert item.article_language == "en"
+
+
+def test_the_upgrade_quotes_old_lines_and_only_those(add_folder):
+    folder = add_folder(keep=["DO NOT ENTER", "ferry"], tags=["Stars: Sagittarius A*"])
+    upgrade_site()
+    assert folder.keep == ["DO NOT ENTER", "ferry"]
+    current_desk().format = 1
+    upgrade_site()
+    assert (folder.keep, folder.tags) == (['"DO NOT ENTER"', "ferry"], ['Stars: "Sagittarius A*"'])

@@ -10,8 +10,10 @@ from zope.lifecycleevent import modified
 
 from collective.feedfiller.exporting.packing import packed, unpacked
 from collective.feedfiller.interfaces import IItemFilledEvent
+from collective.feedfiller.queueing.desk import close_desk
 from collective.feedfiller.tagging.examples import examples_of
 from collective.feedfiller.tagging.topics import EXAMPLES, LEARNED, Topics
+from collective.feedfiller.worker import topics as commands
 
 
 @pytest.fixture
@@ -127,3 +129,11 @@ def test_zope_does_not_import_scikit_learn():
 import collective.feedfiller.tagging.ranking
 sys.exit(bool({"sklearn", "scipy", "py3langid"} & set(sys.modules)))"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_example_can_be_edited_after_an_uninstall(item):
+    commands.save(item.aq_parent, {"name": "Piers", "like": item.getId()})
+    close_desk()
+    item.subject = ()
+    modified(item)
+    assert tagged("Piers") == set()

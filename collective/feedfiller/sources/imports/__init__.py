@@ -30,8 +30,9 @@ from collective.feedfiller.sources.imports.warcs import NO_PAGE, is_page, read_w
 TWICE = "It is in the file twice."
 _SPREADSHEET = "This is an office file. Save its sheet as CSV, and import that."
 _IN_AN_OFFICE_FILE = {"[Content_Types].xml", "META-INF/manifest.xml"}
-# What a browser or a system saves beside a page.
-_BESIDE_A_PAGE = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./])|[_-](?:files|Dateien|fichiers)/")
+_HIDDEN = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./])")
+# A browser saves the pictures and frames of "piers.html" in "piers_files".
+_PAGE_FOLDER = re.compile(r"(.*?)[_-](?:files|Dateien|fichiers|archivos|bestanden)/")
 
 
 def read_import(path: str, name: str = "") -> Iterator[Record]:
@@ -111,8 +112,10 @@ def _from_zip(archive: ZipFile) -> Iterator[Record]:
     if not _IN_AN_OFFICE_FILE.isdisjoint(archive.namelist()):
         raise Refusal(_SPREADSHEET)
     links = set[str]()
+    stems = {name.rpartition(".")[0] for name in archive.namelist()}
     for member in archive.infolist():
-        if not (member.is_dir() or _BESIDE_A_PAGE.search(member.filename)):
+        is_part = (folder := _PAGE_FOLDER.match(member.filename)) and folder[1] in stems
+        if not (member.is_dir() or is_part or _HIDDEN.search(member.filename)):
             try:
                 yield from _from_member(archive, member, links)
             except Refusal as refusal:

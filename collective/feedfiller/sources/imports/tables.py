@@ -15,7 +15,7 @@ _DELIMITERS = "\t;,|"
 _ROWS_ABOVE = 20
 # The names of the columns that are read. Of several, the first counts.
 _COLUMNS = {
-    "link": ("link", "url", "links", "urls", "address", "adresse", "uri", "href", "web address"),
+    "link": ("link", "url", "links", "urls", "uri", "href", "website", "address", "adresse"),
     "title": ("title", "titel", "titre", "headline"),
     "tags": ("tags",),
     "content": ("content",),
