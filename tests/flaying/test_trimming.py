@@ -30,6 +30,7 @@ def test_what_no_reader_sees_is_cut(html, expected):
         '<script type="math/tex">x</script>',
         '<nav><a href="/2">2</a></nav>',
         f"<nav>{LINKS}<h1>Piers</h1></nav>",
+        f"<nav>{LINKS}&copy; 2026 Harbour Post</nav>",
         "<script>a" * 3,
     ],
 )

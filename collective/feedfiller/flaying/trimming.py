@@ -10,7 +10,12 @@ _SCRIPT_TO_READ = re.compile(rb"[^>]{0,300}(?:ld\+json|LD\+JSON|ld&#|math/tex)")
 _SMALLEST_MENU, _FEWEST_LINKS = 2000, 10
 _NOT_ONLY_A_MENU = (
     *(b"<h1", b"<main", b"<article", b"<time", b"<figure", b"author", b"byline", b"headline"),
-    *(b"pagina", b"pager", b'"next"', "©".encode()),
+    *(
+        b"pagina",
+        b"pager",
+        b'"next"',
+    ),
+    *("©".encode(), b"&copy", b"&#169", b"&#xA9", b"&#xa9", b"opyright", b"eserved", b"commons"),
 )
 
 
