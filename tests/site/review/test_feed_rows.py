@@ -93,3 +93,21 @@ def test_a_row_says_what_was_left_out_and_by_which_line(add_folder, post, work, 
 def test_the_display_menu_has_no_raw_names(item):
     assert item.aq_parent.getAvailableLayouts() == [("feed-folder.html", "Stories")]
     assert item.getAvailableLayouts() == [("feed-item.html", "Article")]
+
+
+def test_the_forms_change_one_of_500_feeds_or_all(add_folder, read, visit, rows):
+    def submit(form, **fields):
+        data = dict(form.form_values()) | fields
+        assert visit(folder, "@@feed-status", method="POST", data=data).status_code == 302
+
+    folder = add_folder(*(f"https://post.example/{number}" for number in range(500)))
+    ids = [row["id"] for row in rows(folder)["items"]]
+    [table] = read(folder, "@@feed-status").cssselect("form[data-feed-choice]")
+    submit(table, action="pause", feeds=ids)
+    [form] = read(folder, f"@@feed-status?edit={ids[0]}").xpath("//form[.//*[@name='prefix']]")
+    submit(form, action="change", title="Zero", prefix="A|B:")
+    assert {row["paused"] for row in rows(folder)["items"]} == {True}
+    assert folder.feeds[0] == "A¦B: |https://post.example/0"
+    assert (
+        len(read(folder, "@@feed-status?q=zero&sort=-title").cssselect(".feed-rows tbody tr")) == 1
+    )

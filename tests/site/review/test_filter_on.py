@@ -12,6 +12,7 @@ from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.progress import cancel
 from collective.feedfiller.worker.tasks.polls import PollTask
 
 NAMED = "<p>At the very end of the day, Ada Marsh said that she would pay for all of it.</p>"
@@ -93,3 +94,14 @@ def test_cards_show_the_passage_to_those_who_may_read_it(add_folder, feed, work,
     assert (marks(), marks("?q=storms")) == ({"Ada Marsh"}, {"storms"})
     folder.redirect = True
     assert (marks(), marks("?q=storms"), marks(role="Editor")) == (set(), set(), {"Ada Marsh"})
+
+
+def test_entries_that_wait_go_on_with_the_poll_after_a_cancel(add_folder, feed, work):
+    folder = add_folder(feed, keep=["Ada Marsh"])
+    run_now([PollTask(*subscriptions_of(folder))])
+    cancel(folder)
+    work()
+    assert len(folder) == 0
+    subscriptions_of(folder)[0].next_poll = 0
+    work()
+    assert subjects(folder) == ["piers", "tides"]

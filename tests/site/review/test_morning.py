@@ -168,3 +168,24 @@ def test_the_table_of_failures_follows_a_retry(portal, room, publisher, page, lo
     transaction.begin()
     work()
     expect(page.get_by_text("No item has failed or is blocked.")).to_be_visible()
+
+
+def test_reading_on_skips_no_unread_story(add_folder, poll, page, log_in):
+    days = (
+        {"title": f"Day {n}", "pubDate": f"2026-03-{26 - n:02}T06:00:00Z"} for n in range(1, 26)
+    )
+    poll(folder := add_folder(), *days)
+    log_in()
+    page.goto(f"{folder.absolute_url()}?unread=1")
+    page.get_by_role("button", name="Mark all above as read").last.click()
+    expect(page.locator("#feed-unread")).to_have_text("5")
+    page.keyboard.press("j")
+    expect(page.locator(".feed-entry h2")).to_have_text([f"Day {n}" for n in range(21, 26)])
+    page.wait_for_load_state()
+    for title in ("Day 21", "Day 22"):
+        page.get_by_label(title).check()
+    page.get_by_role("button", name="Merge as one story").click()
+    page.get_by_text("and 1 more source").click()
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Split off").click()
+    expect(page.get_by_text("It is a story of its own now.")).to_be_visible()

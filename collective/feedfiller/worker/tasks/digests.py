@@ -24,8 +24,6 @@ JOB = "digest"
 # Before a digest's id, as its job's path, which is no content's.
 _PATH = "/@@digest/"
 NO_SENDER = "The site has no address to send from. Give one in Site Setup, under Mail."
-# The longest that a mail's line may be. An address in a header must not be folded.
-_LONGEST_LINE = 998
 
 
 def queue_digest(digest: Digest) -> None:
@@ -120,13 +118,13 @@ def _refuse(refusal: Refusal, digest: Digest) -> None:
 
 
 def _message(rendering: Rendering) -> EmailMessage:
-    message = EmailMessage(MAIL_POLICY)
+    message = EmailMessage(MAIL_POLICY.clone(refold_source="none"))
     message.set_content(rendering.text())
     message.add_alternative(rendering.html(), subtype="html")
-    message.policy = MAIL_POLICY.clone(max_line_length=_LONGEST_LINE)
     message["Subject"] = rendering.subject
     message["Auto-Submitted"] = "auto-generated"
-    message["List-Unsubscribe"] = f"<{rendering.unsubscribe_url}>"
+    # Folding would turn so long an address into encoded words, which mail programs do not follow.
+    message.set_raw("List-Unsubscribe", f"<{rendering.unsubscribe_url}>")
     message["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return message
 

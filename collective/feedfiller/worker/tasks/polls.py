@@ -179,6 +179,8 @@ class PollTask(Task):
             subscription.left_out = dict(self.left_out + by_article)
         if asked_again:
             subscription.next_poll, subscription.validators = request
+        if waiting and not any(current_desk().queue.hosts(subscription.path)):
+            requests.resume_screening(folder)  # Their jobs were cancelled.
         if self.new_entries:
             announce_new_items(folder)
         if result.refusal:
