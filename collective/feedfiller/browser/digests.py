@@ -28,6 +28,8 @@ from collective.feedfiller.worker.digestactions import (
 
 
 class Digests(SharedActionsView):
+    """The page on which the digests of a folder or a collection are set up and sent."""
+
     actions = DigestActions
     stories, groupings = STORIES, GROUPINGS
     localized = staticmethod(localized)

@@ -39,6 +39,7 @@ OUTLINES_LISTED = 12
 
 
 def polls_due(folder: Any) -> int:
+    """Return how many of a folder's feeds are due or being read."""
     due = (feed for feed in subscriptions_of(folder) if feed.next_poll <= time.time())
     return sum(not pause_of_feed(feed) for feed in due)
 
@@ -52,6 +53,8 @@ def pause_notice(pause: Pause) -> str:
 
 
 class Feeds(SharedActionsView):
+    """The table of a folder's feeds."""
+
     actions = FeedActions
     localized = staticmethod(localized)
     masked = staticmethod(masked)

@@ -9,6 +9,8 @@ from collective.feedfiller.content.item import ITEM_TYPE
 
 
 class FormErrors(ViewletBase):
+    """Has a form open the tab that has an error."""
+
     def render(self) -> str:
         portal_type = getattr(self.view.form_instance, "portal_type", None)
         if self.request.method != "POST" or portal_type not in (FOLDER_TYPE, ITEM_TYPE):

@@ -33,6 +33,8 @@ VERDICTS = {UNDECIDED: _("Undecided"), KEPT: _("Kept"), DISCARDED: _("Discarded"
 
 
 class Listing(BrowserView):
+    """A feed folder's page."""
+
     labels = STATUS_LABELS
     localized = staticmethod(localized)
     more_sources = staticmethod(more_sources)

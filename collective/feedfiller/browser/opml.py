@@ -13,6 +13,8 @@ from collective.feedfiller.sources.opml import write_opml
 
 @implementer(IForScripts)
 class ExportOpml(BrowserView):
+    """Downloads a folder's feeds as an OPML file."""
+
     def __call__(self) -> bytes:
         response = self.request.response
         response.setHeader("Content-Type", "text/x-opml; charset=utf-8")
@@ -22,6 +24,8 @@ class ExportOpml(BrowserView):
 
 
 class ImportOpml(Feeds):
+    """Adds the feeds of an uploaded OPML file to a folder."""
+
     def __call__(self) -> Any:
         self.url = f"{self.context.absolute_url()}/@@feed-status"
         self.request.form["action"] = "import"

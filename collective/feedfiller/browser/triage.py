@@ -44,6 +44,8 @@ def triage_view(folder: Any, request: Any) -> TriageView | None:
 
 
 class ItemTriage(ViewletBase):
+    """The triage controls on an item's page."""
+
     def update(self) -> None:
         folder, item = aq_parent(aq_inner(self.context)), self.context
         may_see = api.user.has_permission("View", obj=folder)

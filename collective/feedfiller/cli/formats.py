@@ -43,6 +43,8 @@ class JsonLines:
 
 
 class Atom(JsonLines):
+    """Writes the results as an Atom feed."""
+
     def start(self, title: str, name: str) -> Iterable[str]:
         self.now = datetime.now(UTC).replace(microsecond=0)
         head = (

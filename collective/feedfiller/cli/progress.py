@@ -8,6 +8,8 @@ from collective.feedfiller.cli.output import complain
 
 
 class Progress:
+    """Shows on the terminal how far a crawl has got."""
+
     def __init__(self, quiet: bool, verbose: bool) -> None:
         self.quiet, self.verbose = quiet, verbose
         self.failed = False

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Batch:
+    """The entries that one source has given."""
+
     title: str
     entries: Iterable[Entry]
     # None for a stream.

@@ -31,6 +31,8 @@ _NO_WAY_ON = (
 
 @dataclass(frozen=True)
 class Click:
+    """A click in the builder."""
+
     # A field's name, "entry" or "next".
     tool: str
     number: int

@@ -24,6 +24,8 @@ FOLDER_TYPE = "FeedfeederFolder"
 
 
 class IFeedFolderFields(model.Schema):
+    """A feed folder's settings."""
+
     # An address may hold a password or a token.
     directives.read_permission(feeds="cmf.ModifyPortalContent")
     directives.widget("feeds", rows=8)
@@ -120,6 +122,8 @@ class IFeedFolderFields(model.Schema):
 
 @implementer(IFeedsContainer)
 class FeedFolder(Container):
+    """A folder whose items come from its feeds."""
+
     # Items are listed by date. A manual order would be rewritten whole for each new one.
     _ordering = "unordered"
     # For the folders of format 1.

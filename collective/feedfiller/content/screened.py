@@ -44,6 +44,7 @@ def start_waiting(folder: Any, candidate: Candidate, **values: Any) -> None:
 
 
 def stop_waiting(folder: Any, key: str) -> None:
+    """Forget a waiting entry, once it has been judged."""
     del IAnnotations(folder)[WAITING][key]
 
 

@@ -29,11 +29,15 @@ class Origin(IntEnum):
 
 
 class Entry(NamedTuple):
+    """A definition that is in use, and where it comes from."""
+
     definition: Definition
     origin: Origin
 
 
 class Version(NamedTuple):
+    """One saved text of a definition."""
+
     # Empty if the definition was deleted.
     text: str
     saved: float

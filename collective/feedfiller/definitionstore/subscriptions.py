@@ -62,6 +62,8 @@ class Subscription:
 
 
 class Trouble(NamedTuple):
+    """A subscription that fails, as the control panel shows it."""
+
     name: str
     url: str
     problem: str

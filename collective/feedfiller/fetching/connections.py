@@ -29,6 +29,8 @@ _LOOK_UP_SECONDS = 5
 
 
 class Connections:
+    """The HTTP connections of one fetcher."""
+
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
         # Not aiohttp's `trust_env`, which would also send the passwords of ~/.netrc.

@@ -37,6 +37,8 @@ def delayed(host: str, wait: float, crawl_delay: float) -> Postponed:
 
 
 class Host:
+    """Paces the requests to one server."""
+
     def __init__(self, name: str, requests_at_once: int) -> None:
         self.name = name
         self._slots = asyncio.Semaphore(requests_at_once)

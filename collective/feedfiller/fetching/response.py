@@ -6,6 +6,8 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Response:
+    """A server's whole answer, with its content unzipped."""
+
     # After redirects, and with no password in it.
     url: str
     status: int

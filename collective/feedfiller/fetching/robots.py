@@ -32,6 +32,8 @@ class _Rules:
 
 
 class Robots:
+    """Fetches and remembers the robots.txt of each site."""
+
     def __init__(self, download: Callable[[URL], Awaitable[bytes]], limits: Limits) -> None:
         self._download = download
         self._limits = limits

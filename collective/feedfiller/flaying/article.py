@@ -9,6 +9,8 @@ from collective.feedfiller.flaying.text import plain_text
 
 @dataclass(frozen=True)
 class Article:
+    """A page's article: its body as safe HTML, and its metadata."""
+
     body: str = ""
     title: str = ""
     authors: tuple[str, ...] = ()

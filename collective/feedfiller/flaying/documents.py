@@ -37,6 +37,8 @@ _VAGUE_TYPE = r"[^/]*|\*/\*|.*(octet-stream|unknown|download|pdf)"
 
 
 class Kind(Enum):
+    """The kinds of content that can be read."""
+
     PAGE = auto()
     PDF = auto()
     TEXT = auto()

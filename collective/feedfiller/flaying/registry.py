@@ -20,6 +20,8 @@ class Rank(IntEnum):
 
 
 class FlayerRegistry:
+    """Maps URL patterns to flayers."""
+
     def __init__(self) -> None:
         self._flayers: dict[UrlPattern, dict[Rank, Flayer]] = {}
         self._depth = 0

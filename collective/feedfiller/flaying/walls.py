@@ -61,6 +61,8 @@ PAYWALL_NOTE = "The page says that more may be behind a paywall or a login."
 
 
 class Verdict(NamedTuple):
+    """What stands between a reader and a page's article, if anything does."""
+
     # Why the page is only a wall, if it is.
     wall: str = ""
     # Why an article that is no stub may yet be incomplete.

@@ -27,12 +27,16 @@ _LEAST_NEW_SHARE = 0.05
 
 
 class Flayers(Protocol):
+    """Whatever knows the flayers for an address, such as a registry."""
+
     def chain(self, url: str) -> list[Flayer] | Awaitable[list[Flayer]]:
         """Return the flayers for `url`, in the order in which they are tried."""
 
 
 @dataclass
 class Filling:
+    """The filling of one link, from its first request to its Outcome."""
+
     fetcher: Fetcher
     processes: Processes
     flayers: Flayers

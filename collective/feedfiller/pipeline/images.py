@@ -13,6 +13,8 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
 
 
 class Picture(NamedTuple):
+    """An image as it is kept."""
+
     content: bytes
     format: str
     width: int

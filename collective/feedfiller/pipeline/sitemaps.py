@@ -37,6 +37,8 @@ class _Waiting:
 
 
 class SitemapPoll:
+    """One poll of a sitemap, or of an index of sitemaps."""
+
     def __init__(self, pipeline: Pipeline, address: str, order: Order) -> None:
         self.pipeline, self.limits, self.address = pipeline, pipeline.limits, address
         self.known_keys, self.known = order.known, Known(order.known)

@@ -112,6 +112,8 @@ class Subscription(Persistent):
 
 
 class Subscriptions(Persistent):
+    """The feeds of each folder, by the folder's path."""
+
     def __init__(self) -> None:
         self._by_folder = OOBTree()
 

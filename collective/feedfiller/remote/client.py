@@ -32,6 +32,8 @@ MOST_QUEUED = 2000
 
 
 class RemoteFetcher(Fetcher):
+    """Has Celery workers fetch."""
+
     def __init__(self) -> None:
         self.limits = LIMITS
 

@@ -18,6 +18,8 @@ _POLL_SECONDS = 0.03
 
 
 class SharedHost(Host):
+    """Paces the requests of all Celery workers to one server, through Redis."""
+
     def __init__(self, name: str, redis: Redis, limits: Limits) -> None:
         self.name = name
         self._redis = redis
@@ -68,6 +70,8 @@ class SharedHost(Host):
 
 
 class SharedHosts(Hosts):
+    """The SharedHost for each server."""
+
     def __init__(self, redis: Redis, limits: Limits) -> None:
         self._redis = redis
         self._limits = limits

@@ -48,6 +48,8 @@ class Feeds(Service):
 
 
 class ChangeFeeds(ActionService):
+    """The actions of the Feeds page."""
+
     actions = FeedActions
 
 
@@ -85,6 +87,8 @@ class Stories(Service):
 
 
 class ChangeStories(ActionService):
+    """The actions of triage."""
+
     actions = TriageActions
 
 
@@ -106,6 +110,8 @@ class Digests(Service):
 
 
 class ChangeDigests(ActionService):
+    """The actions of the Digests page."""
+
     actions = DigestActions
 
 

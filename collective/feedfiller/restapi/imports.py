@@ -25,6 +25,8 @@ class StartImport(CommandService):
 
 
 class GetImport(Service):
+    """How a folder's import is doing."""
+
     def reply(self) -> dict[str, Any]:
         if not (latest := Import(self.context)):
             return {"state": None}

@@ -67,17 +67,25 @@ class GetTopics(_Reading):
 
 
 class SaveTopic(CommandService):
+    """Makes or changes a topic."""
+
     command = staticmethod(commands.save)
 
 
 class DeleteTopic(CommandService):
+    """Deletes a topic."""
+
     command = staticmethod(commands.delete)
 
 
 class GetSimilar(_Reading):
+    """The articles that are most like an item."""
+
     def reply(self) -> dict[str, Any]:
         return {"items": list(map(self.summary, similar_to(self.context)))}
 
 
 class ShowSimilar(CommandService):
+    """Switches the list of similar articles on or off."""
+
     command = staticmethod(commands.show_similar)

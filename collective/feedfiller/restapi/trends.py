@@ -11,6 +11,8 @@ from collective.feedfiller.tagging.trends import Trend
 
 
 class GetTrends(Service):
+    """The numbers of a trend's chart."""
+
     def reply(self) -> dict[str, Any]:
         try:
             trend = Trend(self.context, self.request.form)

@@ -13,6 +13,8 @@ from collective.feedfiller.interfaces import IFeedfillerLayer
 
 
 class IServicesDirective(Interface):
+    """Registers one service for several HTTP methods."""
+
     names = fields.Tokens(value_type=schema.TextLine())
     methods = fields.Tokens(value_type=schema.TextLine())
     factory = fields.GlobalObject()

@@ -97,6 +97,7 @@ class Digest:
 
 
 def all_digests() -> list[Digest]:
+    """Return every digest of the site."""
     return [Digest(**stored) for stored in _annotations().get(KEY, {}).values()]
 
 

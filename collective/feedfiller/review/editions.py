@@ -33,6 +33,8 @@ OWED_SECONDS = 7 * 24 * 3600
 
 
 class Story(NamedTuple):
+    """What a digest shows of one story."""
+
     headline: str
     url: str
     source: str

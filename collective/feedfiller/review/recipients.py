@@ -20,6 +20,8 @@ _ADDRESS = re.compile(
 
 
 class Recipient(NamedTuple):
+    """A user or an outside address that gets a digest."""
+
     # Their history is kept under this.
     key: str
     name: str

@@ -26,6 +26,8 @@ class BadFilter(ValueError):
 
 @dataclass(frozen=True)
 class ItemFilter:
+    """The parameters that narrow a listing. Each is text, and empty if it is not given."""
+
     q: str = ""
     source: str = ""
     author: str = ""

@@ -23,6 +23,7 @@ from collective.feedfiller.search.filters import BadFilter, ItemFilter
 
 
 def items_query(container: Any) -> dict[str, Any]:
+    """Return the catalog query for a feed folder's items, or for all below other content."""
     path = "/".join(container.getPhysicalPath())
     return {
         "path": {"query": path, "depth": 1 if IFeedsContainer.providedBy(container) else -1},
@@ -32,6 +33,7 @@ def items_query(container: Any) -> dict[str, Any]:
 
 @contextmanager
 def understood() -> Iterator[None]:
+    """Turn the catalog's error for words that it cannot parse into a BadFilter."""
     try:
         yield
     except ParseError:
@@ -44,6 +46,8 @@ def indexed(index: str) -> Any:
 
 
 class Selection:
+    """The results of a catalog query, as record numbers."""
+
     def __init__(self, results: Any, by_relevance: bool = False) -> None:
         self.catalog = api.portal.get_tool("portal_catalog")
         found = list(islice(results._seq, len(results))) if results else []

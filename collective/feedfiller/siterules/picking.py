@@ -25,6 +25,8 @@ _STRUCTURE = "descendant-or-self::*[self::h2 or self::h3 or self::figure or self
 
 @dataclass(frozen=True)
 class Click:
+    """A click in the rule editor."""
+
     field: str
     number: int
     # One of the options of an earlier answer, in place of the best.

@@ -64,6 +64,8 @@ class Draft:
 
 @dataclass
 class Listing:
+    """A source's entries, before they are checked."""
+
     # Unchecked HTML.
     title: str
     # The page that the source belongs to.

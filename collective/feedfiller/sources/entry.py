@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Enclosure:
+    """A file that comes with an entry."""
+
     url: str
     content_type: str = ""
     length: int = 0
@@ -14,6 +16,8 @@ class Enclosure:
 
 @dataclass(frozen=True)
 class Entry:
+    """One story as its source lists it."""
+
     # Lower-case hexadecimal, and unique within the feed.
     id: str
     # Two entries that share a key are one story, whichever feed or poll they come from.
@@ -52,5 +56,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Feed:
+    """A source's title and entries."""
+
     title: str = ""
     entries: tuple[Entry, ...] = ()

@@ -31,6 +31,8 @@ _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([\w.-]+)[\s>/]", re.DOTALL
 
 
 class Kind(StrEnum):
+    """The kinds of file that a source can be."""
+
     SITEMAP = "sitemap"
     OPENSEARCH = "opensearch"
     OTHER = "other"

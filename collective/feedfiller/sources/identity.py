@@ -108,6 +108,7 @@ class _Story:
 
 
 def key_of(*parts: str) -> str:
+    """Return a short hash of these texts."""
     return blake2b(
         normalize("NFC", "\0".join(parts)).encode(errors="replace"), digest_size=8
     ).hexdigest()

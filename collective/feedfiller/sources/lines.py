@@ -23,6 +23,8 @@ _NO_ADDRESS = "This is not a web address, such as https://post.example/feed."
 
 @dataclass(frozen=True)
 class NamedConnector:
+    """The connector that a line names, with the sections to follow."""
+
     name: str
     # Those to follow, or none for all.
     sections: tuple[str, ...] = ()
@@ -33,6 +35,8 @@ class NamedConnector:
 
 @dataclass(frozen=True, repr=False)  # The address may hold a password.
 class FeedLine:
+    """One line of a folder's feeds: an address, and the prefix for its titles."""
+
     # Goes before each title, and so ends with a space unless it is empty.
     prefix: str
     address: str

@@ -13,6 +13,8 @@ WALL_FACTOR = 6
 
 
 class Ending(Enum):
+    """How a job in a subprocess has ended."""
+
     RETURNED = auto()
     REFUSED = auto()
     OUT_OF_MEMORY = auto()

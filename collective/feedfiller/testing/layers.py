@@ -15,6 +15,8 @@ import collective.feedfiller
 
 
 class FeedfillerLayer(PloneSandboxLayer):
+    """Loads and installs the add-on."""
+
     defaultBases = (PLONE_FIXTURE,)
 
     def setUpZope(self, app: Any, configurationContext: Any) -> None:

@@ -9,6 +9,8 @@ from collective.feedfiller.urls import masked
 
 
 class Row(NamedTuple):
+    """What the table of feeds shows of one."""
+
     feed: Subscription
     details: Details
     # With its secrets masked.

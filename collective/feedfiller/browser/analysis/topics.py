@@ -69,6 +69,8 @@ class TopicsPage(CommandPage):
 
 
 class SimilarArticles(ViewletBase):
+    """Lists the articles that are most like this one, below it."""
+
     localized = staticmethod(localized)
 
     def update(self) -> None:

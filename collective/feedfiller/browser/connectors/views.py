@@ -39,6 +39,8 @@ class ConnectorsPage(DefinitionsPage):
 
 
 class FieldsViewlet(ViewletBase):
+    """Shows the fields that a connector has given an item."""
+
     def lines(self) -> list[tuple[str, str]]:
         """Return the label and the text of each of the item's own fields."""
         return as_lines(fields_of(self.context))

@@ -32,6 +32,7 @@ def queue_digest(digest: Digest) -> None:
 
 
 def is_queued(digest: Digest) -> bool:
+    """Tell whether the worker has been asked to send this digest."""
     return any(not job.waiting for job in current_desk().queue.on(_PATH + digest.id))
 
 
@@ -63,6 +64,8 @@ class ScheduleTask(Task):
 
 
 class DigestTask(JobTask):
+    """Composes one digest, and puts its mails in the outbox."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.id = job.path.removeprefix(_PATH)

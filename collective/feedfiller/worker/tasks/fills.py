@@ -26,6 +26,8 @@ from collective.feedfiller.worker.storing import store_article, store_refusal, w
 
 
 class FillTask(JobTask):
+    """Fetches or rereads an item's page, has it flayed, and stores the article."""
+
     def read(self) -> None:
         item = content_at(self.job.path)
         self.link = link_of(item)

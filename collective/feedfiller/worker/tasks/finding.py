@@ -18,6 +18,8 @@ ENTRIES_SHOWN = 3
 
 
 class FindFeedsTask(previews.PreviewTask):
+    """Looks for the feeds at an address, for the Feeds page."""
+
     def read(self) -> None:
         super().read()
         self.line = FeedLine.parse(self.address)

@@ -34,6 +34,8 @@ from collective.feedfiller.worker.tasks.fills import FillTask
 
 
 class ScreenTask(JobTask):
+    """Reads a waiting entry's article, and makes an item if the folder's lines keep it."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.folder_path, name = split(job.path)
