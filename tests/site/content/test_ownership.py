@@ -150,7 +150,7 @@ def test_an_edit_in_the_form_keeps_formulas_and_captions(item, form):
     shown = lxml.html.fromstring(form.inner_html(".feed-article"))
     assert "Indeed" in item.text.raw
     assert [one.text for one in shown.cssselect("math mfrac mi")] == ["x"]
-    assert [one.text for one in shown.cssselect("figcaption, caption")] == [
+    assert [one.text_content().strip() for one in shown.cssselect("figcaption, caption")] == [
         "The old pier at dusk",
         "Tides",
     ]
