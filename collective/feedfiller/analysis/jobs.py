@@ -1,5 +1,6 @@
-"""What a site has a subprocess do. Only these import scikit-learn, and they return plain values."""
+"""What a site has a subprocess do. These take and return the plain values that it stores."""
 
+from collective.feedfiller.analysis import training
 from collective.feedfiller.analysis.space import stacked
 from collective.feedfiller.analysis.topic import Topic
 
@@ -8,16 +9,12 @@ Marks = dict[str, tuple[list[int], list[int]]]
 
 
 def learn_space(texts: list[str]) -> tuple[bytes, list[bytes]]:
-    """Return the space of these texts, and their vectors, as they are stored."""
-    from collective.feedfiller.analysis import training
-
+    """Return the space of these texts, and their vectors."""
     space, vectors = training.learn_space(texts)
     return space.to_bytes(), [vector.tobytes() for vector in vectors]
 
 
 def learn_topics(vectors: list[bytes], marks: Marks) -> dict[str, Topic]:
     """Return each topic that has a liked example."""
-    from collective.feedfiller.analysis.training import learn_topic
-
     rows = stacked(vectors)
-    return {name: learn_topic(rows, *marks[name]) for name in marks if marks[name][0]}
+    return {name: training.learn_topic(rows, *marks[name]) for name in marks if marks[name][0]}

@@ -4,9 +4,6 @@ from collections.abc import Iterable, Sequence
 from operator import index
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import ridge_regression
-from sklearn.utils.extmath import randomized_svd
 
 from collective.feedfiller.analysis.space import (
     DETAIL,
@@ -79,6 +76,10 @@ def learn_topic(vectors: np.ndarray, liked: list[int], unliked: list[int]) -> To
 
 def _analysed(texts: Sequence[str]) -> tuple[np.ndarray, ...]:
     """Return the terms, their projection, its strengths, and the projected texts."""
+    # Zope must not import these, and the second that they take must not delay a mark.
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.utils.extmath import randomized_svd
+
     vectorizer = TfidfVectorizer(
         analyzer=terms_in, sublinear_tf=True, max_features=_MOST_TERMS, dtype=np.float32
     )
@@ -111,7 +112,8 @@ def _fit(vectors: np.ndarray, liked: list[int], unliked: list[int]) -> tuple[lis
         labels = np.array([label for group, label in groups for _ in group])
         shares = np.array([1 / len(group) for group, _ in groups for _ in group])
         centred = vectors[rows] - np.average(vectors[rows], axis=0, weights=shares)
-        return ridge_regression(centred, labels, _REGULARIZATION, sample_weight=shares)
+        weighted, ridge = centred.T * shares, _REGULARIZATION * np.eye(vectors.shape[1])
+        return np.linalg.solve(weighted @ centred + ridge, weighted @ labels)
 
     weights = fitted([])
     best = background[np.argsort(-vectors[background] @ weights)]
