@@ -116,7 +116,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 
 def p95(times: list[float]) -> float:
-    return 1000 * statistics.quantiles(times, n=20)[-1]
+    return statistics.quantiles(times, n=20)[-1]
 
 
 def idle(site: Site, feeds: list[str], database: Path) -> None:
@@ -136,15 +136,21 @@ def idle(site: Site, feeds: list[str], database: Path) -> None:
     print(f"Asking for a poll of them all writes {(database.stat().st_size - size) // 1024} KB")
 
 
-def backlog(site: Site, feeds: list[str], items: int) -> None:
-    site.rest("", "POST", json={"@type": "Document", "title": "Minutes"})
+def visitor(site: Site, feeds: list[str], items: int) -> None:
     site.page_times(3)
-    quiet = p95(site.page_times(20))
+    quiet = site.page_times(15)
     site.add_folder("backlog", feeds)
     wait_until(lambda: time.sleep(2) or site.count("backlog") > items / 10)
-    busy = p95(site.page_times(30))
-    print(f"A visitor's p95: {quiet:.0f} ms idle, {busy:.0f} ms busy, {busy / quiet:.2f} times")
+    busy = site.page_times(30)
+    for name, measure in [("median", statistics.median), ("95th percentile", p95)]:
+        before, during = 1000 * measure(quiet), 1000 * measure(busy)
+        print(
+            f"A visitor's {name}: {before:.0f} ms, then {during:.0f}: {during / before:.2f} times"
+        )
 
+
+def editors(site: Site, feeds: list[str]) -> None:
+    site.rest("", "POST", json={"@type": "Document", "title": "Minutes"})
     link = feeds[0].replace("feed.xml", "story/1")
     site.add_folder("other", [])
     new = site.rest("other", "POST", json={"@type": "FeedFeederItem", "title": "new", "link": link})
@@ -194,8 +200,8 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=5000)
     parser.add_argument("--port", type=int, default=8903)
     parser.add_argument("--worker", choices=["inside", "own"], default="inside")
-    parts = ["idle", "hanging", "backlog", "rename"]
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts[:3])
+    parts = ["idle", "hanging", "visitor", "editors", "rename"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts[:4])
     args = parser.parse_args()
     stand = newsstand(args.corpus / "web.tar.xz", 100, args.items // 100, args.port)
     start = one_zope if args.worker == "inside" else with_a_worker_of_its_own
@@ -204,8 +210,10 @@ def main() -> None:
             idle(site, feeds, Path(data, "var/Data.fs"))
         if "hanging" in args.parts:
             hanging(site, feeds)
-        if "backlog" in args.parts:
-            backlog(site, feeds, args.items)
+        if {"visitor", "editors"} & set(args.parts):
+            visitor(site, feeds, args.items)
+        if "editors" in args.parts:
+            editors(site, feeds)
         if "rename" in args.parts:
             rename(site, feeds, args.items)
 

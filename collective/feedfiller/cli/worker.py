@@ -9,6 +9,9 @@ from pathlib import Path
 
 from collective.feedfiller.errors import Refusal
 
+# On a machine that also serves visitors, they get the processor first.
+NICENESS = 10
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
@@ -27,6 +30,7 @@ async def run(arguments: argparse.Namespace) -> int:
     from collective.feedfiller.worker.worker import Worker
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
+    os.nice(NICENESS)
     os.environ["FEEDFILLER_WORKER"] = "off"  # Or Zope might start a second one.
     try:
         make_wsgi_app({}, str(arguments.zope_conf))

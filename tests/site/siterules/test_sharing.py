@@ -11,6 +11,7 @@ from collective.feedfiller.definitions.archives import files_in, zipped
 from collective.feedfiller.definitionstore import subscriptions
 from collective.feedfiller.definitionstore.subscriptions import Subscriptions
 from collective.feedfiller.siterules.rules import RULES
+from collective.feedfiller.worker import scheduler
 
 URL = "http://127.0.0.1/piers"
 THEIRS = Definition("theirs", RULE.replace('"post"', '"theirs"'))
@@ -72,12 +73,14 @@ def test_a_failed_download_keeps_the_last_good_set(
 
 
 def test_a_running_worker_downloads_again_after_six_hours(
-    subscription, publisher, worker, store, monkeypatch
+    subscription, publisher, store, monkeypatch, request
 ):
     def let_pass(hours):
         clock = SimpleNamespace(time=lambda: time.time() + hours * 3600)
         monkeypatch.setattr(subscriptions, "time", clock)
 
+    monkeypatch.setattr(scheduler, "CHORE_SECONDS", 0.1)
+    request.getfixturevalue("worker")
     publisher.serve("/rules?key=s3cret", zipped([MAIL]))
     publisher.requests.clear()
     let_pass(5.9)
