@@ -7,7 +7,7 @@ import pytest
 from instance import Zope
 from waiting import wait_until
 
-ITEMS = 200
+ITEMS = 300
 
 
 @pytest.mark.faults
@@ -17,6 +17,7 @@ def test_people_on_one_client_and_the_worker_on_another(tmp_path, zeo, start, st
             site.rest("Plone/minutes", "PATCH", json={"text": f"<p>Pier {uuid4().hex}.</p>"})
             saves.append(True)
 
+    stand.delay = 1.0  # So that the filling outlasts the script.
     site = start(Zope(tmp_path / "people", zeo.storage, FEEDFILLER_WORKER="off"))
     start(Zope(tmp_path / "work", zeo.storage)).ready()
     site.ready().add_mail_rule(mail_server)

@@ -97,6 +97,8 @@ class _Paragraph(NamedTuple):
 
 def is_same_story(one: Text, other: Text) -> bool:
     """Tell whether either text is a copy of the other. In doubt, it is not."""
+    if one.words == other.words:  # As many copies are, and this is far quicker.
+        return len(one.words) >= LEAST_WORDS
     short, long = sorted((one, other), key=lambda text: len(text.words))
     in_short = _compared(short, long)
     shared = sum(paragraph.length - len(paragraph.own) for paragraph in in_short)
