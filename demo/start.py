@@ -124,9 +124,6 @@ def main() -> None:
     password = admin_password(data / "admin-password")
     application = load_zope(data)
     root = Zope2.app()
-    # As runwsgi does: first the worker, then the database, which then starts faster.
-    for opened in reversed(Zope2.opened):
-        atexit.register(opened.close)
     with inside(root, ("",)) as app:
         make_site(app, password)
         transaction.commit()
@@ -144,7 +141,12 @@ def main() -> None:
     print(f"\nThe site is at {address}{folder}")
     print(f"Log in as admin, with the password {password}\nStop it with Ctrl-C.\n", flush=True)
     signal.signal(signal.SIGTERM, lambda *args: sys.exit())
-    waitress.serve(application, sockets=[listener])
+    try:
+        waitress.serve(application, sockets=[listener])
+    finally:
+        # As runwsgi does: first the worker, then the database, which then starts faster.
+        for opened in Zope2.opened:
+            opened.close()
 
 
 if __name__ == "__main__":
