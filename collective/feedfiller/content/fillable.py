@@ -101,6 +101,12 @@ def can_edit(content: Any) -> bool:
     return api.user.has_permission("Modify portal content", obj=content)
 
 
+def is_locked(content: Any) -> bool:
+    """Tell whether someone holds a lock on the content, as an open edit form does."""
+    # Unlike wl_isLocked, this does not write to clear a lock that has run out.
+    return any(lock.isValid() for lock in content.wl_lockValues())
+
+
 def sends_to_source(item: Any) -> bool:
     """Whether the item's folder wants the current user to read it at its source."""
     redirects = getattr(aq_base(aq_parent(aq_inner(item))), "redirect", False)

@@ -8,6 +8,7 @@ from typing import Any
 
 from zope.component import getUtility
 
+from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Refusal
 from collective.feedfiller.limits import LIMITS
@@ -56,8 +57,7 @@ class JobTask(Task):
 def waits_for_an_editor(job: Job) -> bool:
     """Tell whether a refill sleeps because its item is locked for editing."""
     item = content_at(job.path) if job.waiting and job.kind == Kind.REFILL else None
-    # Unlike wl_isLocked, this does not write to clear a lock that has run out.
-    return item is not None and any(lock.isValid() for lock in item.wl_lockValues())
+    return item is not None and is_locked(item)
 
 
 def task_for(job: Job) -> JobTask:

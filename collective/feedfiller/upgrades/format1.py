@@ -16,14 +16,14 @@ from collective.feedfiller.content.dates import first_possible_date
 from collective.feedfiller.content.duplicates import index_story, mark_duplicate
 from collective.feedfiller.content.indexers import INDEXES, text_of
 from collective.feedfiller.content.language import follow_language
-from collective.feedfiller.content.ledger import Ledger
+from collective.feedfiller.content.ledger import Ledger, Summary
 from collective.feedfiller.content.origin import FORMAT, origin_of, remember
 from collective.feedfiller.content.ownership import opening_of
 from collective.feedfiller.content.publication import follow_folder
 from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
-from collective.feedfiller.sources.changes import text_hash, undated_key, unsigned
+from collective.feedfiller.sources.changes import undated_key, unsigned
 from collective.feedfiller.tagging import tags
 from collective.feedfiller.upgrades.fingerprints import unedited_fields
 from collective.feedfiller.worker.tasks.enclosures import enclosure_id
@@ -58,7 +58,7 @@ def fit_in(item: Any, feed_folders: Iterable[Any]) -> None:
     has_moved = any(Ledger(one).has_left(item.getId()) for one in feed_folders if one != folder)
     remember(item, placed=has_moved or item.getId().startswith("copy"))
     if origin.feed and not item.link and IFeedsContainer.providedBy(folder):
-        told = origin.headline, _text_hash(item), *map(unsigned, item.enclosures)
+        told = origin.headline, Summary.of(item).text, *map(unsigned, item.enclosures)
         Ledger(folder).enter(item, [undated_key(origin.feed, origin.guid, *told)])
     for name in filter(_HIDING.fullmatch, list(item.objectIds())):
         api.content.rename(item[name], enclosure_id(name), safe_id=True)
@@ -92,10 +92,6 @@ def _entry(item: Any, ours: set[str]) -> dict[str, Any]:
     text = plain_text(item.feed_text.raw) if item.feed_text else ""
     is_intact = text and "description" in ours
     return {"summary": item.description if is_intact else shorten(text, 500, placeholder="…")}
-
-
-def _text_hash(item: Any) -> str:
-    return text_hash(item.feed_text.raw if item.feed_text else "")
 
 
 def _is_complete(item: Any) -> bool | None:

@@ -7,6 +7,7 @@ from plone import api
 from zExceptions import BadRequest, Unauthorized
 
 from collective.feedfiller.connecting import previews
+from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -102,7 +103,7 @@ class FeedActions(Actions):
 
     def _list(self) -> FeedList:
         """An open edit form holds the old list, and saving it would put that back."""
-        if any(lock.isValid() for lock in self.context.wl_lockValues()):
+        if is_locked(self.context):
             raise BadRequest(
                 _("Someone is editing this folder. Try again once its form is saved or cancelled.")
             )

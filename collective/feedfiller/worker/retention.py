@@ -14,6 +14,7 @@ from zope.event import notify
 from zope.intid.interfaces import IIntIds
 
 from collective.feedfiller.content import edits, triage
+from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.ownership import owned_fields
@@ -43,7 +44,7 @@ def old_items(container: Any, days: float) -> Iterator[str]:
 def may_be_deleted(path: str, days: float) -> bool:
     """Tell whether one of the `old_items` is still old, and no person has a stake in it."""
     item = content_at(path)
-    if item is None or any(lock.isValid() for lock in item.wl_lockValues()):
+    if item is None or is_locked(item):
         return False
     # An item that no feed has dated counts from its arrival, whatever date its page gives.
     latest = item.entry_updated or item.entry_date or item.created().asdatetime()
