@@ -14,7 +14,7 @@ from zope.interface import implementer
 
 from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
-from collective.feedfiller.content.fillable import sends_to_source
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import FORMATS
 from collective.feedfiller.i18n import _
 from collective.feedfiller.search.filters import BadFilter, ItemFilter

@@ -14,7 +14,8 @@ from plone import api
 from zope.interface import implementer
 from ZPublisher.Iterators import IUnboundStreamIterator
 
-from collective.feedfiller.content.fillable import IFillable, sends_to_source
+from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import Format
 from collective.feedfiller.worker.addresses import Root
 from collective.feedfiller.worker.session import inside

@@ -19,13 +19,13 @@ from collective.feedfiller.content.fillable import (
     IFillable,
     can_edit,
     link_of,
-    sends_to_source,
     source_of,
 )
 from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.labels import STATUS_LABELS
 from collective.feedfiller.content.origin import FORMAT, origin_of
 from collective.feedfiller.content.ownership import owned_fields
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.flaying.text import fair_length, plain_text
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedItem
@@ -53,9 +53,13 @@ class ItemView(BrowserView):
         return self.index()
 
     @cached_property
+    def is_withheld(self) -> bool:
+        """A collection's "All content" shows this page too, under its own address."""
+        return sends_to_source(self.context)
+
+    @cached_property
     def body(self) -> str:
-        """A collection's "All content" shows this too, under its own address."""
-        return "" if sends_to_source(self.context) else body_of(self.context)
+        return "" if self.is_withheld else body_of(self.context)
 
     def lead_image(self) -> dict[str, Any] | None:
         """Unless the article shows it, or opens with a picture, which is often the same one."""

@@ -7,7 +7,9 @@ from w3lib.url import safe_url_string
 from zExceptions import Redirect
 
 from collective.feedfiller.browser.images import KeptImage
-from collective.feedfiller.content.fillable import IFillable, link_of, sends_to_source
+from collective.feedfiller.browser.item import ItemView
+from collective.feedfiller.content.fillable import IFillable, link_of
+from collective.feedfiller.content.publication import sends_to_source
 
 
 def after_traversal(event: Any) -> None:
@@ -20,5 +22,10 @@ def after_traversal(event: Any) -> None:
     if isinstance(published, Service | KeptImage):
         return
     for item in filter(IFillable.providedBy, (published, *request["PARENTS"])):
-        if sends_to_source(item):
-            raise Redirect(safe_url_string(link_of(item)))
+        if not sends_to_source(item):
+            continue
+        if link := link_of(item):
+            raise Redirect(safe_url_string(link))
+        # With no source to go to, the reader gets the one page that shows only the teaser.
+        if not isinstance(published, ItemView):
+            raise Redirect(f"{item.absolute_url()}/feed-item.html")

@@ -14,9 +14,9 @@ from zope.i18n import translate
 
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of
-from collective.feedfiller.content.fillable import sends_to_source
 from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.selection import Selection

@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from Acquisition import aq_base, aq_inner, aq_parent
+from Acquisition import aq_base
 from plone import api
 from plone.app.textfield import RichText
 from plone.autoform.interfaces import IFormFieldProvider
@@ -105,9 +105,3 @@ def is_locked(content: Any) -> bool:
     """Tell whether someone holds a lock on the content, as an open edit form does."""
     # Unlike wl_isLocked, this does not write to clear a lock that has run out.
     return any(lock.isValid() for lock in content.wl_lockValues())
-
-
-def sends_to_source(item: Any) -> bool:
-    """Whether the item's folder wants the current user to read it at its source."""
-    redirects = getattr(aq_base(aq_parent(aq_inner(item))), "redirect", False)
-    return bool(redirects and link_of(item) and not can_edit(item))

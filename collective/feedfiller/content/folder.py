@@ -54,11 +54,22 @@ class IFeedFolderFields(model.Schema):
     redirect = schema.Bool(
         title=_("Send readers to the source"),
         description=_(
-            "People who may not edit an item see its headline and teaser, "
+            "Readers see an item's headline, teaser and picture, "
             "and are redirected to its link for the rest."
         ),
         default=False,
         required=False,
+    )
+    full_text_for = schema.Choice(
+        title=_("Who still reads the full text"),
+        description=_("This counts only while readers are sent to the source."),
+        vocabulary=SimpleVocabulary(
+            [
+                SimpleTerm("editors", title=_("Those who may edit the item")),
+                SimpleTerm("authenticated", title=_("All who are logged in")),
+            ]
+        ),
+        default="editors",
     )
 
     model.fieldset(
@@ -128,6 +139,8 @@ class FeedFolder(Container):
     _ordering = "unordered"
     # For the folders of format 1.
     filter_on = "entry"
+    # Read for each item that is shown. Dexterity would search every schema for the defaults.
+    redirect, full_text_for = False, "editors"
 
     def __init__(self, id: str | None = None, **fields: Any) -> None:
         super().__init__(id, **{"filter_on": "article", **fields})

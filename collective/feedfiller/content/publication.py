@@ -1,7 +1,8 @@
-"""Decides who may see an item: a folder's transition shows it only to those who see the folder.
+"""Decides who may see an item, and who may read its full text.
 
-An item that arrives while its folder names a transition follows that folder. It stops following
-for good once a person or a content rule changes its state.
+A folder's transition shows an item only to those who see the folder. An item that arrives while
+its folder names a transition follows that folder. It stops following for good once a person or a
+content rule changes its state.
 """
 
 from collections.abc import Iterable
@@ -14,10 +15,25 @@ from plone import api
 from z3c.caching.purge import Purge
 from zope.event import notify
 
+from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.interfaces import IFeedsContainer
 
 APPLIED = "The transition of its feed folder."
 TAKEN_BACK = "Its folder is hidden from visitors."
+
+
+def sends_to_source(item: Any) -> bool:
+    """Tell whether the current user gets only the item's headline, teaser, picture and link.
+
+    Whatever shows an article, a part of it or its enclosures asks this first.
+    """
+    folder = aq_base(aq_parent(aq_inner(item)))
+    if not (IFeedsContainer.providedBy(folder) and folder.redirect):
+        return False
+    if folder.full_text_for == "authenticated" and not api.user.is_anonymous():
+        return False
+    return not can_edit(item)
 
 
 def follow_folder(item: Any, transition: str | None = None) -> None:

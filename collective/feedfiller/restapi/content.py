@@ -17,8 +17,9 @@ from zope.interface import Interface
 
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of, lead_image_of
-from collective.feedfiller.content.fillable import IFillable, sends_to_source, source_of
+from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.content.indexers import reading_minutes_of
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection, items_query, understood

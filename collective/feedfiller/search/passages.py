@@ -7,8 +7,9 @@ from typing import Any
 
 from Acquisition import aq_inner, aq_parent
 
-from collective.feedfiller.content.fillable import sends_to_source, source_of
+from collective.feedfiller.content.fillable import source_of
 from collective.feedfiller.content.indexers import text_of
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.sources.filters import Filter
 from collective.feedfiller.sources.screening import keep_filter

@@ -10,7 +10,7 @@ from Acquisition import aq_inner, aq_parent
 from plone import api
 
 from collective.feedfiller.analysis.space import scores, similarities
-from collective.feedfiller.content.fillable import sends_to_source
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.selection import items_query
 from collective.feedfiller.tagging.examples import examples_of

@@ -43,6 +43,21 @@ def test_services_and_collections_show_the_article_only_to_editors(piers, collec
             assert ("Piers" in text, ARTICLE in text) == (True, may_read), (view, role)
 
 
+def test_the_folder_can_let_all_who_are_logged_in_read(piers, visit):
+    piers.aq_parent.full_text_for = "authenticated"
+    assert visit(piers, role="Anonymous").headers["Location"] == piers.link
+    assert ARTICLE in visit(piers, role="Member").text
+
+
+def test_an_item_with_no_link_shows_only_its_teaser(piers, visit):
+    piers.link = None
+    own_page = visit(piers, role="Anonymous").text
+    assert ("A teaser on piers." in own_page, ARTICLE in own_page) == (True, False)
+    for view in VIEWS[3:]:
+        assert visit(piers, view, role="Anonymous").headers["Location"].endswith("/feed-item.html")
+    assert visit(piers, role="Anonymous", rest=True).json()["text"] is None
+
+
 def test_a_card_keeps_its_picture(piers, work, visit, picture):
     work()
     view = f"@@display-file/{name_of(piers.image_url)}"
