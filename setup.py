@@ -123,6 +123,7 @@ setup(
             "axe-playwright-python",
             "build",
             "celery[redis]",
+            "feedparser",
             "hypothesis",
             "pandas",
             "playwright",

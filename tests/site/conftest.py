@@ -292,6 +292,13 @@ def collect(portal):
 
 
 @pytest.fixture
+def caching(portal):
+    portal.portal_setup.runAllImportStepsFromProfile("profile-plone.app.caching:default")
+    portal.portal_setup.runAllImportStepsFromProfile("profile-plone.app.caching:with-caching-proxy")
+    api.portal.set_registry_record("plone.caching.interfaces.ICacheSettings.enabled", True)
+
+
+@pytest.fixture
 def add_rule(portal):
     alsoProvides(portal.REQUEST, IFeedfillerLayer)
 

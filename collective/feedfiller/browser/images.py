@@ -7,7 +7,7 @@ from Products.Five import BrowserView
 from zope.interface import implementer
 from zope.publisher.interfaces import IPublishTraverse
 
-from collective.feedfiller.content.images import NAME_PREFIX, copies_of
+from collective.feedfiller.content.images import NAME_PREFIX, copies_of, name_of
 from collective.feedfiller.pipeline.images import FORMATS
 
 # A listing reads only the catalog, which does not know whether a lead image has arrived.
@@ -28,6 +28,10 @@ class KeptImage(BrowserView):
             return DisplayFile(self.context, request).publishTraverse(request, name)
         self.name = name
         return self
+
+    @property
+    def is_lead(self) -> bool:
+        return self.name == name_of(self.context.image_url or "")
 
     def __call__(self) -> Any:
         copy = copies_of(self.context).get(self.name)

@@ -18,7 +18,7 @@ from collective.feedfiller.content.display import body_of, lead_image_of
 from collective.feedfiller.content.fillable import (
     IFillable,
     can_edit,
-    link_of,
+    original_of,
     source_of,
 )
 from collective.feedfiller.content.indexers import reading_minutes_of
@@ -91,7 +91,7 @@ class ArticleViewlet(ViewletBase):
 
     def update(self) -> None:
         item = self.context
-        self.link = item.final_url or link_of(item)
+        self.link = original_of(item)
         self.source = source_of(item)
         self.date = article_date_of(item)
         self.license_url = absolute(item.license or "", "")
@@ -149,7 +149,7 @@ class CanonicalLink(CanonicalURL):
 
     def render(self) -> str:
         item = self.context
-        original = absolute(item.canonical_url or item.final_url or link_of(item), "")
+        original = absolute(item.canonical_url or original_of(item), "")
         return (
             f'<link rel="canonical" href="{escape(original)}" />' if original else super().render()
         )

@@ -117,7 +117,8 @@ class Listing(BrowserView):
 
     def feed_url(self) -> str | None:
         syndication = api.content.get_view("syndication-util", self.context)
-        return f"{self.url}/atom.xml" if syndication.context_enabled() else None
+        address = self.filter.address(f"{self.url}/atom.xml", sort="")
+        return address if syndication.context_enabled() else None
 
     def digests_url(self) -> str | None:
         may = self.controls and api.user.has_permission("feedfeeder: Update feed", obj=self.context)

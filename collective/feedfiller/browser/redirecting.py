@@ -19,7 +19,7 @@ def after_traversal(event: Any) -> None:
     """
     request = event.request
     published = request["PUBLISHED"]
-    if isinstance(published, Service | KeptImage):
+    if isinstance(published, Service) or (isinstance(published, KeptImage) and published.is_lead):
         return
     for item in filter(IFillable.providedBy, (published, *request["PARENTS"])):
         if not sends_to_source(item):

@@ -10,16 +10,19 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 from Products.CMFPlone.browser.syndication.adapters import DexterityItem, FolderFeed
 from Products.CMFPlone.browser.syndication.settings import FeedSettings
+from w3lib.url import safe_url_string
 from zope.i18n import translate
 
+from collective.feedfiller.browser.newest import collected, newest_in_folder
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of
+from collective.feedfiller.content.fillable import original_of
 from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
-from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.search.filters import ItemFilter
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -44,13 +47,19 @@ def lists_articles(context: Any) -> bool:
 class NewestStories(FolderFeed):
     """A folder's feed: each story once, newest first."""
 
-    @property
-    def title(self) -> str:
-        return _as_text(self.context.Title(), self.context, html_in=("atom.xml",))
+    def __init__(self, context: Any, wanted: ItemFilter | None = None) -> None:
+        super().__init__(context)
+        self.wanted = wanted
 
     def _brains(self) -> list[Any]:
-        selection = Selection.inside(self.context)
-        return [selection.brain(record) for record in selection.stories()[: self.limit]]
+        return newest_in_folder(self.context, self.limit, self.wanted)
+
+
+class CollectedStories(FolderFeed):
+    """A collection's feed: newest first, unless the collection has an order."""
+
+    def _brains(self) -> Any:
+        return collected(self.context)[: self.limit]
 
 
 class ArticleEntry(DexterityItem):
@@ -58,15 +67,27 @@ class ArticleEntry(DexterityItem):
 
     @property
     def title(self) -> str:
-        return _for_xml(self.context.Title())
+        return for_xml(self.context.Title())
 
     @property
     def description(self) -> str:
-        return _as_text(self.context.Description(), self.context, html_in=("RSS", "rss.xml"))
+        """Readers take it for HTML in RSS, and for text in Atom."""
+        text = self.context.Description()
+        view = getattr(self.context.REQUEST.get("PUBLISHED"), "__name__", "")
+        return for_xml(escape(text, quote=False) if view in ("RSS", "rss.xml") else text)
+
+    @property
+    def link(self) -> str:
+        """The source, so that whoever follows the feed credits it. `guid` is the item's page."""
+        return safe_url_string(original_of(self.context)) or self.guid
+
+    @property
+    def language(self) -> str | None:
+        return self.context.article_language
 
     @property
     def categories(self) -> list[str]:
-        return [_for_xml(tag) for tag in self.context.Subject()]
+        return [for_xml(tag) for tag in self.context.Subject()]
 
     @property
     def published(self) -> Any:
@@ -74,13 +95,13 @@ class ArticleEntry(DexterityItem):
 
     @property
     def author_name(self) -> str:
-        return _for_xml(self.context.author)
+        return for_xml(self.context.author)
 
-    creator = author_name
+    author = creator = author_name
 
     @property
     def rights(self) -> str:
-        return _for_xml(self.context.copyright)
+        return for_xml(self.context.copyright)
 
     @property
     def body(self) -> str:
@@ -93,18 +114,13 @@ class ArticleEntry(DexterityItem):
 
     def render_content_core(self) -> str:
         """Markup that reads the same as HTML, which RSS wants, and as XML, which Atom wants."""
-        page = lxml.html.document_fromstring(f"<body><div>{_for_xml(self.body)}</div></body>")
+        page = lxml.html.document_fromstring(f"<body><div>{for_xml(self.body)}</div></body>")
         for element in page.iter(etree.Element):
             if element.tag not in empty_tags:
                 element.text = element.text or ""
         return "".join(etree.tostring(part, encoding="unicode") for part in page.body)
 
 
-def _as_text(text: str, context: Any, html_in: tuple[str, ...]) -> str:
-    """For an element that readers take for HTML in some of the feed's formats."""
-    view = getattr(context.REQUEST.get("PUBLISHED"), "__name__", "")
-    return _for_xml(escape(text, quote=False) if view in html_in else text)
-
-
-def _for_xml(text: str | None) -> str:
+def for_xml(text: str | None) -> str:
+    """Return the text without the characters that XML forbids."""
     return _NOT_XML.sub("", text or "")

@@ -90,9 +90,14 @@ def link_of(item: Any) -> str:
     return absolute(own.link or getattr(own, "remoteUrl", None) or "", "")
 
 
+def original_of(item: Any) -> str:
+    """Return the address at which readers find the article, or ""."""
+    return item.final_url or link_of(item)
+
+
 def source_of(item: Any) -> str:
     """Return the host that published the article, without "www."."""
-    host = urlsplit(item.final_url or link_of(item)).hostname or ""
+    host = urlsplit(original_of(item)).hostname or ""
     return host.removeprefix("www.")
 
 

@@ -14,6 +14,7 @@ from DateTime import DateTime
 from plone import api
 from z3c.caching.purge import Purge
 from zope.event import notify
+from zope.globalrequest import getRequest
 
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.origin import origin_of, remember
@@ -21,6 +22,7 @@ from collective.feedfiller.interfaces import IFeedsContainer
 
 APPLIED = "The transition of its feed folder."
 TAKEN_BACK = "Its folder is hidden from visitors."
+_RESTRICTED = "collective.feedfiller.restricted"
 
 
 def sends_to_source(item: Any) -> bool:
@@ -31,9 +33,17 @@ def sends_to_source(item: Any) -> bool:
     folder = aq_base(aq_parent(aq_inner(item)))
     if not (IFeedsContainer.providedBy(folder) and folder.redirect):
         return False
-    if folder.full_text_for == "authenticated" and not api.user.is_anonymous():
-        return False
-    return not can_edit(item)
+    is_open_to_user = folder.full_text_for == "authenticated" and not api.user.is_anonymous()
+    if not (is_open_to_user or can_edit(item)):
+        return True
+    if (request := getRequest()) is not None:
+        request.environ[_RESTRICTED] = True
+    return False
+
+
+def is_restricted(request: Any) -> bool:
+    """Tell whether this request was let read a text that other readers get only at its source."""
+    return _RESTRICTED in request.environ
 
 
 def follow_folder(item: Any, transition: str | None = None) -> None:

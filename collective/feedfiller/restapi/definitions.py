@@ -16,6 +16,7 @@ from zope.publisher.interfaces import IPublishTraverse
 from collective.feedfiller.connecting import previews
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.connecting.ownfields import fields_of
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.store import DefinitionStore, Entry, InUse
 from collective.feedfiller.definitionstore.types import type_served_by
@@ -174,4 +175,4 @@ class OwnFields:
         self.context = context
 
     def __call__(self, expand: bool = False) -> dict[str, Any]:
-        return {"fields": fields_of(self.context)}
+        return {"fields": {} if sends_to_source(self.context) else fields_of(self.context)}

@@ -1,9 +1,13 @@
 """Who may use each view and service, and what becomes of markup in them."""
 
+import re
 from html import escape
 
 import lxml.html
+import pytest
 from plone import api
+from plone.base.interfaces.syndication import IFeedSettings
+from plone.namedfile.file import NamedBlobFile
 from zope.component import getGlobalSiteManager
 from zope.interface.ro import ro
 from zope.publisher.interfaces.browser import IBrowserRequest
@@ -20,7 +24,7 @@ ALL, MEMBERS, EDITORS, FEED_EDITORS, MANAGERS = (ROLES[least:] for least in rang
 ACCESS = {
     "folder": {
         "feed-folder.html": ALL,
-        "atom.xml": ALL,
+        **dict.fromkeys(["atom.xml", "rss.xml", "RSS"], ALL),
         "@@feedfiller-assets": ALL,
         "@@feedfiller-state/is_folder": ALL,
         "@@feedfiller-export": MEMBERS,
@@ -82,7 +86,7 @@ ACCESS = {
     "collection": {
         "@@feedfiller-digests": FEED_EDITORS,
         "POST @feedfiller-digests": FEED_EDITORS,
-        "atom.xml": ALL,
+        **dict.fromkeys(["atom.xml", "rss.xml", "RSS"], ALL),
         "@@feedfiller-export?format=csv": MEMBERS,
     },
     "site": {
@@ -117,6 +121,17 @@ ACCESS = {
         "PATCH @controlpanels/feedfiller": MANAGERS,
     },
 }
+# Whatever holds a part of an article, or an enclosure.
+FULL_TEXT = [
+    *(("item", view) for view in ("", "@@content-core", "notes/@@download")),
+    *(("item", f"GET {view}") for view in ("", "@search?fullobjects=1")),
+    *(("folder", view) for view in ("?q=piers", "atom.xml", "rss.xml", "RSS", "newsml.xml")),
+    *(("folder", f"@@feedfiller-export?format={name}") for name in ("jsonl", "csv")),
+    ("folder", "GET ?fullobjects=1"),
+    *(("collection", view) for view in ("full_view", "atom.xml", "rss.xml", "RSS")),
+    ("collection", "@@feedfiller-export?format=jsonl"),
+    ("collection", "GET ?fullobjects=1"),
+]
 MARKUP = "<img src=x onerror=go()>\"'"
 
 
@@ -128,6 +143,12 @@ def is_let_in(response):
     return response.status_code not in (401, 404) and not is_turned_away
 
 
+def ask(visit, content, request, role):
+    method, is_service, view = request.rpartition(" ")
+    how = {"method": method, "rest": True, "json": {}} if is_service else {}
+    return visit(content, view, role=role, **how)
+
+
 def test_who_may_use_each_view_and_service(portal, room, collect, visit):
     places = {"site": portal, "folder": room.folder, "item": room.piers, "hidden": room.tides}
     places["collection"] = collect(("fill_status", "selection.any", ["filled"]))
@@ -135,12 +156,38 @@ def test_who_may_use_each_view_and_service(portal, room, collect, visit):
     DefinitionStore(RULES).published = DefinitionStore(CONNECTORS).published = True
 
     def who(place, request):
-        method, is_service, view = request.rpartition(" ")
-        how = {"method": method, "rest": True, "json": {}} if is_service else {}
-        return [role for role in ROLES if is_let_in(visit(places[place], view, role=role, **how))]
+        return [role for role in ROLES if is_let_in(ask(visit, places[place], request, role))]
 
     found = {place: {view: who(place, view) for view in ACCESS[place]} for place in ACCESS}
     assert found == ACCESS
+
+
+@pytest.mark.parametrize(
+    ("redirect", "full_text_for", "readers"),
+    [(False, "editors", ALL), (True, "authenticated", MEMBERS), (True, "editors", EDITORS)],
+)
+def test_who_reads_the_full_text(
+    portal, room, collect, caching, visit, redirect, full_text_for, readers
+):
+    room.folder.redirect, room.folder.full_text_for = redirect, full_text_for
+    notes = NamedBlobFile(b"Notes on piers number 1", filename="notes.txt")
+    api.content.create(room.piers, "File", "notes", file=notes)
+    portal.manage_permission("collective.feedfiller: Export", ["Anonymous"])
+    IFeedSettings(room.folder).feed_types += ("newsml.xml",)
+    places = {"folder": room.folder, "item": room.piers}
+    places["collection"] = collect(("article_license", "selection.any", ["CC BY 4.0"]))
+    roles = ROLES[:3]  # The later ones are editors too.
+
+    def reads(place, request, role):
+        answer = ask(visit, places[place], request, role)
+        assert answer.status_code in (200, 302)
+        has_text = bool(re.search(r"piers(</mark>)? number \d", answer.text))
+        if has_text and redirect:
+            assert "private" in answer.headers["Cache-Control"], (place, request)
+        return has_text
+
+    found = {way: [role for role in roles if reads(*way, role)] for way in FULL_TEXT}
+    assert found == {way: [role for role in roles if role in readers] for way in FULL_TEXT}
 
 
 def test_the_table_has_every_view_and_service(portal):

@@ -3,9 +3,12 @@
 import pytest
 from plone import api
 from plone.namedfile.file import NamedBlobFile
+from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.connecting import ownfields
 from collective.feedfiller.content import edits
-from collective.feedfiller.content.images import name_of
+from collective.feedfiller.content.images import keep, name_of
+from collective.feedfiller.pipeline.images import Picture
 
 ARTICLE = "piers number 6"
 VIEWS = [
@@ -62,6 +65,37 @@ def test_a_card_keeps_its_picture(piers, work, visit, picture):
     work()
     view = f"@@display-file/{name_of(piers.image_url)}"
     assert visit(piers, view, role="Anonymous").content == picture()
+
+
+def test_the_articles_other_pictures_and_fields_are_withheld(piers, visit, picture):
+    keep(piers, "https://post.example/chart.png", Picture(picture(), "PNG", 40, 30))
+    IAnnotations(piers)[ownfields.KEY] = {"abstract": ARTICLE}
+    view = f"@@display-file/{name_of('https://post.example/chart.png')}"
+    for role, may_read in {"Anonymous": False, "Editor": True}.items():
+        assert (visit(piers, view, role=role).content == picture()) == may_read
+        assert bool(visit(piers, role=role, rest=True).json()["@components"]["fields"]) == may_read
+
+
+def test_no_earlier_version_shows_the_article(portal, piers, visit):
+    fti = piers.getTypeInfo()
+    fti.manage_changeProperties(behaviors=(*fti.behaviors, "plone.versioning"))
+    portal.portal_repository.setVersionableContentTypes([piers.portal_type])
+    portal.portal_repository.save(piers)
+    portal.manage_permission("CMFEditions: Access previous versions", ["Authenticated"])
+    for view, rest in [("@history/0", True), ("versions_history_form?version_id=0", False)]:
+        for role, may_read in {"Member": False, "Editor": True}.items():
+            assert (ARTICLE in visit(piers, view, role=role, rest=rest).text) == may_read, view
+
+
+def test_plones_searches_find_the_item_and_show_none_of_its_article(portal, piers, visit):
+    for view, rest in [
+        ("@@search?SearchableText=number", False),
+        ("@@ajax-search?SearchableText=number", False),
+        ("@search?SearchableText=number&metadata_fields=_all", True),
+        ("@search?metadata_fields=text&metadata_fields=SearchableText", True),
+    ]:
+        text = visit(portal, view, role="Anonymous", rest=rest).text
+        assert ("A teaser on piers." in text, "piers number" in text) == (True, False), view
 
 
 def test_a_private_item_does_not_give_away_its_link(room, piers, visit):

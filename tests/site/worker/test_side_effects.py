@@ -111,13 +111,6 @@ def test_the_worker_changes_nothing_in_the_process(add_folder, post, work, subsc
     assert during == [state(folder._p_jar)]
 
 
-@pytest.fixture
-def caching(portal):
-    portal.portal_setup.runAllImportStepsFromProfile("profile-plone.app.caching:default")
-    portal.portal_setup.runAllImportStepsFromProfile("profile-plone.app.caching:with-caching-proxy")
-    api.portal.set_registry_record("plone.caching.interfaces.ICacheSettings.enabled", True)
-
-
 @pytest.mark.parametrize(
     ("site_url", "start"),
     [

@@ -6,6 +6,7 @@ from collective.feedfiller.browser.definitions.views import DefinitionsPage
 from collective.feedfiller.connecting.connectors import CLASSES, folders_following
 from collective.feedfiller.connecting.ownfields import fields_of
 from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.i18n import _
 from collective.feedfiller.sources.connectors.records import as_lines
 from collective.feedfiller.sources.lines import NamedConnector
@@ -43,4 +44,4 @@ class FieldsViewlet(ViewletBase):
 
     def lines(self) -> list[tuple[str, str]]:
         """Return the label and the text of each of the item's own fields."""
-        return as_lines(fields_of(self.context))
+        return [] if sends_to_source(self.context) else as_lines(fields_of(self.context))
