@@ -40,7 +40,7 @@ def newsstand(archive: Path, hosts: int, items: int, port: int) -> Iterator[list
             server.kill()
 
 
-def read_pages(archive: Path) -> list[tuple[str, str, bytes]]:
+def read_pages(archive: Path, count: int) -> list[tuple[str, str, bytes]]:
     with tarfile.open(archive, "r|xz") as tar:
         files = {entry.name: file.read() for entry in tar if (file := tar.extractfile(entry))}
     return [
@@ -49,12 +49,12 @@ def read_pages(archive: Path) -> list[tuple[str, str, bytes]]:
             " ".join(truth["text"][:200].split()),
             gzip.compress(OUTSIDE.sub(b"/ext/", files[truth["file"]]), 1),
         )
-        for truth in json.loads(files["truth.json"])
+        for truth in json.loads(files["truth.json"])[:count]
     ]
 
 
 async def serve(archive: Path, hosts: int, items: int, port: int, delay: float = 0.2) -> None:
-    pages, asked = read_pages(archive), Counter()
+    pages, asked = read_pages(archive, hosts * items), Counter()
 
     def entry(host: str, number: int) -> str:
         title, summary, _ = pages[number % len(pages)]

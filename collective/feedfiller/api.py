@@ -9,6 +9,7 @@ from typing import Any
 from plone.api.exc import InvalidParameterError
 
 from collective.feedfiller.content import rawpages
+from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.fetching.response import Response
@@ -18,6 +19,7 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.queueing.queue import Job, Kind
 from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.tasks.arrivals import AdmitTask
 from collective.feedfiller.worker.tasks.polls import PollTask
 
 _PAGES_IN_MEMORY = 50
@@ -47,6 +49,8 @@ def update(folder: Any) -> None:
     subscriptions = current_desk().subscriptions.of(path_of(folder))
     run_now([PollTask(subscription) for subscription in subscriptions if not subscription.paused])
     lane, queue = path_of(folder), current_desk().queue
+    if waiting := [f"{lane}/{name}" for name in arrivals_in(folder)]:  # From the worker's polls.
+        run_now([AdmitTask(waiting)])
     jobs = (job for host in queue.hosts(lane) for job in queue.line(lane, host))
     screenings = [job for job in jobs if job.kind == Kind.SCREEN]
     for start in range(0, len(screenings), _PAGES_IN_MEMORY):

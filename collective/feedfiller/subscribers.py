@@ -172,7 +172,7 @@ def folder_moved(folder: Any, event: Any) -> None:
             current_desk().tallies.drop(before)
         _move_jobs(before, after)
         if after:
-            requests.resume_screening(folder)
+            requests.resume_waiting(folder)
     if before and after and not api.portal.get_tool("portal_workflow").getChainFor(folder):
         requests.queue(folder, Kind.PUBLICATION, urgent=True)
 

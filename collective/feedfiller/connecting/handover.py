@@ -28,7 +28,12 @@ def hand_over(folder: Any, entry: Entry, pages: DetailPages) -> None:
         return
     for job in current_desk().queue.on(path_of(item)):
         if job.kind == Kind.FILL and not job.waiting:
-            IAnnotations(item)[KEY] = job.due, rawpages.stored(rawpages.zipped(page))
+            keep_for(item, job, rawpages.stored(rawpages.zipped(page)))
+
+
+def keep_for(item: Any, job: Job, stored_page: dict[str, Any]) -> None:
+    """Keep a page on the item, for this job to fill it from."""
+    IAnnotations(item)[KEY] = job.due, stored_page
 
 
 def page_for(item: Any, job: Job) -> Response | None:

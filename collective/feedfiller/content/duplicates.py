@@ -15,8 +15,8 @@ from plone import api
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.analysis import copies
+from collective.feedfiller.content.bodies import body_of
 from collective.feedfiller.content.fillable import link_of
-from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 
@@ -31,7 +31,7 @@ def mark_duplicate(item: Any, is_new: bool = False) -> None:
     folder = _folder_of(item)
     if not (IFeedItem.providedBy(item) and IFeedsContainer.providedBy(folder)):
         return
-    hashes = copies.sketch(text_of(item))
+    hashes = body_of(item).sketch
     if not origin_of(item).folded_by_hand:
         if is_new or item.duplicate_of:
             item.duplicate_of = _first_copy(item, hashes)
@@ -42,7 +42,7 @@ def mark_duplicate(item: Any, is_new: bool = False) -> None:
 
 def index_story(item: Any) -> None:
     """Let later copies find an item that is shown, without asking whether it is a copy itself."""
-    _index(item, copies.sketch(text_of(item)) if item.flayer else ())
+    _index(item, body_of(item).sketch if item.flayer else ())
 
 
 def move_duplicate(item: Any, old_folder: Any, old_name: str, new_folder: Any) -> None:
@@ -112,12 +112,12 @@ def _review_shown(item: Any, hashes: list[int]) -> None:
 def _first_copy(item: Any, hashes: list[int], only_earlier: bool = False) -> str | None:
     folder = _folder_of(item)
     names = copies.candidates(IAnnotations(folder).get(KEY, {}), hashes)
-    others = [_named_by(item)] if item.duplicate_of else []
+    others, text = [_named_by(item)] if item.duplicate_of else [], None
     for other in [*others, *(folder._getOb(name, None) for name in names)]:
         is_shown = IFeedItem.providedBy(other) and other != item and not other.duplicate_of
         if not is_shown or (only_earlier and other.created() >= item.created()):
             continue
-        if copies.is_same_story(_text(item), _text(other)):
+        if copies.is_same_story(text := text or _text(item), _text(other)):
             return other.UID()
     return None
 
@@ -160,7 +160,9 @@ def _unindex(item: Any, folder: Any, name: str) -> None:
 def _text(item: Any) -> copies.Text:
     origin = origin_of(item)
     headlines = origin.headline, origin.article.get("title", "")
-    return copies.Text(text_of(item), headlines, urlsplit(item.final_url or link_of(item)).netloc)
+    return copies.Text(
+        body_of(item).text, headlines, urlsplit(item.final_url or link_of(item)).netloc
+    )
 
 
 def _named_by(item: Any) -> Any:

@@ -12,14 +12,23 @@ from DateTime import DateTime
 from plone.app.textfield.value import RichTextValue
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.content.compressed import CompressedHtml
 from collective.feedfiller.content.origin import FORMAT, origin_of
+from collective.feedfiller.interfaces import IFeedItem
 
 KEY = "collective.feedfiller.written"
 
 
-def safe_html(html: str) -> RichTextValue | None:
-    """Return sanitized HTML as a field's value. It skips Plone's filter, which destroys MathML."""
-    return RichTextValue(html, "text/html", "text/html") if html else None
+def safe_html(html: str, item: Any = None) -> RichTextValue | None:
+    """Return sanitized HTML as a field's value. It skips Plone's filter, which destroys MathML.
+
+    For a feed `item` it is compressed. Content of other types must stay readable without our code.
+    """
+    if not html:
+        return None
+    if IFeedItem.providedBy(item):
+        return CompressedHtml(html)
+    return RichTextValue(html, "text/html", "text/html")
 
 
 def write(item: Any, **values: Any) -> list[str]:

@@ -1,7 +1,6 @@
 """What the catalog knows of items. Listings read nothing else."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from plone.indexer import indexer
@@ -10,10 +9,10 @@ from Products.ZCatalog.interfaces import IZCatalog
 from zope.component import getSiteManager
 from zope.interface import Declaration, providedBy
 
+from collective.feedfiller.content.bodies import body_of
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.flaying.text import plain_text, words_in
 from collective.feedfiller.interfaces import IFeedItem
 
 # As in profiles/default/catalog.xml.
@@ -27,13 +26,11 @@ COLUMNS = [
 ]
 
 WORDS_A_MINUTE = 230
-# Each fill asks for the same text several times.
-_plain_text = lru_cache(maxsize=1)(plain_text)
 
 
 def text_of(item: Any) -> str:
     """Return the item's article as plain text."""
-    return _plain_text(item.text.raw or "") if item.text else ""
+    return body_of(item).text
 
 
 article_date = indexer(IFillable)(article_date_of)
@@ -69,9 +66,7 @@ def reading_minutes_of(item: Any) -> int | None:
     """Return how long the article takes to read, or None if it has not been filled."""
     if item.fill_status != Status.FILLED or not item.text:
         return None
-    text = text_of(item)
-    words = len(words_in(text))
-    return max(round(words / WORDS_A_MINUTE), 1)
+    return max(round(body_of(item).word_count / WORDS_A_MINUTE), 1)
 
 
 reading_minutes = indexer(IFillable)(reading_minutes_of)

@@ -61,6 +61,11 @@ class Ledger:
             return Match(name, count, item if is_there else None)
         return None
 
+    def names(self, keys: Iterable[str]) -> list[str]:
+        """Return the id of each story that has any of these keys."""
+        ids = self.annotations.get(KEY, {})
+        return sorted({ids[key] for key in keys if key in ids})
+
     def item(self, keys: Iterable[str]) -> Any:
         """Return the item in the folder that has the most of these keys, or None."""
         match = self.match(keys)
@@ -84,11 +89,15 @@ class Ledger:
         dropped = known[KEYS_AT_EACH_END:-KEYS_AT_EACH_END]
         remember(item, keys=tuple(key for key in known if key not in dropped))
         for key in keys:
-            if self.item([key]) is None:
+            if self._ids().get(key) != name and self.item([key]) is None:
                 self._ids()[key] = name
         for key in dropped:
             if self._ids().get(key) == name:
                 del self._ids()[key]
+
+    def reserve(self, name: str, keys: Iterable[str]) -> None:
+        """Give the keys of a new story to the item that it is about to have."""
+        self._ids().update(dict.fromkeys(keys, name))
 
     def reassign(self, key: str, item: Any) -> None:
         """Give the item one of its keys, also if another item has it."""

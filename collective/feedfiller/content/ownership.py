@@ -8,7 +8,7 @@ from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
-from collective.feedfiller.content import edits
+from collective.feedfiller.content import bodies, edits
 from collective.feedfiller.content.dates import first_possible_date, is_possible
 from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of
 from collective.feedfiller.content.origin import origin_of, remember
@@ -27,8 +27,8 @@ _FROM_ARTICLE = ("title", "published", "authors", "copyright", "license", "langu
 def take_entry(item: Any, entry: Entry) -> list[str]:
     """Store what a feed says of its item. Return the names of the fields that changed."""
     remember(item, headline=entry.title, entry=_values_of(entry, _FROM_ENTRY))
-    if item.feed_text != (text := edits.safe_html(entry.body)):
-        item.feed_text = text
+    if (item.feed_text.raw if item.feed_text else "") != entry.body:
+        item.feed_text = edits.safe_html(entry.body, item)
     item.feed_author = entry.author
     item.entry_updated = entry.updated
     # A date after the item's arrival is the time of an update, or of the request.
@@ -39,10 +39,11 @@ def take_entry(item: Any, entry: Entry) -> list[str]:
 
 def take_article(item: Any, article: Article) -> list[str]:
     """Store what the flayers found. Return the names of the fields that changed."""
-    remember(item, article=_values_of(article, _FROM_ARTICLE) | {"body": opening_of(article.text)})
+    opening = opening_of(bodies.analysis_of(article.body).text)
+    remember(item, article=_values_of(article, _FROM_ARTICLE) | {"body": opening})
     item.flayer = article.flayer
     item.published = article.published
-    body = edits.write(item, text=edits.safe_html(article.body), complete=article.complete)
+    body = edits.write(item, text=edits.safe_html(article.body, item), complete=article.complete)
     return body + write_fields(item)
 
 
@@ -59,7 +60,7 @@ def write_fields(item: Any) -> list[str]:
         "article_language": merged.language or None,
     }
     if article is None:
-        values |= {"text": edits.safe_html(merged.body), "complete": merged.complete}
+        values |= {"text": edits.safe_html(merged.body, item), "complete": merged.complete}
     if IFeedItem.providedBy(item):
         dates = merged.published, entry.published, item.published
         values["effective_date"] = first_possible_date(dates, item)

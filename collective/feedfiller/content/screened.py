@@ -4,7 +4,7 @@ Neither is content, so nobody sees them and no content rule hears of them.
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from BTrees.OOBTree import OOBTree
@@ -12,7 +12,6 @@ from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.sources.changes import Candidate
-from collective.feedfiller.sources.entry import Enclosure, Entry
 from collective.feedfiller.sources.identity import key_of, link_key
 from collective.feedfiller.urls import absolute
 
@@ -48,14 +47,13 @@ def stop_waiting(folder: Any, key: str) -> None:
     del IAnnotations(folder)[WAITING][key]
 
 
-def candidate_in(record: dict[str, Any]) -> Candidate:
+def candidate_in(record: Mapping[str, Any]) -> Candidate:
     """Return a waiting entry. It may have come with an import, so it is made safe again."""
-    entry = dict(record["candidate"]["entry"])
-    entry["link"] = absolute(entry["link"], "")
-    entry["body"] = sanitize(entry["body"], entry["link"])
-    files = (Enclosure(**file) for file in entry["enclosures"])
-    entry["enclosures"] = tuple(file for file in files if absolute(file.url, ""))
-    return Candidate(**record["candidate"] | {"entry": Entry(**entry)})
+    candidate = Candidate.from_dict(record["candidate"])
+    entry, link = candidate.entry, absolute(candidate.entry.link, "")
+    files = tuple(file for file in entry.enclosures if absolute(file.url, ""))
+    entry = replace(entry, link=link, body=sanitize(entry.body, link), enclosures=files)
+    return replace(candidate, entry=entry)
 
 
 def leave_out(folder: Any, key: str, reason: str) -> None:

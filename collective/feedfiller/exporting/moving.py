@@ -16,7 +16,7 @@ from plone.restapi.serializer.schema import SerializeSchemaToJson
 from zope.annotation.interfaces import IAnnotations
 from zope.schema import getFields
 
-from collective.feedfiller.content import edits
+from collective.feedfiller.content import arrivals, edits
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.item import reported_fields
 from collective.feedfiller.content.origin import FORMAT
@@ -67,6 +67,7 @@ class FolderImporter(DeserializeFromJson):
 
     def __call__(self, validate_all: bool = False, data: Any = None, **options: Any) -> Any:
         _restore_annotations(self.context, data)
+        arrivals.make_safe(self.context)
         # A folder of format 1 lacks this field.
         return super().__call__(validate_all, {"filter_on": "entry", **data}, **options)
 
@@ -157,5 +158,5 @@ def _rich_text(parts: dict[str, Any] | None, item: Any) -> RichTextValue | None:
     if parts is None:
         return None
     if parts["sanitized"]:
-        return edits.safe_html(sanitize(parts["data"], link_of(item)))
+        return edits.safe_html(sanitize(parts["data"], link_of(item)), item)
     return RichTextValue(parts["data"], parts["content-type"], "text/x-html-safe")

@@ -1,7 +1,8 @@
 """The steps of filling one link: refreshes, a rewritten address, and further pages."""
 
-from collections.abc import Awaitable, Sequence
-from contextlib import suppress
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
@@ -44,6 +45,7 @@ class Filling:
     feed_body: str
     # The link's page, if it has been fetched already.
     fetched: Response | None = None
+    if_slow: Callable[[], object] | None = None
 
     async def from_link(self, link: str) -> Outcome:
         """Fetch and flay the article. Raises a Refusal if no page could be had."""
@@ -107,7 +109,8 @@ class Filling:
         """The page at the end of all redirects and refreshes, and what it holds."""
         read = partial(read_all, limit=self.fetcher.limits.page_bytes, screen=kind_of)
         while True:
-            page = page or await self.fetcher.follow(url, visit, read)
+            with calling_after(self.fetcher.limits.slow_page_seconds, self.if_slow):
+                page = page or await self.fetcher.follow(url, visit, read)
             await self._check_status(page)
             found = await self._read(page, purpose | Purpose.REFRESH)
             if not (url := found.refresh):
@@ -196,6 +199,16 @@ class Filling:
         except Refusal as refusal:
             return Outcome(refusal=refusal.detached(), pages=tuple(pages))
         return Outcome(article, pages=tuple(pages))
+
+
+@contextmanager
+def calling_after(seconds: float, callback: Callable[[], object] | None) -> Iterator[None]:
+    """Call `callback`, if there is one, once the block has taken so long."""
+    timer = asyncio.get_running_loop().call_later(seconds, callback or (lambda: None))
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _unread(pages: Sequence[Response], readings: Sequence[Reading]) -> str:

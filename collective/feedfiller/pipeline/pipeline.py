@@ -1,10 +1,11 @@
 """From a link to its Outcome."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from typing import Self
 
+from collective.feedfiller.analysis.body import analysed
 from collective.feedfiller.analysis.language import SAMPLE, detect_language
 from collective.feedfiller.errors import Refusal, unexpected
 from collective.feedfiller.fetching.fetcher import Fetcher
@@ -45,9 +46,15 @@ class Pipeline:
         teaser: Teaser = _NO_TEASER,
         feed_body: str = "",
         fetched: Response | None = None,
+        if_slow: Callable[[], object] | None = None,
     ) -> Outcome:
-        """Fetch and flay the article at `link`. `feed_body` is the feed's text, as safe HTML."""
-        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body, fetched)
+        """Fetch and flay the article at `link`. `feed_body` is the feed's text, as safe HTML.
+
+        `if_slow` is called if a page has not come within `Limits.slow_page_seconds`.
+        """
+        filling = Filling(
+            self.fetcher, self.processes, flayers, teaser, feed_body, fetched, if_slow
+        )
         return await _never_raising(filling.from_link(link))
 
     async def refill(
@@ -68,6 +75,14 @@ class Pipeline:
             with suppress(Refusal):  # The article is worth more than its language.
                 found = await self.processes.run(detect_language, article.text[:SAMPLE])
                 return replace(outcome, article=replace(article, language=found))
+        return outcome
+
+    async def with_analysis(self, outcome: Outcome) -> Outcome:
+        """Add the article's plain text, word count and sketch, which a site needs to store it."""
+        if outcome.article:
+            with suppress(Refusal):  # The site then works them out itself.
+                analysis = await self.processes.run(analysed, outcome.article.body)
+                return replace(outcome, analysis=analysis)
         return outcome
 
 

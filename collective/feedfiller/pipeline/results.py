@@ -1,6 +1,7 @@
 """What the pipeline hands back. A refusal is a result too, so that the rest go on."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.fetching.response import Response
@@ -8,6 +9,9 @@ from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.sources.connectors.base import Section
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.entry import Entry, Feed
+
+if TYPE_CHECKING:
+    from collective.feedfiller.analysis.body import Body
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,8 @@ class Outcome:
     refusal: Refusal | None = None
     # Every page of the article, in order. A refused page is here too, if it came whole.
     pages: tuple[Response, ...] = ()
+    # Of the article's body, once `Pipeline.with_analysis` has added it.
+    analysis: "Body | None" = None
 
     @property
     def status(self) -> Status:

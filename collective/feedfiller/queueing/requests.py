@@ -5,6 +5,7 @@ from posixpath import dirname
 from typing import Any
 
 from collective.feedfiller.content import images, screened
+from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.feeddetails import details_of
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
@@ -27,7 +28,7 @@ def update(folder: Any, *, afresh: bool = False) -> None:
             subscription.next_poll = time.time()
         if afresh:
             subscription.validators = ()
-    resume_screening(folder)
+    resume_waiting(folder)
 
 
 def follow(folder: Any) -> tuple[Subscription, ...]:
@@ -46,10 +47,19 @@ def screen(folder: Any, key: str) -> None:
         queue_at(path, Kind.SCREEN, lane, screened.waiting_in(folder)[key]["link"])
 
 
-def resume_screening(folder: Any) -> None:
+def resume_waiting(folder: Any) -> None:
     """Queue the entries that were waiting when the folder was moved, copied or imported."""
     for key in screened.waiting_in(folder):
         screen(folder, key)
+    for name in arrivals_in(folder):
+        fill_arrival(folder, name)
+
+
+def fill_arrival(folder: Any, name: str) -> None:
+    """Have the page of one of the folder's arrivals fetched, unless that is queued."""
+    lane = path_of(folder)
+    if not current_desk().queue.on(path := f"{lane}/{name}"):
+        queue_at(path, Kind.FILL, lane, arrivals_in(folder)[name]["link"])
 
 
 def fill(item: Any, *, urgent: bool = False) -> None:

@@ -1,8 +1,9 @@
 """The shape of all background work: read a little, wait for the network, then write."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing.pauses import Traffic
@@ -15,6 +16,8 @@ class Write:
     apply: Callable[[], object]
     # Takes the place of `apply` if that raises, and records why.
     give_up: Callable[[Exception], object]
+    # If `apply` does the work of several writes at once, these are tried in its place if it raises.
+    parts: Sequence["Write"] = ()
 
 
 class Task(ABC):
@@ -28,6 +31,8 @@ class Task(ABC):
     started = 0.0
     # Someone may be waiting for it, so it is written first and committed at once.
     awaited = False
+    # Its host has kept it waiting.
+    is_slow = False
 
     @abstractmethod
     def read(self) -> None:
@@ -43,3 +48,7 @@ class Task(ABC):
     @abstractmethod
     def give_up(self, error: Exception) -> None:
         """Record an error that nobody foresaw."""
+
+    def writes_after(self, error: Exception) -> list[Write]:
+        """Return what is to be written if `read` or `run` has raised."""
+        return [Write(partial(self.give_up, error), self.give_up)]

@@ -18,6 +18,7 @@ from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
+from collective.feedfiller.pipeline.filling import calling_after
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
@@ -83,7 +84,8 @@ class RemotePipeline(Pipeline):
         super().__init__(fetcher=RemoteFetcher())
 
     async def fill(self, link: str, **options: Any) -> Outcome:
-        return await self._outcome("fill", link, options)
+        with calling_after(self.limits.slow_page_seconds, options.pop("if_slow", None)):
+            return await self._outcome("fill", link, options)
 
     async def refill(self, pages: Sequence[Response], **options: Any) -> Outcome:
         return await self._outcome("refill", list(pages), options)

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from collective.feedfiller.flaying.text import plain_text
-from collective.feedfiller.sources.entry import Entry
+from collective.feedfiller.sources.entry import Enclosure, Entry
 from collective.feedfiller.sources.identity import key_of, link_key
 
 _COUNTED = (
@@ -37,6 +38,12 @@ class Candidate:
     update_is_stamped: bool
     # The feed also lists a later edition, which has the same title and link.
     superseded: bool
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Candidate":
+        """Undo `dataclasses.asdict`."""
+        files = tuple(Enclosure(**file) for file in values["entry"]["enclosures"])
+        return cls(**values | {"entry": Entry(**values["entry"] | {"enclosures": files})})
 
 
 def candidates(entries: Sequence[Entry], source: str) -> list[Candidate]:

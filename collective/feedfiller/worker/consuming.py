@@ -22,14 +22,17 @@ from zope.event import notify
 from zope.lifecycleevent import ObjectAddedEvent
 
 from collective.feedfiller.connecting.following import Following
-from collective.feedfiller.content import ownership
+from collective.feedfiller.content import arrivals, ownership, rawpages
+from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.language import language_in
 from collective.feedfiller.content.ledger import Ledger, Match
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.publication import follow_folder
-from collective.feedfiller.content.stories import find_story
+from collective.feedfiller.content.stories import Story, find_story
 from collective.feedfiller.events import FeedItemConsumedEvent
+from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sources.changes import Candidate, text_hash, unsigned
@@ -76,7 +79,7 @@ class Consumer:
         if story.is_new and is_past_the_limit(entry, folder.retention_days):
             return Result.TOO_OLD
         if story.is_new:
-            self._add(folder, candidate, story.earlier)
+            self.add(folder, candidate, story.earlier)
             return Result.ADDED
         if (item := story.item) is not None:
             has_its_date = item.entry_date is None or entry.published in (None, item.entry_date)
@@ -85,11 +88,39 @@ class Consumer:
                 Ledger(folder).enter(item, entry.keys)
         return Result.KNOWN
 
-    def _is_followed(self, source: str) -> bool:
-        return source in self._followed()
+    def put_off(self, folder: Any, candidate: Candidate, page: Response | None) -> bool:
+        """Have a new story wait for its page, as an arrival. Return False for any other entry."""
+        entry = candidate.entry
+        if not entry.link or candidate.superseded:
+            return False
+        is_fresh = find_story(folder, candidate, self.source, self._is_followed) == Story(True)
+        if not is_fresh or is_past_the_limit(entry, folder.retention_days):
+            return False
+        arrivals.add(
+            folder,
+            name := _free_id(folder, entry),
+            candidate,
+            source=self.source,
+            prefix=self.prefix,
+            feed_title=self.feed_title,
+            page=page and rawpages.stored(rawpages.zipped(page)),
+        )
+        requests.fill_arrival(folder, name)
+        return True
 
-    def _add(self, folder: Any, candidate: Candidate, earlier: Match | None) -> None:
-        name = _free_id(folder, candidate.entry)
+    def has_put_off(self, folder: Any, candidate: Candidate) -> bool:
+        """Tell whether this very entry is among the folder's arrivals."""
+        return not candidate.superseded and any(
+            (one["source"], one["candidate"]["digest"]) == (self.source, candidate.digest)
+            for one in arrivals.sharing_keys(folder, candidate).values()
+        )
+
+    def add(
+        self, folder: Any, candidate: Candidate, earlier: Match | None = None, name: str = ""
+    ) -> Any:
+        """Make a new story's item. Return it, or None if a content rule has deleted it."""
+        if not name or name in folder:
+            name = _free_id(folder, candidate.entry)
         item = createContent(ITEM_TYPE, id=name, language=language_in(folder))
         remember(item, keys=candidate.entry.keys)
         remember(item, transitions=0 if folder.default_transition else None)
@@ -105,6 +136,10 @@ class Consumer:
             follow_folder(added, folder.default_transition)
         if (added := _wherever_it_is(item, folder)) is not None:
             notify(FeedItemConsumedEvent(added, not origin_of(added).is_from_a_file))
+        return _wherever_it_is(item, folder)
+
+    def _is_followed(self, source: str) -> bool:
+        return source in self._followed()
 
     def _update(self, item: Any, candidate: Candidate) -> bool:
         """Return whether the story itself has changed, so that its page is fetched again."""
@@ -207,4 +242,5 @@ def _free_id(folder: Any, entry: Entry) -> str:
     # Editions share their first key. An id that was used before would inherit that item's keys.
     numbered = (f"{entry.id[:8]}-{number}" for number in count(1))
     names = ("-".join([*stem, end]) for end in chain((key[:8] for key in entry.keys), numbered))
-    return next(name for name in names if name not in folder and not Ledger(folder).has_left(name))
+    free = (name for name in names if name not in folder and name not in arrivals_in(folder))
+    return next(name for name in free if not Ledger(folder).has_left(name))

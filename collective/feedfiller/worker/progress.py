@@ -10,6 +10,7 @@ from typing import Any
 from plone import api
 from zope.component import getUtilitiesFor
 
+from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.content.screened import waiting_in
 from collective.feedfiller.errors import Refusal, Status
@@ -46,7 +47,8 @@ class Progress:
 
     @property
     def total(self) -> int:
-        return self.folder.objectCount() + len(waiting_in(self.folder))
+        folder = self.folder
+        return folder.objectCount() + len(waiting_in(folder)) + len(arrivals_in(folder))
 
     @property
     def left(self) -> int:

@@ -15,6 +15,7 @@ from collective.feedfiller.queueing.jobs import JobTask, task_for
 from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, is_spare
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.worker.tasks.arrivals import AdmitTask, arriving_jobs
 from collective.feedfiller.worker.tasks.polls import PollTask
 
 # How many tasks may wait for the network at once, and how many with those that wait for the
@@ -37,6 +38,10 @@ RUNNING_ON_A_HOST = 4
 # With so many running, a lane starts only one job on each host. Slow hosts would fill the room.
 CROWD = JOBS_RUNNING // 2
 CHORE_SECONDS = 60
+# While the worker has time to spare, no new entry waits longer than this for its page.
+ARRIVAL_SECONDS = 30
+# Overdue arrivals are looked for this often, and so many of them become items at a time.
+ADMIT_SECONDS, ADMITTED_AT_ONCE = 1, 100
 
 Work = TypeVar("Work")
 
@@ -46,7 +51,7 @@ class Scheduler:
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self.next_chores = 0.0
+        self.next_chores = self.next_admission = 0.0
         # Each host and traffic, and the keys of single tasks, with the time when they may go on.
         self.resting: dict[Hashable, float] = {}
         self._taken: set[Hashable] = set()
@@ -103,6 +108,7 @@ class Scheduler:
 
         self._last_hosts |= {job.lane: job.host for job in jobs}
         tasks = [*polls, *map(task_for, jobs), *self._chores()]
+        tasks += self._admissions(queued_before, running, unwritten, jobs)
         lanes.update(task.lane for task in tasks)
         has_backlog = len(in_hand) > JOBS_IN_HAND / 2
         for task in tasks:
@@ -164,6 +170,29 @@ class Scheduler:
             return self._hosts[host] <= RUNNING_ON_A_HOST
         is_crowding = self._lines[lane, host] and self._lines.total() >= CROWD
         return self._hosts[host] < RUNNING_ON_A_HOST and not is_crowding
+
+    def _admissions(
+        self, now: float, running: Collection[Task], unwritten: Collection[Task], chosen: list[Job]
+    ) -> list[Task]:
+        """Show the arrivals of slow and paused hosts. In a backlog, the others wait their turn."""
+        if time.time() < self.next_admission or AdmitTask.key in self._taken:
+            return []
+        self.next_admission = time.time() + ADMIT_SECONDS
+        slow = {task.host for task in running if task.is_slow}
+        is_calm = len(unwritten) <= CALM_IN_HAND and sum(not t.is_slow for t in running) < CROWD
+        under_way = {work.key for work in (*running, *unwritten, *chosen)}
+
+        def is_slow(host: str) -> bool:
+            return host in slow or (host, Traffic.ARTICLES) in self._taken
+
+        def is_overdue(job: Job) -> bool:
+            is_old = job.due < now - ARRIVAL_SECONDS and job.key not in under_way
+            return is_old or is_slow(job.host)
+
+        lines = arriving_jobs(self.desk.queue, lambda host: is_calm or is_slow(host))
+        overdue = _in_turns(filter(is_overdue, line) for line in lines)
+        paths = [job.path for job in islice(overdue, ADMITTED_AT_ONCE)]
+        return [AdmitTask(paths)] if paths else []
 
     def _chores(self) -> list[Task]:
         if time.time() < self.next_chores:

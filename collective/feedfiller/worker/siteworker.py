@@ -161,7 +161,7 @@ class SiteWorker:
                 raise
             except Exception as error:
                 logger.exception("A task could not be started")
-                self._give_up(task, error)
+                self.writer.add(task, task.writes_after(error))
 
     def _collect(self) -> None:
         # Python shuts down its thread pools first as it exits, and that is no task's fault.
@@ -175,16 +175,13 @@ class SiteWorker:
                 self.writer.add(task, self.scheduler.postpone(task, fault))
             except Exception as error:
                 logger.exception("A task failed")
-                self._give_up(task, error)
+                self.writer.add(task, task.writes_after(error))
 
     def _note_silence(self, task: Task, error: BaseException | None) -> None:
         if isinstance(error, Unanswered):
             self.unanswered_since = min(self.unanswered_since, time.time())
         elif task.host:
             self.unanswered_since = inf
-
-    def _give_up(self, task: Task, error: Exception) -> None:
-        self.writer.add(task, [Write(partial(task.give_up, error), task.give_up)])
 
     def _worth_a_batch(self) -> bool:
         pending = self.writer.pending

@@ -103,6 +103,10 @@ class Writer:
             self._suspects = len(self.uncommitted)
             return
         [(task, write)] = self.uncommitted
+        if write.parts:
+            self.uncommitted = [(task, part) for part in write.parts]
+            self._suspects = len(write.parts)
+            return
         try:
             write.give_up(error)
             transaction.commit()

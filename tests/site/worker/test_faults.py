@@ -18,7 +18,7 @@ from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilled
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.lease import Holder
-from collective.feedfiller.testing import Publisher, rss, story
+from collective.feedfiller.testing import Publisher, rss
 from collective.feedfiller.worker import worker as workers
 from collective.feedfiller.worker.health import health
 
@@ -31,24 +31,6 @@ def statuses(folder):
 
 def until(condition):
     return wait_until(lambda: transaction.begin() and condition())
-
-
-@pytest.fixture
-def held_page(publisher):
-    """Has a page keep its request waiting. Gives events for "it is asked" and "let it go"."""
-    asked, go = threading.Event(), threading.Event()
-
-    def hold(subject):
-        def answer(handler):
-            asked.set()
-            go.wait(60)
-            handler.answer(story(subject))
-
-        publisher.serve(f"/{subject}", answer)
-        return asked, go
-
-    yield hold
-    go.set()
 
 
 @pytest.mark.parametrize(
@@ -182,6 +164,7 @@ def test_content_may_change_while_its_page_is_fetched(
     asked, go = held_page("piers")
     transaction.commit()
     assert asked.wait(60)
+    until(lambda: len(folder))
 
     for attempt in transaction.manager.attempts(5):
         with attempt:
@@ -207,6 +190,7 @@ def test_an_uninstall_stops_the_work_and_a_reinstall_finishes_it(
     asked, go = held_page("piers")
     transaction.commit()
     assert asked.wait(60)
+    until(lambda: len(folder))
 
     def apply(profile):
         for attempt in transaction.manager.attempts(5):

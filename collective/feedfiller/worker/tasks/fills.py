@@ -7,11 +7,11 @@ from posixpath import dirname
 from typing import Any
 
 from collective.feedfiller.connecting import handover
-from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content import bodies, edits, rawpages
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.ownership import entry_of
-from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Postponed, Refusal, Skipped, Status
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.pipeline import Pipeline
@@ -22,20 +22,29 @@ from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.queueing.tallies import Result
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.siterules.flayers import site_flayers
+from collective.feedfiller.sources.changes import Candidate
+from collective.feedfiller.worker.arriving import admission, admit, arrival_at
 from collective.feedfiller.worker.storing import store_article, store_refusal, why_worse
 
 
 class FillTask(JobTask):
-    """Fetches or rereads an item's page, has it flayed, and stores the article."""
+    """Fetches or rereads an item's page, has it flayed, and stores the article.
+
+    If the item is still an arrival, it is made first.
+    """
 
     def read(self) -> None:
-        item = content_at(self.job.path)
-        self.link = link_of(item)
-        self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
-        self.fetched = handover.page_for(item, self.job)
-        self.is_superseded = origin_of(item).superseded
+        if arrival := arrival_at(self.job.path):
+            entry = Candidate.from_dict(arrival["candidate"]).entry
+            self.link, self.stored, self.is_superseded = entry.link, [], False
+            self.fetched = arrival["page"] and rawpages.loaded(arrival["page"])
+        else:
+            entry = entry_of(item := content_at(self.job.path))
+            self.link = link_of(item)
+            self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
+            self.fetched = handover.page_for(item, self.job)
+            self.is_superseded = origin_of(item).superseded
         self.flayers = site_flayers(self.link, *(page.url for page in self.stored))
-        entry = entry_of(item)
         self.teaser = Teaser(entry.title, entry.summary)
         self.feed_body, self.feed_language = entry.body, entry.language
 
@@ -46,19 +55,38 @@ class FillTask(JobTask):
         elif self.is_superseded:
             outcome = Outcome(refusal=Skipped("Its link now leads to a later edition."))
         elif self.link:
-            outcome = await pipeline.fill(self.link, fetched=self.fetched, **given)
+            outcome = await pipeline.fill(
+                self.link, fetched=self.fetched, if_slow=self._slow, **given
+            )
         else:
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
         outcome = await pipeline.with_language(outcome, self.feed_language)
+        outcome = await pipeline.with_analysis(outcome)
         pages = () if self.stored else tuple(map(rawpages.zipped, outcome.pages))
         self.stored, self.fetched = [], None
-        store = partial(self.store, replace(outcome, pages=pages), outcome.final_url)
-        return [self.finish(store)]
+        result = replace(outcome, pages=pages), outcome.final_url
+        parts = [admission(self.job.path), self.finish(partial(self.store, *result))]
+        return [Write(partial(self._make_and_store, *result), self.give_up, parts)]
+
+    def writes_after(self, error: Exception) -> list[Write]:
+        return [admission(self.job.path), *super().writes_after(error)]
+
+    def _slow(self) -> None:
+        self.is_slow = True
+
+    def _make_and_store(self, outcome: Outcome, final_url: str) -> None:
+        """In one write, so that the catalog indexes a new item only when it has its article."""
+        item = admit(self.job.path) if self.job in current_desk().queue else None
+        # A content rule may have moved the new item, and its job with it.
+        task = self if item is None else FillTask(self.job._replace(path=path_of(item)))
+        task.finish(partial(task.store, outcome, final_url)).apply()
 
     def store(self, outcome: Outcome, final_url: str, item: Any) -> None:
         handover.discard(item)
+        if outcome.analysis:
+            bodies.expect(outcome.analysis)
         article, refusal = outcome.article, outcome.refusal
         if reason := why_worse(outcome, item):
             article, refusal = None, Refusal(reason)

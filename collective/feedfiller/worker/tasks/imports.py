@@ -18,6 +18,7 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.imports.records import LeftOut, Listed, Record, left_out
+from collective.feedfiller.worker.arriving import admit_same_story
 from collective.feedfiller.worker.consuming import Consumer, Result
 from collective.feedfiller.worker.tasks.folders import EachItemTask
 
@@ -101,6 +102,7 @@ def _add(folder: Any, record: Listed, state: Import) -> str:
     # Only our own export tells apart the editions that share a link.
     source = "export" if record.entry.feedfeeder_id else "import"
     [candidate] = candidates([record.entry], source)
+    admit_same_story(folder, candidate)
     story = find_story(folder, candidate, source, lambda feed: True)
     if story.is_new:
         consumer = _Importer(source, record)
@@ -141,5 +143,5 @@ class _Importer(Consumer):
             rawpages.keep(item, self.record.pages)
             remember(item, is_from_a_file=True, link=candidate.entry.link)
         for name, value in self.record.edits.items():
-            setattr(item, name, edits.safe_html(value) if name == "text" else value or None)
+            setattr(item, name, edits.safe_html(value, item) if name == "text" else value or None)
         return changed

@@ -11,6 +11,7 @@ from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.connecting.handover import hand_over
 from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.content import rawpages, screened
+from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.feeddetails import details_of
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Postponed
@@ -27,6 +28,7 @@ from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.screening import Screen
+from collective.feedfiller.worker.arriving import admit_same_story, left_for_later
 from collective.feedfiller.worker.consuming import (
     BeingEdited,
     Consumer,
@@ -35,6 +37,7 @@ from collective.feedfiller.worker.consuming import (
     followed_with,
 )
 from collective.feedfiller.worker.retention import is_past_the_limit
+from collective.feedfiller.worker.session import is_in_the_background
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +62,7 @@ class PollTask(Task):
         # The entries whose article decides, and the keys of those that this poll has brought.
         self.screened: dict[str, Entry] = {}
         self.waiting: set[str] = set()
-        self.some_are_left = False
+        self.some_are_left = self.has_made_items = False
         self.problem = ""
         self.prefix = subscription.prefix
         self.detail_pages = DetailPages()
@@ -136,11 +139,19 @@ class PollTask(Task):
         if (folder := self._folder()) is None:
             return
         entry = candidate.entry
+        # A caller of the API wants its items at once.
+        may_wait = is_in_the_background()
+        if may_wait and consumer.has_put_off(folder, candidate):
+            return
+        admit_same_story(folder, candidate)
+        if may_wait and consumer.put_off(folder, candidate, self.detail_pages.page_at(entry.link)):
+            self._count(entry)
+            return
         try:
             result = consumer.consume(folder, candidate)
             if result == Result.ADDED:
-                self.new_entries.add(entry.id)
-                self.subscription.count_arrival()
+                self._count(entry)
+                self.has_made_items = True
             elif result == Result.TOO_OLD:
                 self.passed_over.update(entry.keys)
             store_fields(folder, entry, self.source)
@@ -148,10 +159,14 @@ class PollTask(Task):
         except BeingEdited as error:
             self._leave(entry, error)
 
+    def _count(self, entry: Entry) -> None:
+        self.new_entries.add(entry.id)
+        self.subscription.count_arrival()
+
     def _leave(self, entry: Entry, error: Exception) -> None:
         self.new_entries.discard(entry.id)
         self.some_are_left = True
-        self.problem = f"The entry “{entry.title}” is left for the next poll: {error}"
+        self.problem = left_for_later(entry.title, error)
 
     def _record(self, result: Poll) -> None:
         if (folder := self._folder()) is None:
@@ -179,9 +194,10 @@ class PollTask(Task):
             subscription.left_out = dict(self.left_out + by_article)
         if asked_again:
             subscription.next_poll, subscription.validators = request
-        if waiting and not any(current_desk().queue.hosts(subscription.path)):
-            requests.resume_screening(folder)  # Their jobs were cancelled.
-        if self.new_entries:
+        has_waiting = waiting or arrivals_in(folder)
+        if has_waiting and not any(current_desk().queue.hosts(subscription.path)):
+            requests.resume_waiting(folder)  # Their jobs were cancelled.
+        if self.has_made_items:
             announce_new_items(folder)
         if result.refusal:
             logger.info("A feed on %s in %s: %s", self.host, subscription.path, result.refusal)

@@ -24,6 +24,7 @@ from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.sources.screening import Screen
+from collective.feedfiller.worker.arriving import admit_same_story
 from collective.feedfiller.worker.consuming import (
     Consumer,
     Result,
@@ -71,6 +72,7 @@ class ScreenTask(JobTask):
         pages = tuple(map(rawpages.zipped, outcome.pages)) if reason is None else ()
         if reason is None:
             outcome = await pipeline.with_language(outcome, entry.language)
+            outcome = await pipeline.with_analysis(outcome)
         decide = partial(self._decide, replace(outcome, pages=pages), reason)
         return [Write(decide, self.give_up)]
 
@@ -121,6 +123,7 @@ class ScreenTask(JobTask):
             source, feed.prefix, self.record["feed_title"], partial(followed_with, feed)
         )
         # Another feed may have brought the story meanwhile.
+        admit_same_story(folder, self.candidate)
         if not consumer.is_new(folder, self.candidate):
             return
         if consumer.consume(folder, self.candidate) != Result.ADDED:

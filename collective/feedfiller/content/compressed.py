@@ -1,0 +1,21 @@
+"""A rich text value that is stored compressed. Articles are the largest part of a database."""
+
+from plone.app.textfield.value import RichTextValue
+
+from collective.feedfiller.zstandard import zstd
+
+
+class CompressedHtml(RichTextValue):
+    """Sanitized HTML. It reads like any other RichTextValue. Databases name this class."""
+
+    def __init__(self, html: str) -> None:
+        content = zstd.compress(html.encode(errors="surrogatepass"))
+        super().__init__(content, "text/html", "text/html")
+
+    @property
+    def raw(self) -> str:
+        return zstd.decompress(super().raw).decode(errors="surrogatepass")
+
+    @property
+    def raw_encoded(self) -> bytes:
+        return self.raw.encode(self.encoding, "ignore")

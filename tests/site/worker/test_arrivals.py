@@ -1,0 +1,186 @@
+"""A new entry waits a moment for its page, so that its item is written and indexed once."""
+
+import time
+
+import pytest
+import transaction
+from plone import api
+from plone.app.contentrules.actions.move import MoveAction
+from waiting import wait_until
+from zope.interface.interfaces import IObjectEvent
+from zope.lifecycleevent.interfaces import IObjectAddedEvent
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content.arrivals import arrivals_in
+from collective.feedfiller.content.compressed import CompressedHtml
+from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
+from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.search.indexing import IndexableItem
+from collective.feedfiller.testing import rss, story
+from collective.feedfiller.worker import scheduler
+from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.tasks import polls
+
+
+def until(condition):
+    return wait_until(lambda: transaction.begin() and condition())
+
+
+def statuses(folder):
+    return sorted(item.fill_status for item in folder.objectValues())
+
+
+def run_jobs():
+    run_now(list(map(task_for, current_desk().queue)))
+
+
+@pytest.fixture
+def arrive(monkeypatch):
+    """Polls a folder's feeds as the worker does, and fetches no page."""
+
+    def poll(folder):
+        with monkeypatch.context() as patch:
+            patch.setattr(polls, "is_in_the_background", lambda: True)
+            for feed in subscriptions_of(folder):
+                feed.validators = ()
+                run_now([polls.PollTask(feed)])
+        return folder
+
+    return poll
+
+
+def test_an_item_is_indexed_once_and_its_events_keep_their_order(
+    add_folder, post, work, subscribe, monkeypatch
+):
+    events, indexed, value = [], [], IndexableItem._value
+
+    def hear(event):
+        if IFeedItem.providedBy(event.object):
+            events.append((type(event).__name__, event.object.fill_status))
+
+    def note(self, name):
+        indexed.append(name)
+        return value(self, name)
+
+    subscribe(hear, IObjectEvent)
+    monkeypatch.setattr(IndexableItem, "_value", note)
+    # However busy the machine is, this page does not count as slow.
+    monkeypatch.setattr(scheduler.Scheduler, "_admissions", lambda *_: [])
+    folder = add_folder(post("piers"))
+    work()
+
+    wanted = [
+        ("ObjectAddedEvent", "pending"),
+        ("FeedItemConsumedEvent", "pending"),
+        ("ItemFilledEvent", "filled"),
+    ]
+    assert [event for event in events if event[0] in dict(wanted)] == wanted
+    assert indexed.count("SearchableText") == 1
+    [item] = folder.objectValues()
+    assert len(item._p_jar.db().history(item._p_oid, 9)) == 1
+    assert [brain.UID for brain in api.content.find(SearchableText="piers")] == [item.UID()]
+    assert not arrivals_in(folder)
+
+
+def test_a_slow_hosts_items_show_with_their_teaser_and_no_page_is_asked_for_twice(
+    add_folder, post, publisher, held_page, worker
+):
+    subjects = [f"pier{number}" for number in range(7)]
+    folder = add_folder(post(*subjects))
+    [(_, go), *_] = map(held_page, subjects)
+    transaction.commit()
+    until(lambda: statuses(folder) == ["pending"] * 7)
+    assert len(api.content.find(folder, SearchableText="teaser")) == 7
+    go.set()
+    until(lambda: statuses(folder) == ["filled"] * 7)
+    assert [publisher.hits(f"/{subject}") for subject in subjects] == [1] * 7
+
+
+def test_entries_at_the_end_of_a_long_line_show_while_the_worker_has_time(
+    add_folder, post, arrive, monkeypatch
+):
+    folder = arrive(add_folder(post(*(f"pier{number}" for number in range(7)))))
+
+    def choose():
+        chooser = scheduler.Scheduler(current_desk())
+        chooser.next_chores = float("inf")
+        return [task for task in chooser.choose(time.time(), [], [], []) if not task.host]
+
+    assert not choose()
+    monkeypatch.setattr(scheduler, "ARRIVAL_SECONDS", 0)
+    run_now(choose())
+    assert statuses(folder) == ["pending"] * (7 - scheduler.RUNNING_ON_A_HOST)
+
+
+def test_an_arrival_outlasts_a_restart_though_its_feed_has_dropped_it(
+    add_folder, post, arrive, work
+):
+    folder = arrive(add_folder(post("piers")))
+    assert (len(folder), len(arrivals_in(folder))) == (0, 1)
+    post("seals")
+    work()
+    assert [(item.title, item.fill_status) for item in folder.objectValues()] == [
+        ("All about piers", "filled")
+    ]
+
+
+def test_the_same_entry_goes_on_waiting(add_folder, post, arrive):
+    folder = arrive(arrive(add_folder(post("piers"))))
+    assert (len(folder), len(arrivals_in(folder)), len(list(current_desk().queue))) == (0, 1, 1)
+
+
+def test_a_changed_entry_updates_its_one_item(add_folder, publisher, arrive):
+    entry = {"title": "Old", "link": publisher.serve("/piers", story()), "guid": "1"}
+    folder = arrive(add_folder(publisher.serve("/feed", rss(entry))))
+    publisher.serve("/feed", rss(entry | {"title": "New"}))
+    arrive(folder)
+    run_jobs()
+    assert [(item.title, item.fill_status) for item in folder.objectValues()] == [("New", "filled")]
+
+
+def test_a_story_in_two_feeds_is_one_item(add_folder, post, publisher, arrive):
+    folder = arrive(add_folder(post("piers"), post("piers", path="/other.xml")))
+    run_jobs()
+    assert (statuses(folder), publisher.hits("/piers")) == (["filled"], 1)
+
+
+def test_a_page_that_is_missing_still_gives_an_item(add_folder, publisher, arrive):
+    entry = {"title": "Gone", "link": publisher.url("/gone"), "description": "A teaser."}
+    folder = arrive(add_folder(publisher.serve("/feed", rss(entry))))
+    run_jobs()
+    [item] = folder.objectValues()
+    assert (item.fill_status, item.description) == ("failed", "A teaser.")
+
+
+@pytest.mark.parametrize("change", [api.content.move, api.content.copy])
+def test_arrivals_go_with_their_folder(portal, add_folder, post, arrive, work, change):
+    archive = api.content.create(portal, "Folder", "archive")
+    change(arrive(add_folder(post("piers"))), archive)
+    work()
+    assert statuses(archive.news) == ["filled"]
+
+
+def test_an_item_that_a_rule_moves_on_arrival_is_fetched_once(
+    add_folder, add_rule, post, publisher, arrive
+):
+    folder, other = add_folder(post("piers")), add_folder(id="other")
+    add_rule(folder, (MoveAction, {"target_folder": "/other"}), on=IObjectAddedEvent)
+    arrive(folder)
+    run_jobs()
+    assert (statuses(other), publisher.hits("/piers")) == (["filled"], 1)
+    assert not list(current_desk().queue)
+
+
+def test_the_api_makes_the_items_that_the_worker_had_put_off(add_folder, post, arrive):
+    folder = arrive(add_folder(post("piers", "seals")))
+    filler.update(folder)
+    assert statuses(folder) == ["pending"] * 2
+
+
+def test_an_article_is_stored_compressed_and_reads_like_any_rich_text(item):
+    assert isinstance(item.text, CompressedHtml)
+    html = "<p>Grüße vom Pier.</p>" * 100
+    value = CompressedHtml(html)
+    assert (value.raw, value.output, value.raw_encoded) == (html, html, html.encode())
+    assert (value.getSize(), value) == (len(html.encode()), CompressedHtml(html))
