@@ -1,7 +1,10 @@
-"""From feeds to filled and indexed items in a real site, beside a baseline and a floor.
+"""From feeds to filled and indexed items in a real site, beside what others need.
 
+extraction trafilatura alone on the same pages, from memory, in a process for each core
 baseline   16 fetching threads, trafilatura, plone.api.content.create and a commit for each item
 floor      the items that we made, written finished and in batches, with no fetching or flaying
+
+CPU time is given for the process that writes, and for that with its subprocesses.
 """
 
 import argparse
@@ -52,19 +55,30 @@ def site_in(data: Path, path: tuple[str, ...] = ("", "Plone")) -> Iterator[Any]:
         transaction.commit()
 
 
+def clocks() -> list[float]:
+    """The time, this process's CPU time, and that with its subprocesses', all in ms."""
+    process = psutil.Process()
+    running = sum(sum(child.cpu_times()[:2]) for child in process.children(recursive=True))
+    own, with_ended = (sum(process.cpu_times()[:parts]) for parts in (2, 4))
+    return [1000 * seconds for seconds in (time.perf_counter(), own, with_ended + running)]
+
+
+def report(name: str, count: int, filled: int, before: list[float], after: list[float]) -> None:
+    """Print the start of a row: what each item has added to each figure."""
+    cells = [f"{(end - start) / count:9.1f}" for start, end in zip(before, after, strict=True)]
+    print(f"{name:11}{count:7}{filled:7}{''.join(cells):45}", end="", flush=True)
+
+
 @contextmanager
 def measuring(name: str, folder: Any) -> Iterator[None]:
-    database = folder._p_jar.db()
-    size, start, cpu = database.getSize(), time.perf_counter(), time.process_time()
+    def sizes() -> list[float]:
+        blobs = Path(os.environ["DATA"], "var/blobs").rglob("*.blob")
+        return [folder._p_jar.db().getSize() / 1024, sum(b.stat().st_size for b in blobs) / 1024]
+
+    before = clocks() + sizes()
     yield
-    seconds, cpu, count = time.perf_counter() - start, time.process_time() - cpu, len(folder)
-    filled = len(api.content.find(folder, fill_status="filled"))
-    print(
-        f"{name:11}{count:7}{filled:7}{seconds:9.1f}{1000 * seconds / count:9.1f}"
-        f"{1000 * cpu / count:9.1f}{(database.getSize() - size) / 1024 / count:9.0f}",
-        end="",
-        flush=True,
-    )
+    after = clocks() + sizes()
+    report(name, len(folder), len(api.content.find(folder, fill_status="filled")), before, after)
 
 
 def make_site(data: Path) -> None:
@@ -114,19 +128,41 @@ def floor(data: Path, feeds: list[str]) -> None:
                     transaction.commit()
 
 
-def baseline(data: Path, feeds: list[str]) -> None:
+def entries_of(feeds: list[str], threads: ThreadPoolExecutor) -> list[Any]:
     import feedparser
+
+    return [entry for feed in threads.map(feedparser.parse, feeds) for entry in feed.entries]
+
+
+def download(entry: Any) -> bytes:
+    with urlopen(entry.link) as response:
+        return gzip.decompress(response.read())
+
+
+def extract(page: bytes) -> str:
     import trafilatura
 
+    return trafilatura.extract(page, output_format="html", with_metadata=True) or ""
+
+
+def extraction(data: Path, feeds: list[str]) -> None:
+    with ThreadPoolExecutor(50) as threads:
+        pages = list(threads.map(download, entries_of(feeds, threads)))
+    extract(pages[0])  # The processes inherit the imports.
+    before = clocks()
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
+        bodies = list(pool.map(extract, pages))
+    report("extraction", len(pages), sum(map(bool, bodies)), before, clocks())
+
+
+def baseline(data: Path, feeds: list[str]) -> None:
     def fill(entry: Any) -> tuple[Any, str]:
-        with urlopen(entry.link) as response:
-            page = gzip.decompress(response.read())
-        return entry, trafilatura.extract(page, output_format="html", with_metadata=True) or ""
+        return entry, extract(download(entry))
 
     with site_in(data) as site, ThreadPoolExecutor(16) as threads:
         close_desk()
         with measuring("baseline", site.news):
-            entries = [e for feed in threads.map(feedparser.parse, feeds) for e in feed.entries]
+            entries = entries_of(feeds, threads)
             for number, (entry, body) in enumerate(threads.map(fill, entries)):
                 fields = {"description": entry.summary, "link": entry.link, "text": safe_html(body)}
                 fields |= {"title": entry.title, "fill_status": "filled"}
@@ -134,7 +170,7 @@ def baseline(data: Path, feeds: list[str]) -> None:
                 transaction.commit()
 
 
-PEERS = {"floor": floor, "baseline": baseline}
+PEERS = {"extraction": extraction, "floor": floor, "baseline": baseline}
 
 
 def apart(function: Callable, *args: Any) -> float:
@@ -162,7 +198,7 @@ def main() -> None:
     stand = newsstand(args.corpus / "web.tar.xz", args.hosts, args.items // args.hosts, args.port)
     with tempfile.TemporaryDirectory() as scratch, stand as feeds:
         apart(make_site, empty := Path(scratch, "empty"))
-        print(f"{'':11}  items filled  seconds  ms each   CPU ms  KB each  peak MB")
+        print(f"{'':11}  items filled  ms each   writer  all CPU  Data KB  blob KB  peak MB")
         for contestant in [feedfiller, *map(PEERS.get, args.beside)]:
             data = shutil.copytree(empty, Path(scratch, contestant.__name__))
             print(f"{apart(contestant, data, feeds):9.0f}")

@@ -43,7 +43,8 @@ class Candidate:
     def from_dict(cls, values: dict[str, Any]) -> "Candidate":
         """Undo `dataclasses.asdict`."""
         files = tuple(Enclosure(**file) for file in values["entry"]["enclosures"])
-        return cls(**values | {"entry": Entry(**values["entry"] | {"enclosures": files})})
+        entry = replace(Entry(**values["entry"]), enclosures=files)
+        return replace(cls(**values), entry=entry)
 
 
 def candidates(entries: Sequence[Entry], source: str) -> list[Candidate]:

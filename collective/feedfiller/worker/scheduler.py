@@ -180,14 +180,14 @@ class Scheduler:
         self.next_admission = time.time() + ADMIT_SECONDS
         slow = {task.host for task in running if task.is_slow}
         is_calm = len(unwritten) <= CALM_IN_HAND and sum(not t.is_slow for t in running) < CROWD
-        under_way = {work.key for work in (*running, *unwritten, *chosen)}
+        under_way = {task.key for task in (*running, *unwritten)} | {job.key for job in chosen}
 
         def is_slow(host: str) -> bool:
             return host in slow or (host, Traffic.ARTICLES) in self._taken
 
         def is_overdue(job: Job) -> bool:
             is_old = job.due < now - ARRIVAL_SECONDS and job.key not in under_way
-            return is_old or is_slow(job.host)
+            return is_old or is_slow(job.host) or job.key in self.resting
 
         lines = arriving_jobs(self.desk.queue, lambda host: is_calm or is_slow(host))
         overdue = _in_turns(filter(is_overdue, line) for line in lines)

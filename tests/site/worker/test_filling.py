@@ -310,8 +310,8 @@ def test_a_pause_behind_a_redirect_holds_up_no_other_link(
         folder = add_folder(post(*"abcdefgh", "piers"))
         for name in "abcdefgh":
             publisher.serve(f"/{name}", status=302, headers={"Location": target})
-        work(lambda: api.content.find(fill_status="filled"))
-    assert len(folder) == 9
+        work(lambda: api.content.find(fill_status="filled") and len(folder) == 9)
+    assert len(api.content.find(fill_status="filled")) == 1
     assert busy.hits("/") <= 2
 
 
