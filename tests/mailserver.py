@@ -9,6 +9,8 @@ from instance import free_port
 class MailServer:
     def __init__(self):
         self.port, self.mails, self.unknown = free_port(), [], set()
+        # What it answers to the next senders, before it takes any.
+        self.refusals = []
 
     def __enter__(self):
         self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60)
@@ -26,6 +28,12 @@ class MailServer:
 
     def subjects(self):
         return sorted(mail["Subject"] for mail in self.mails)
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if self.refusals:
+            return self.refusals.pop(0)
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)

@@ -25,6 +25,8 @@ class Delivery(Persistent):
     problem = ""
     tries = 0
     next_try = 0.0
+    # How many of those tries the server has answered with "not now".
+    deferrals = 0
 
 
 class Outbox(Persistent):

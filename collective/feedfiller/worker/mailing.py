@@ -11,7 +11,7 @@ import time
 from email.message import EmailMessage
 from email.policy import default
 from email.utils import formataddr, formatdate, make_msgid, parseaddr
-from smtplib import SMTPDataError, SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPSenderRefused, SMTPServerDisconnected
 from typing import Any
 
 import transaction
@@ -34,6 +34,8 @@ logger = logging.getLogger(__name__)
 LONGEST_WAIT_SECONDS = 5 * 60
 # MailHost takes a message as ASCII.
 MAIL_POLICY = default.clone(cte_type="7bit")
+# "Service not available" and "authentication required" would be the answer to any mail.
+_ABOUT_THE_SERVER = (421, 530)
 
 
 @adapter(Interface, IMailAction, IObjectEvent)
@@ -114,19 +116,28 @@ class Mailer(threading.Thread):
                 _put_off(delivery, error)
                 return True
             logger.error("The mail server has refused a mail to %s: %r", mail.recipient, error)
-        delivery.done, delivery.problem, delivery.tries = number, "", 0
+        delivery.done, delivery.problem = number, ""
+        delivery.tries = delivery.deferrals = 0
         return True
 
 
 def _may_pass(error: Exception, delivery: Delivery) -> bool:
     """Trouble with the server may always pass. One mail must not hold up the others for ever."""
+    code = _refusal_code(error)
+    if code is None or code in _ABOUT_THE_SERVER:
+        return isinstance(error, OSError) or not isinstance(error, ValueError)
+    delivery.deferrals += 1
+    return code < 500 and delivery.deferrals <= len(LIMITS.retry_seconds)
+
+
+def _refusal_code(error: BaseException | None) -> int | None:
+    """Return the SMTP code with which the server has refused this mail, if it has."""
+    # A server may hang up after its refusal. zope.sendmail then fails again, as it says QUIT.
+    if isinstance(error, SMTPServerDisconnected):
+        error = error.__context__
     if isinstance(error, SMTPRecipientsRefused):
-        code = min(code for code, _ in error.recipients.values())
-    elif isinstance(error, SMTPDataError):
-        code = error.smtp_code
-    else:
-        return not isinstance(error, ValueError)
-    return code < 500 and delivery.tries < len(LIMITS.retry_seconds)
+        return min(code for code, _ in error.recipients.values())
+    return error.smtp_code if isinstance(error, SMTPSenderRefused | SMTPDataError) else None
 
 
 def _put_off(delivery: Delivery, error: Exception) -> None:

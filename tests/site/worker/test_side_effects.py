@@ -100,6 +100,28 @@ def test_an_unknown_recipient_holds_up_no_other_and_a_title_adds_no_header(
     assert (mail["To"], mail["Bcc"]) == ("desk@site.example", None)
 
 
+@pytest.mark.parametrize(
+    ("refusals", "sent"),
+    [
+        (["552 Too large"], 2),
+        (["553 Not your address"], 2),
+        (["451 Later"] * 3, 2),
+        (["530 Log in first"] * 4, 3),
+        (["421 Closing"] * 4 + ["451 Later"], 3),
+    ],
+)
+def test_only_a_mail_that_the_server_will_not_take_is_dropped(
+    add_folder, post, add_rule, server, work, monkeypatch, refusals, sent
+):
+    monkeypatch.setattr(mailing, "LIMITS", Limits(retry_seconds=(0.01, 0.01)))
+    monkeypatch.setattr(mailing, "LONGEST_WAIT_SECONDS", 0.01)
+    add_rule(add_folder(post(*SUBJECTS)), MAIL)
+    server.refusals += refusals
+    with server:
+        work(lambda: current_desk().outbox.delivery.done == 3)
+    assert len(server.mails) == sent
+
+
 def test_the_worker_changes_nothing_in_the_process(add_folder, post, work, subscribe):
     def state(connection):
         patched = {"readCurrent", "_store_objects"} & vars(connection).keys()
