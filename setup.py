@@ -34,6 +34,7 @@ setup(
         "cloudpickle",
         "cssselect",
         "dateparser",
+        "frostwork",
         "idna",
         "lxml>=6",
         "markdownify",

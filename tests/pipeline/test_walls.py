@@ -1,8 +1,10 @@
 import pytest
+from hypothesis import HealthCheck, given, settings, strategies
 
 from collective.feedfiller import flay
 from collective.feedfiller.flaying.page import Page, Teaser
 from collective.feedfiller.flaying.walls import judge
+from collective.feedfiller.flaying.wallwords import WITHHOLDS
 from collective.feedfiller.testing import story
 
 URL = "https://post.example/a"
@@ -168,3 +170,11 @@ def test_a_long_text_that_may_be_whole_is_filled(fill, publisher, count, after, 
     outcome = fill(publisher.serve("/long", article(days(count), after)))
     assert f"day {count - 1}" in outcome.article.text
     assert ("paywall" in outcome.reason) is is_noted
+
+
+@pytest.mark.parametrize("phrase", dict.fromkeys(phrase for _, phrase in WITHHOLDS))
+@settings(max_examples=10, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(data=strategies.data())
+def test_each_notice_holds_the_cue_that_is_looked_for_first(phrase, data):
+    notice = data.draw(strategies.from_regex(phrase, fullmatch=True))
+    assert any(cue in notice for cue, same in WITHHOLDS if same == phrase)

@@ -43,6 +43,7 @@ class Chain:
 
     def article(self) -> Article:
         """Return the article. Ask for this last: flayers may take the page apart."""
+        self.page.metadata.is_paywalled  # noqa: B018 - cached for the check for walls.
         metadata = Article(
             title=self._first("title", as_text) or "",
             authors=self._first("author", as_names) or (),

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from frostwork.encoding import detect_encoding
 from lxml.html import HtmlElement
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from collective.feedfiller.flaying.metadata import Metadata
 from collective.feedfiller.flaying.metadata.sources import Sources
@@ -43,20 +44,25 @@ class Page:
     @cached_property
     def source(self) -> str:
         """The page as text."""
-        return self._decoded[1]
+        return html_to_unicode(self.content_type, self.content)[1]
 
     @cached_property
     def utf8(self) -> bytes:
-        """`source` in UTF-8. Mostly, that is `content` itself."""
-        encoding, text = self._decoded
-        if encoding == "utf-8" and text is self.source and "\ufffd" not in text:
+        """`source` in UTF-8. Mostly, that is `content` itself, which is then not decoded."""
+        label = http_content_type_encoding(self.content_type)
+        if "source" not in vars(self) and detect_encoding(self.content, label) == "UTF-8":
             return self.content.removeprefix(BOM_UTF8)
         return self.source.encode("utf-8", "replace")
 
     @cached_property
+    def markup(self) -> bytes:
+        """What `tree` is parsed from: `utf8`, or less after `trim`."""
+        return self.utf8
+
+    @cached_property
     def tree(self) -> HtmlElement:
         """The page as an lxml tree."""
-        return parse(self._markup)
+        return parse(self.markup)
 
     def trim(self) -> None:
         """Leave out of `tree` what only a rule or a custom flayer might read, to parse faster.
@@ -64,7 +70,7 @@ class Page:
         This has no effect on a tree that is parsed already.
         """
         if "tree" not in vars(self):
-            self._markup = trimmed(self.utf8)
+            self.markup = trimmed(self.utf8)
 
     @cached_property
     def soup(self) -> "BeautifulSoup":
@@ -86,7 +92,7 @@ class Page:
         return Metadata(
             Sources(
                 self.tree,
-                self._markup,
+                self.markup,
                 self.utf8,
                 self.url,
                 self.base_url,
@@ -94,11 +100,3 @@ class Page:
                 self.teaser.title,
             )
         )
-
-    @cached_property
-    def _decoded(self) -> tuple[str, str]:
-        return html_to_unicode(self.content_type, self.content)
-
-    @cached_property
-    def _markup(self) -> bytes:
-        return self.utf8

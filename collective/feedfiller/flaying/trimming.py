@@ -2,29 +2,30 @@
 
 import re
 
-from stringzilla import find, rfind
+from stringzilla import count, find, rfind
 
-_START = re.compile(rb"<(script|style|svg|nav|header)[\s>]")
+_CODE = re.compile(rb"<(script|style|svg)[\s>]")
+_CODE_OR_MENU = re.compile(rb"<(script|style|svg|nav|header)[\s>]")
 _SCRIPT_TO_READ = re.compile(rb"[^>]{0,300}(?:ld\+json|LD\+JSON|ld&#|math/tex)")
 # A smaller menu may lead to the next page, or name the author.
 _SMALLEST_MENU, _FEWEST_LINKS = 2000, 10
 _NOT_ONLY_A_MENU = (
     *(b"<h1", b"<main", b"<article", b"<time", b"<figure", b"author", b"byline", b"headline"),
-    *(
-        b"pagina",
-        b"pager",
-        b'"next"',
-    ),
+    *(b"pagina", b"pager", b'"next"'),
     *("©".encode(), b"&copy", b"&#169", b"&#xA9", b"&#xa9", b"opyright", b"eserved", b"commons"),
 )
 
 
-def trimmed(html: bytes) -> bytes:
-    """Return `html` with those elements emptied that the built-in flayers would not read."""
+def trimmed(html: bytes, *, menus: bool = True) -> bytes:
+    """Return `html` with those elements emptied that the built-in flayers would not read.
+
+    Without `menus`, all that a reader could see stays.
+    """
+    search = (_CODE_OR_MENU if menus else _CODE).search
     parts: list[bytes] = []
     copied = searched = 0
     unclosed = set()
-    while start := _START.search(html, searched):
+    while start := search(html, searched):
         name, searched = start[1], start.end()
         if name in unclosed or (end := find(html, b"</" + name, searched)) < 0:
             unclosed.add(name)
@@ -34,13 +35,12 @@ def trimmed(html: bytes) -> bytes:
         elif (other := rfind(html, b"<" + name, searched, end)) >= 0:
             searched = other
         elif name not in (b"nav", b"header") or _is_large_menu(html, searched, end):
-            parts += html[copied : searched - 1], b">"
+            parts.append(html[copied : searched - 1])
             copied = searched = end
-    return b"".join([*parts, html[copied:]])
+    return b">".join([*parts, html[copied:]])
 
 
 def _is_large_menu(html: bytes, start: int, end: int) -> bool:
-    is_large = end - start > _SMALLEST_MENU
-    if not is_large or any(find(html, hint, start, end) >= 0 for hint in _NOT_ONLY_A_MENU):
+    if end - start <= _SMALLEST_MENU or count(html, b"<a ", start, end) < _FEWEST_LINKS:
         return False
-    return html.count(b"<a ", start, end) >= _FEWEST_LINKS
+    return all(find(html, hint, start, end) < 0 for hint in _NOT_ONLY_A_MENU)

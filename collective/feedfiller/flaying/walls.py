@@ -1,6 +1,6 @@
 """Recognising cookie walls, bot checks and paywall stubs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from html import unescape
@@ -8,12 +8,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
-from stringzilla import contains
+from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying import wallwords
 from collective.feedfiller.flaying.page import Page
-from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.flaying.regexes import ends_of, matches_after, pattern
 from collective.feedfiller.flaying.text import fair_length, words_in
+from collective.feedfiller.flaying.trimming import trimmed
 from collective.feedfiller.markup import parse
 
 # The most text that each kind of wall has. These also spare most articles a closer look.
@@ -46,8 +47,10 @@ _REPORTED = (
     r"""["“„«「‘][^"“”«»「」]{4,200}["”“»」’]"""
     r"|\b(readers|users|visitors|people|them) (to|must|who|have to) .{0,80}"
 )
-_FOR_SUBSCRIBERS = r"""isAccessibleForFree["']?\s*:\s*["']?(?i:false)"""
-_MARKUP = r"(?s)<(script|style|svg)\b.*?(</\1>|$)|<[^<>]*>"
+_TEXT_AFTER_MARKUP = (
+    rb"(?s)(?:\s++|<script.*?(?:</script|$)|<style.*?(?:</style|$)|<svg.*?(?:</svg|$)|<[^>]*+>?|>)*+"
+    rb"([^<]*)"
+)
 _PLAIN_WORDS = r"[\w ]{20,}"
 _BREAKS_OFF = r"(\.\.\.|…)[\])]?$"
 # In scripts that end their sentences with a stop.
@@ -55,7 +58,7 @@ _MID_SENTENCE = r"[a-zà-ÿа-яα-ω,;–-]$"
 _READ_MORE = (
     r"^\W*(read (more|on|the (full|rest)\b.{0,30})|continue reading|weiterlesen|lire la suite)\W*$"
 )
-_WORD_COUNT = r"""wordCount["']?\s*:\s*["']?(\d{1,6})"""
+_NUMBER = rb"""["']?\s*:\s*["']?(\d{1,6})"""
 
 PAYWALL_NOTE = "The page says that more may be behind a paywall or a login."
 
@@ -72,11 +75,11 @@ class Verdict(NamedTuple):
 def judge(page: Page, text: str) -> Verdict:
     """Tell whether `page`, whose article reads `text`, is only a wall."""
     check = _WallCheck(page, text)
-    if fair_length(text) <= _BOT_CHECK_CHARACTERS and check.is_bot_check():
+    if _fits(text, _BOT_CHECK_CHARACTERS) and check.is_bot_check():
         return Verdict("The site shows a bot check instead of the article.")
-    if fair_length(text) <= _STUB_CHARACTERS and check.is_paywall_stub():
+    if _fits(text, _STUB_CHARACTERS) and check.is_paywall_stub():
         return Verdict("The site keeps the rest of the article behind a paywall or a login.")
-    if fair_length(text) <= _CONSENT_CHARACTERS and check.is_cookie_wall():
+    if _fits(text, _CONSENT_CHARACTERS) and check.is_cookie_wall():
         return Verdict("The site shows a cookie wall instead of the article.")
     return Verdict(doubt=PAYWALL_NOTE if check.is_only_the_beginning() else "")
 
@@ -84,21 +87,21 @@ def judge(page: Page, text: str) -> Verdict:
 def is_paywalled(page: Page, text: str) -> bool:
     """Tell whether `text` is only the part of the article that `page` gives away."""
     check = _WallCheck(page, text)
-    if not (_is_for_subscribers(page) or check.may_end_in_a_notice):
+    if not (page.metadata.is_paywalled or check.may_end_in_a_notice):
         return False
-    is_stub = fair_length(text) <= _STUB_CHARACTERS and check.is_paywall_stub()
+    is_stub = _fits(text, _STUB_CHARACTERS) and check.is_paywall_stub()
     return is_stub or check.is_only_the_beginning()
 
 
 def is_cut_short(text: str) -> bool:
     """Tell whether a feed's `text` ends by saying that there is more."""
     ending = _lines(text.splitlines()[-2:])
-    return _says(f"{_BREAKS_OFF}|{_READ_MORE}", ending) or _says(wallwords.WITHHOLDS, ending)
+    return _says(f"{_BREAKS_OFF}|{_READ_MORE}", ending) or _withholds(ending)
 
 
 def only_asks_for_scripts(text: str) -> bool:
     """Whether `text` is no more than the notice of a page that JavaScript would have filled."""
-    if fair_length(text) > _LEAD_CHARACTERS:
+    if not _fits(text, _LEAD_CHARACTERS):
         return False
     lines = _lines(text.splitlines())
     return _says(wallwords.ASKS_FOR_SCRIPTS, lines) and all(
@@ -142,24 +145,24 @@ class _WallCheck:
     @cached_property
     def ends_in_a_notice(self) -> bool:
         """A notice elsewhere may be a dialogue that the site holds ready on every page."""
-        if fair_length(self._text) > _STUB_CHARACTERS and not self.may_end_in_a_notice:
+        if not _fits(self._text, _STUB_CHARACTERS) and not self.may_end_in_a_notice:
             return False
-        return _says(wallwords.WITHHOLDS, [*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
+        return _withholds([*self._lines[-_NOTICE_LINES:], *self._after_the_text()])
 
     def is_paywall_stub(self) -> bool:
         if self.ends_in_a_notice:
             return True
-        if not _is_for_subscribers(self._page):
+        if not self._page.metadata.is_paywalled:
             return False
         bare = sum(map(len, self._prose)) < _LEAD_CHARACTERS and "paywall" in self._page.source
         breaks_off = not self._prose or bool(pattern(_BREAKS_OFF).search(self._prose[-1]))
-        return bare or breaks_off or _says(wallwords.WITHHOLDS, self._shown)
+        return bare or breaks_off or _withholds(self._shown)
 
     def is_only_the_beginning(self) -> bool:
         """A declared paywall alone proves nothing: many such pages hold their whole article."""
         if self.ends_in_a_notice:
             return True
-        if not (self._prose and _is_for_subscribers(self._page)):
+        if not (self._prose and self._page.metadata.is_paywalled):
             return False
         last = self._prose[-1]
         # A credit or a caption has no stop either, but is short or has a colon.
@@ -168,23 +171,23 @@ class _WallCheck:
             is_paragraph and pattern(_MID_SENTENCE).search(last)
         ):
             return True
-        stated = pattern(_WORD_COUNT).search(self._page.source)
-        words = len(words_in(self._text))
-        return stated is not None and int(stated[1]) > 2 * words
+        stated = next(matches_after(b"wordCount", _NUMBER, self._page.utf8), None)
+        return stated is not None and int(stated[1]) > 2 * len(words_in(self._text))
 
     @cached_property
     def may_end_in_a_notice(self) -> bool:
         """A glance at the source, which spares most articles a second parse."""
-        source, ending = self._page.source, self._text[-_ENDING_CHARACTERS:]
+        markup, ending = self._page.markup, self._text[-_ENDING_CHARACTERS:]
         for words in reversed(pattern(_PLAIN_WORDS).findall(ending)):
             # Scripts and meta tags may repeat the text, so each place counts.
-            if ends := list(islice(_ends_of(words, source), 4)):
-                after = (_glance(source[end : end + _GLANCE_SOURCE]) for end in ends)
-                return any(map(pattern(wallwords.WITHHOLDS).search, [_plain(ending), *after]))
+            if ends := list(islice(ends_of(words.encode(), markup), 4)):
+                texts = [_plain(ending), *(_glance(markup, end) for end in ends)]
+                phrases = map(pattern, wallwords.withholding("\n".join(texts)))
+                return any(phrase.search(text) for phrase in phrases for text in texts)
         return True
 
     def _after_the_text(self) -> list[str]:
-        visible = self._page_lines[1]
+        visible = self._visible
         if not self._prose:
             return [] if self._has_a_story else visible
         for number in reversed(range(len(visible))):
@@ -214,38 +217,42 @@ class _WallCheck:
     def _whole_page(self) -> Page:
         return replace(self._page)  # Parsed anew: flayers take the page's own tree apart.
 
-    @property
+    @cached_property
     def _shown(self) -> list[str]:
-        return self._page_lines[0]
+        """The lines that the page may show."""
+        tree = _with_lines_as_texts(trimmed(self._page.utf8, menus=False))
+        return _lines([*tree.itertext(), *_BUTTONS(tree)])
 
     @cached_property
-    def _page_lines(self) -> tuple[list[str], list[str]]:
-        """The lines that the page may show, and those that it shows before any script runs."""
-        tree = parse(self._page.source)
-        etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-        for link in tree.iterfind(".//p//a"):
-            link.tag = "span"
-        etree.strip_tags(tree, *_INLINE)
-        texts = [*tree.itertext(), *_BUTTONS(tree)]
+    def _visible(self) -> list[str]:
+        """The lines that the page shows before any script runs."""
+        tree = _with_lines_as_texts(self._page.markup)
         for element in _HIDDEN(tree):
             element.clear(keep_tail=True)
-        return _lines(texts), _lines(tree.itertext())
+        return _lines(tree.itertext())
 
 
-def _is_for_subscribers(page: Page) -> bool:
-    is_declared = contains(page.content, "isAccessibleForFree")  # Far quicker than the pattern.
-    return is_declared and bool(pattern(_FOR_SUBSCRIBERS).search(page.source))
+def _with_lines_as_texts(markup: bytes) -> HtmlElement:
+    tree = parse(markup)
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    for link in tree.iterfind(".//p//a"):
+        link.tag = "span"
+    etree.strip_tags(tree, *_INLINE)
+    return tree
 
 
-def _ends_of(words: str, source: str) -> Iterator[int]:
-    end = 0
-    while (start := source.find(words, end)) >= 0:
-        yield (end := start + len(words))
+def _fits(text: str, most: int) -> bool:
+    return len(text) <= most and fair_length(text) <= most
 
 
-def _glance(source: str) -> str:
-    text = pattern(_MARKUP).sub(" ", source)
-    return _plain(unescape(text))[:_ENDING_CHARACTERS]
+def _glance(markup: bytes, start: int) -> str:
+    """The text that follows this place."""
+    texts, length = [], 0
+    for text in pattern(_TEXT_AFTER_MARKUP).finditer(markup, start, start + _GLANCE_SOURCE):
+        texts.append(text[1])
+        if not text[1] or (length := length + len(text[1])) > 2 * _ENDING_CHARACTERS:
+            break
+    return _plain(unescape(b" ".join(texts).decode(errors="replace")))[:_ENDING_CHARACTERS]
 
 
 def _lines(texts: Iterable[str]) -> list[str]:
@@ -268,6 +275,10 @@ def _prose(lines: list[str]) -> list[str]:
 def _says(phrases: str, lines: list[str]) -> bool:
     said = (pattern(_REPORTED).sub("", line[:_LINE_CHARACTERS]) for line in lines)
     return any(map(pattern(phrases).search, said))
+
+
+def _withholds(lines: list[str]) -> bool:
+    return any(_says(phrase, lines) for phrase in wallwords.withholding("\n".join(lines)))
 
 
 def _is_all_about(topic: str, prose: list[str]) -> bool:

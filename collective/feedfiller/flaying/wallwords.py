@@ -87,45 +87,80 @@ ASKS_FOR_SCRIPTS = _any_of(
     r"javascript.{0,30}(required|disabled|enabled|a[ck]tiv|有効)|启用 ?javascript",
 )
 
-# These say that the article at hand goes on, which an advert for subscriptions does not.
-WITHHOLDS = _phrases(
-    r"th(is|e full|e rest of th(is|e)) (\w+ )?(article|story|post|content) is (\w+ ){0,3}(for|to) "
-    r"(\w+ ){0,2}(subscribers|members)",
-    r"sie können den artikel leider nicht",
-    r"diese[rn] (artikel|inhalt|beitrag) (ist|steht|(zu |weiter)?lesen).{0,50}\b(digital-?)?abo",
-    r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés",
-    r"il vous reste .{0,12} à lire",
-    r"est[ea] (artículo|contenido|noticia|artigo|conteúdo|matéria).{0,40}(suscriptores|assinantes)",
-    r"(questo )?(articolo|contenuto) è riservato (agli|ai nostri) abbonati",
-    r"(artikkeli|juttu) on (vain )?tilaajille|(artykuł|treść).{0,40}(prenumeratorów|subskrybentów)",
-    r"dit artikel is.{0,40}abonnees",
-    r"(статья|материал) доступ\w+ (только )?(для )?подписчик",
-    r"この記事は.{0,8}(会員限定|有料記事)|유료 ?회원 전용",
-    r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,60}"
-    r"\bto (continue|keep|finish) reading",
-    r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b.{0,40}"
-    r"\bto (read|unlock|access|view) "
-    r"(th(is|e full|e rest of th(is|e)|e entire) (article|story|post)"
-    r"|the rest|on\b)",
-    r"(continue|keep) reading.{0,60}\b(subscri|free trial|log ?in|sign (in|up)|register)",
-    r"to (read|unlock) th(is|e full|e rest of th(is|e)) (article|story).{0,40}"
-    r"(subscri|log ?in|sign)",
-    r"you.{0,5} reached your (free |monthly )*(article limit|limit of)",
-    r"^subscribers only\b|\bsubscribe (now )?to continue\W*$",
-    r"want to (read more|keep reading)\?.{0,60}(access|subscription|subscriber)",
-    r"(sie möchten|möchten sie) (gerne )?weiterlesen",
-    r"weiterlesen mit \S+ ?(\+|plus)|mit \S+ ?(\+|plus) weiterlesen|um (\w+ ){0,3}weiterzulesen",
-    r"(abonnier|registrier|anmelden|\babo\b).{0,40}weiter ?lesen",
-    r"abonnez-vous.{0,40}(lire la suite|continuer)|pour (lire la suite|continuer).{0,40}abonn",
-    r"(suscr[ií]b|reg[ií]str).{0,50}(seguir|continuar) leyendo",
-    r"(seguir|continuar) leyendo.{0,50}suscr",
-    r"assine.{0,40}continu\w+ (lendo|a ler)|continuar (lendo|a ler).{0,40}assin",
-    r"abbonati.{0,30}continua\w* a leggere|continua\w* a leggere.{0,40}abbona",
-    r"(abonne|log in).{0,40}verder (te )?lezen|verder lezen\?",
-    r"(prenumer|logga in).{0,40}läsa (vidare|hela)",
-    r"(abonne|logg? inn?d?).{0,40}l[eæ]se (videre|hele)",
-    r"okumaya devam.{0,40}abone",
-    r"подпи\w+.{0,20}чтобы (продолжить чтение|дочитать)",
-    r"(订阅|訂閱|登录|登入).{0,12}(继续阅读|繼續閱讀|阅读全文)",
-    r"اشترك.{0,30}(لمتابعة|لمواصلة) القراءة",
+_ASKS_TO_JOIN = (
+    r"(subscribe|subscription|subscriber|sign (in|up)|log ?in|register|account|become a)\b"
 )
+_ESTE = r"est[ea] (artículo|contenido|noticia|artigo|conteúdo|matéria).{0,40}"
+_THIS = r"th(is|e full|e rest of th(is|e))"
+# These say that the article at hand goes on, which an advert for subscriptions does not.
+# Before each pattern stands a part of all that it matches, which is far quicker to look for.
+WITHHOLDS = (
+    (
+        "bers",
+        rf"{_THIS} (\w+ )?(article|story|post|content) is (\w+ ){{0,3}}(for|to) "
+        r"(\w+ ){0,2}(subscribers|members)",
+    ),
+    ("leider", r"sie können den artikel leider nicht"),
+    (
+        "diese",
+        r"diese[rn] (artikel|inhalt|beitrag) (ist|steht|(zu |weiter)?lesen)"
+        r".{0,50}\b(digital-?)?abo",
+    ),
+    ("abonnés", r"(cet article|ce contenu|la suite).{0,30}réservée? (aux|à nos) abonnés"),
+    ("vous reste", r"il vous reste .{0,12} à lire"),
+    ("suscriptores", rf"{_ESTE}suscriptores"),
+    ("assinantes", rf"{_ESTE}assinantes"),
+    ("abbonati", r"(questo )?(articolo|contenuto) è riservato (agli|ai nostri) abbonati"),
+    ("tilaajille", r"(artikkeli|juttu) on (vain )?tilaajille"),
+    ("ów", r"(artykuł|treść).{0,40}(prenumeratorów|subskrybentów)"),
+    ("abonnees", r"dit artikel is.{0,40}abonnees"),
+    ("подписчик", r"(статья|материал) доступ\w+ (только )?(для )?подписчик"),
+    ("この記事は", r"この記事は.{0,8}(会員限定|有料記事)"),
+    ("회원 전용", r"유료 ?회원 전용"),
+    (" reading", rf"{_ASKS_TO_JOIN}.{{0,60}}\bto (continue|keep|finish) reading"),
+    *(
+        (
+            f"to {verb} ",
+            rf"{_ASKS_TO_JOIN}.{{0,40}}\bto {verb} "
+            rf"(({_THIS}|the entire) (article|story|post)|the rest|on\b)",
+        )
+        for verb in ("read", "unlock", "access", "view")
+    ),
+    (
+        " reading",
+        r"(continue|keep) reading.{0,60}\b(subscri|free trial|log ?in|sign (in|up)|register)",
+    ),
+    *(
+        (f"to {verb} ", rf"to {verb} {_THIS} (article|story).{{0,40}}(subscri|log ?in|sign)")
+        for verb in ("read", "unlock")
+    ),
+    ("reached your", r"you.{0,5} reached your (free |monthly )*(article limit|limit of)"),
+    ("subscribers only", r"^subscribers only\b"),
+    ("to continue", r"\bsubscribe (now )?to continue\W*$"),
+    ("want to", r"want to (read more|keep reading)\?.{0,60}(access|subscription|subscriber)"),
+    ("weiterlesen", r"(sie möchten|möchten sie) (gerne )?weiterlesen"),
+    ("weiterlesen", r"weiterlesen mit \S+ ?(\+|plus)|mit \S+ ?(\+|plus) weiterlesen"),
+    ("weiterzulesen", r"um (\w+ ){0,3}weiterzulesen"),
+    ("lesen", r"(abonnier|registrier|anmelden|\babo\b).{0,40}weiter ?lesen"),
+    (
+        "abonn",
+        r"abonnez-vous.{0,40}(lire la suite|continuer)|pour (lire la suite|continuer).{0,40}abonn",
+    ),
+    ("leyendo", r"(suscr[ií]b|reg[ií]str).{0,50}(seguir|continuar) leyendo"),
+    ("leyendo", r"(seguir|continuar) leyendo.{0,50}suscr"),
+    ("assin", r"assine.{0,40}continu\w+ (lendo|a ler)|continuar (lendo|a ler).{0,40}assin"),
+    ("leggere", r"abbonati.{0,30}continua\w* a leggere|continua\w* a leggere.{0,40}abbona"),
+    ("verder", r"(abonne|log in).{0,40}verder (te )?lezen|verder lezen\?"),
+    ("läsa", r"(prenumer|logga in).{0,40}läsa (vidare|hela)"),
+    ("se videre", r"(abonne|logg? inn?d?).{0,40}l[eæ]se videre"),
+    ("se hele", r"(abonne|logg? inn?d?).{0,40}l[eæ]se hele"),
+    ("okumaya", r"okumaya devam.{0,40}abone"),
+    ("чтобы", r"подпи\w+.{0,20}чтобы (продолжить чтение|дочитать)"),
+    *((cue, r"(订阅|訂閱|登录|登入).{0,12}(继续阅读|繼續閱讀|阅读全文)") for cue in "读讀"),
+    ("القراءة", r"اشترك.{0,30}(لمتابعة|لمواصلة) القراءة"),
+)
+
+
+def withholding(text: str) -> list[str]:
+    """Return those patterns for "there is more, for subscribers" that `text` may match."""
+    return [_phrases(phrase) for cue, phrase in WITHHOLDS if cue in text]

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from lxml.html import HtmlElement
-from stringzilla import contains
 
 from collective.feedfiller.flaying.metadata.layout import FOOTER, PICTURE, Layout
 from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.flaying.metadata.visibletext import normalize_space, text_of
-from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.flaying.regexes import ends_of, pattern
 from collective.feedfiller.urls import absolute
 
 _DEED = (
@@ -29,7 +28,7 @@ _OF_A_PICTURE = (
 )
 _SMALL_PRINT = rf"{FOOTER}|licen[sc]e|copyright"
 _LICENSE_PAGE = r"(?i)licen[sc]|lizenz|gnu\.org|opensource|dl-de|publicdomain"
-_NOT_FREE = rb"""isAccessibleForFree[\\"']*\s*:[\s\\"'[]*(?:http[\w:\\/.]*/)?(?i:false|no\b|0)"""
+_IS_FALSE = rb"""[\\"']*\s*:[\s\\"'[]*(?:http[\w:\\/.]*/)?(?i:false|no\b|0)"""
 _NO_MINING = r"\bno(?:ai|imageai|ml)\b"
 _USAGE_HEADERS = {"content-usage": "train-ai=n", "content-signal": "ai-train=no"}
 _MINING = ("UrhG", "mining", "Mining")
@@ -109,12 +108,13 @@ def declares_paywall(sources: Sources) -> bool:
     if "locked" in map(str.lower, sources.meta("article:content_tier")):
         return True
     name = "isAccessibleForFree"
-    if not contains(sources.utf8, name):
+    if not (ends := list(ends_of(name.encode(), sources.utf8))):
         return False
     # In the source, so that it is found at any depth of any JSON, even broken.
+    if any(pattern(_IS_FALSE).match(sources.utf8, end) for end in ends):
+        return True
     stated = [item.get("content") or item.get("href", "") for item in sources.items(name)]
-    is_false = any(value.lower().endswith("false") for value in stated + sources.meta(name.lower()))
-    return is_false or bool(pattern(_NOT_FREE).search(sources.utf8))
+    return any(value.lower().endswith("false") for value in stated + sources.meta(name.lower()))
 
 
 def find_mining_reservation(sources: Sources, layout: Layout) -> str:

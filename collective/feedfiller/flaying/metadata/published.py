@@ -10,7 +10,7 @@ from collective.feedfiller.dates import read_date, writes_day_first
 from collective.feedfiller.flaying.metadata.layout import Layout
 from collective.feedfiller.flaying.metadata.sources import Sources
 from collective.feedfiller.flaying.metadata.visibletext import Line, normalize_space, value_of
-from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.flaying.regexes import matches_after, pattern
 
 _PUBLISHED = """article:published_time og:article:published_time og:published_time
 citation_publication_date citation_date citation_online_date dc.date.issued dc.issued
@@ -30,7 +30,7 @@ _OTHER_EVENT = (
     r"|since|founded|\bseit\b|foto|photo)"
 )
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)"
-_IN_SCRIPT = rb'ublished(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
+_IN_SCRIPT = rb'(?:Date|At|_at|_date)?\\?": ?\\?"(\d{4}-[^"\\]{5,30})'
 # A longer text is a sentence, and its date is one that the story tells of.
 _DATELINE = 70
 _YEAR_LAST = r"\d(?:[.,/] ?|[a-z]{2},? |\S{0,2} (?:de )?[^\s\d]{3,12} (?:de )?)\d{4}"
@@ -126,8 +126,8 @@ def _fallbacks(sources: Sources, layout: Layout) -> Iterator[str]:
     yield from _in_header(layout, updates=True)
     times = list(filterfalse(_is_of_other_event, sources.elements("time")[:10]))
     yield from (value_of(element) for element in times if not layout.in_other_story(element))
-    if match := pattern(_IN_SCRIPT).search(sources.utf8):
-        yield match[1].decode(errors="replace")
+    for stamp in islice(matches_after(b"ublished", _IN_SCRIPT, sources.utf8), 1):
+        yield stamp[1].decode(errors="replace")
     for node in sources.texts.search("20", "19", regex=_IN_TEXT):
         text = normalize_space(node.text)
         is_other_date = pattern(_OTHER_EVENT).match(text) or pattern(_SENTENCE).match(text)
