@@ -1,6 +1,8 @@
-# make start [PORT=8080] [DATA=var] [FEED=https://...] [ADMIN_PASSWORD=...]
+# make start [PORT=8080] [DATA=var] [FEED=https://...] [DISTRIBUTION=volto] [ADMIN_PASSWORD=...]
+# make start-volto [PORT=8080] [VOLTO_PORT=3000] [VOLTO=folder]
 # make test [ARGS=tests/site]
 # make test-faults
+# make test-volto [VOLTO=folder]
 # make install-training
 # make check-wheel
 # make lint
@@ -10,24 +12,33 @@
 
 PYTHON ?= python3
 CORPUS ?= ../shared/corpus
+VOLTO ?= $(HOME)/.cache/collective.feedfiller/volto
 BIN := .venv/bin
 LOCALES := collective/feedfiller/locales
 
 # As typed: make would take a $ in an address or a password for one of its own variables.
 override FEED := $(value FEED)
 override ADMIN_PASSWORD := $(value ADMIN_PASSWORD)
-export PORT DATA FEED ADMIN_PASSWORD
+export PORT DATA DISTRIBUTION FEED ADMIN_PASSWORD
 
-.PHONY: start test test-faults install-training check-wheel lint docs bench locales
+.PHONY: start start-volto test test-faults test-volto install-training check-wheel lint docs bench locales
 
-start: .venv/has-demo
+start: .venv/has-demo $(if $(filter volto,$(DISTRIBUTION)),.venv/has-volto)
 	@exec $(BIN)/python demo/start.py
+
+start-volto:
+	@demo/build-volto "$(VOLTO)"
+	@exec demo/start-volto "$(VOLTO)" "http://localhost:$(or $(PORT),8080)/Plone" "$(or $(VOLTO_PORT),3000)"
 
 test: .venv/has-test
 	$(BIN)/pytest $(ARGS)
 
 test-faults: .venv/has-test
 	$(BIN)/pytest -m faults $(ARGS)
+
+test-volto: .venv/has-test
+	demo/build-volto "$(VOLTO)"
+	VOLTO="$(VOLTO)" $(BIN)/pytest -m volto tests/site/volto $(ARGS)
 
 install-training: .venv/has-training
 

@@ -133,6 +133,7 @@ setup(
             "plone.app.multilingual",
             "plone.app.testing",
             "plone.classicui",
+            "plone.volto",
             "psutil",
             "pytest",
             "pytest-plone",
@@ -142,6 +143,7 @@ setup(
         ],
         "testing": ["plone.app.testing", "plone.testing"],
         "training": ["scipy", "torch"],
+        "volto": ["plone.volto"],
         "benchmarks": ["feedparser", "psutil", "trafilatura"],
     },
     entry_points={

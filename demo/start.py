@@ -1,11 +1,12 @@
 """What `make start` runs: a Plone site on localhost, with the add-on and a feed folder.
 
-It takes PORT, DATA, FEED and ADMIN_PASSWORD from the environment.
+It takes PORT, DATA, FEED, DISTRIBUTION and ADMIN_PASSWORD from the environment.
 """
 
 import atexit
 import logging
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -25,15 +26,19 @@ import Zope2
 from AccessControl.SecurityManagement import newSecurityManager
 from paste.deploy import loadapp
 from plone import api
+from plone.app.viewletmanager.interfaces import IViewletSettingsStorage
 from Products.CMFPlone.factory import addPloneSite
 from zc.lockfile import LockError, LockFile
+from zope.component import getUtility
 from zope.lifecycleevent import modified
 
+from collective.feedfiller.content.volto import is_volto_site
 from collective.feedfiller.sources.lines import read_lines
 from collective.feedfiller.worker.session import inside
 
 HERE = Path(__file__).resolve().parent
 ALLOWED = "FEEDFILLER_ALLOW_NETWORKS"
+CLASSIC_URL = "collective.feedfiller.classic_url"
 
 
 class DemoPages(SimpleHTTPRequestHandler):
@@ -67,14 +72,18 @@ def load_zope(data: Path) -> Any:
     return loadapp("config:zope.ini", relative_to=str(HERE))
 
 
-def make_site(app: Any, password: str) -> None:
+def make_site(app: Any, password: str, distribution: str) -> None:
     if "Plone" in app:
         app.acl_users.users.updateUserPassword("admin", password)
         return
     app.acl_users.userFolderAddUser("admin", password, ["Manager"], [])
     log_in(app)
-    site = addPloneSite(app, "Plone", title="Feed filler", distribution_name="classic")
+    site = addPloneSite(app, "Plone", title="Feed filler", distribution_name=distribution)
     site.portal_setup.runAllImportStepsFromProfile("profile-collective.feedfiller:default")
+    if distribution == "volto":
+        # It tells everyone who follows a link to triage or to the rule editor to go back to Volto.
+        viewlets, place = getUtility(IViewletSettingsStorage), "plone.globalstatusmessage"
+        viewlets.setHidden(place, site.getDefaultSkin(), ["voltobackendwarning"])
 
 
 def log_in(app: Any) -> None:
@@ -109,7 +118,16 @@ def lock(data: Path) -> None:
         sys.exit(f"A site is running on {data} already. Stop it, or choose another DATA.")
 
 
+def link_to_classic(address: str) -> None:
+    """PORT may differ from the last start. An address that a manager has set stays."""
+    known = api.portal.get_registry_record(CLASSIC_URL)
+    if known != address and re.fullmatch(r"(http://localhost:\d+/Plone)?", known or ""):
+        api.portal.set_registry_record(CLASSIC_URL, address)
+
+
 def main() -> None:
+    if (distribution := os.environ.get("DISTRIBUTION") or "classic") not in ("classic", "volto"):
+        sys.exit("DISTRIBUTION must be classic or volto.")
     with or_exit("FEED is wrong."):
         feeds = [str(line) for line in read_lines(os.environ.get("FEED", "").split())]
     with or_exit("Choose another PORT."):
@@ -124,21 +142,27 @@ def main() -> None:
     password = admin_password(data / "admin-password")
     application = load_zope(data)
     root = Zope2.app()
+    address = f"http://localhost:{listener.getsockname()[1]}/Plone"
     with inside(root, ("",)) as app:
-        make_site(app, password)
+        make_site(app, password, distribution)
         transaction.commit()
     with inside(root, ("", "Plone")) as site:
         for attempt in transaction.manager.attempts(10):  # The worker may be writing already.
             with attempt:
+                if is_volto := is_volto_site():
+                    link_to_classic(address)
                 if feeds:
                     follow(site, "feeds", "Feeds", feeds, public=False)
                 elif demo:
                     follow(site, "demo", "The Harbour Post", [demo], public=True)
     root._p_jar.close()
+    if distribution == "volto" and not is_volto:
+        sys.exit(f"The site in {data} is not for Volto. Choose another DATA.")
 
-    address = f"http://localhost:{listener.getsockname()[1]}/Plone"
     folder = "/feeds" if feeds else "/demo" if demo else ""
     print(f"\nThe site is at {address}{folder}")
+    if is_volto:
+        print(f"Put Volto in front of it with: make start-volto PORT={listener.getsockname()[1]}")
     print(f"Log in as admin, with the password {password}\nStop it with Ctrl-C.\n", flush=True)
     signal.signal(signal.SIGTERM, lambda *args: sys.exit())
     try:

@@ -12,6 +12,7 @@ settings.load_profile("quick")
 # The markers of tests that `make test` leaves out, and what it says about them.
 OTHER_TARGETS = {
     "faults": "of long fault runs: make test-faults",
+    "volto": "in a real Volto: make test-volto",
     "wheel": "of the built wheel: make check-wheel",
 }
 

@@ -17,4 +17,5 @@ class Layer(PloneSandboxLayer):
             self.loadZCML(package=package)
 
 
-LAYER = FunctionalTesting(bases=(Layer(), WSGI_SERVER_FIXTURE), name="collective.feedfiller")
+BASE = Layer()
+LAYER = FunctionalTesting(bases=(BASE, WSGI_SERVER_FIXTURE), name="collective.feedfiller")

@@ -31,6 +31,13 @@ class ISettings(Interface):
         description=_("For the links in mail from content rules, and for purging caches."),
         required=False,
     )
+    classic_url = schema.URI(
+        title=_("Address of Classic UI"),
+        description=_(
+            "Only for Volto, which links there for triage, rules, connectors and health."
+        ),
+        required=False,
+    )
 
 
 def setting(name: str) -> Any:

@@ -1,16 +1,18 @@
 """Installing and uninstalling."""
 
+from posixpath import dirname
 from typing import Any
 
 from plone import api
 from plone.base.interfaces import INonInstallable
 from zope.interface import implementer
 
-from collective.feedfiller.content import statistics, versions
+from collective.feedfiller.content import statistics, versions, volto
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.paths import path_of_brain
 from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.upgrades.steps import upgrade_site
@@ -39,6 +41,15 @@ def install(setup_tool: Any) -> None:
     for brain in catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
         requests.resume(item := brain._unrestrictedGetObject())
         requests.fetch_images(item)
+    if volto.is_volto_site():
+        _queue_metadata()
+
+
+def profile_imported(event: Any) -> None:
+    """Once plone.volto is installed, give the existing items what its listings read."""
+    is_volto = (event.profile_id or "").removeprefix("profile-") == volto.PROFILE
+    if is_volto and desk.desk_of(api.portal.get()):
+        _queue_metadata()
 
 
 def uninstall(setup_tool: Any) -> None:
@@ -59,3 +70,9 @@ def uninstall(setup_tool: Any) -> None:
             catalog.delIndex(index)
         for column in COLUMNS:
             catalog.delColumn(column)
+
+
+def _queue_metadata() -> None:
+    brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type=ITEM_TYPE)
+    for path in {dirname(path_of_brain(brain)) for brain in brains}:
+        requests.queue_at(path, Kind.METADATA, dirname(path))

@@ -14,7 +14,7 @@ from zope.schema import getFields
 
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.dates import article_date_of, localized
-from collective.feedfiller.content.display import body_of, lead_image_of
+from collective.feedfiller.content.display import body_of, canonical_of, lead_image_of
 from collective.feedfiller.content.fillable import (
     IFillable,
     can_edit,
@@ -148,8 +148,7 @@ class CanonicalLink(CanonicalURL):
     """Search engines are to credit the original, not our copy."""
 
     def render(self) -> str:
-        item = self.context
-        original = absolute(item.canonical_url or original_of(item), "")
+        original = canonical_of(self.context)
         return (
             f'<link rel="canonical" href="{escape(original)}" />' if original else super().render()
         )

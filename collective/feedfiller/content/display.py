@@ -11,8 +11,10 @@ from uuid import uuid4
 import lxml.html
 from plone.app.textfield.value import RichTextValue
 
+from collective.feedfiller.content.fillable import original_of
 from collective.feedfiller.content.images import REMOTE_IMAGE, copies_of, name_of
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.urls import absolute
 
 # As in a body that an editor has written.
 _WITH_REFERRER = re.compile(r'<img(?=(?: (?!referrerpolicy=)[\w-]+="[^"]*")*+ ?/?>)')
@@ -23,39 +25,44 @@ def address_of(item_url: str, name: str) -> str:
     return f"{item_url}/@@display-file/{name}"
 
 
-def safe_body(item: Any) -> str:
-    """Return the item's text as safe HTML.
+def safe_body(item: Any, part: RichTextValue | None = None) -> str:
+    """Return the item's text, or a part of it, as safe HTML.
 
     What an editor has saved passes Plone's filter. That destroys MathML, so formulas go round it.
     """
-    text = item.text
+    text = part or item.text
     if not text or text.outputMimeType == "text/html" or "<math" not in (text.raw or ""):
         return (text and text.output_relative_to(item)) or ""
-    formulas, tree = {}, _parsed(text.raw)
+    formulas, tree = {}, parsed(text.raw)
     for math in tree.xpath(".//math[not(ancestor::math)]"):
-        formulas[name := uuid4().hex] = sanitize(_serialized(math), "")
+        formulas[name := uuid4().hex] = sanitize(serialized(math), "")
         math.clear(keep_tail=True)
         math.tag, math.text = "var", name
-    rest = RichTextValue(_serialized(tree), text.mimeType, text.outputMimeType)
-    tree = _parsed(rest.output_relative_to(item))
+    rest = RichTextValue(serialized(tree), text.mimeType, text.outputMimeType)
+    tree = parsed(rest.output_relative_to(item))
     for stand_in in list(tree.iter("var")):
         if formula := formulas.get(stand_in.text):
             stand_in.text = None
-            stand_in.extend(_parsed(formula))
+            stand_in.extend(parsed(formula))
             stand_in.drop_tag()
-    return _serialized(tree)
+    return serialized(tree)
 
 
-def body_of(item: Any) -> str:
-    """Return the article as safe HTML for a reader, with the local copies of its images."""
+def body_of(item: Any, part: RichTextValue | None = None) -> str:
+    """Return the article, or a part, as safe HTML with the local copies of its images."""
     copies = copies_of(item)
 
     def local(image: re.Match[str]) -> str:
         name = name_of(unescape(image[2]))
         return image[1] + address_of(item.absolute_url(), name) if copies.get(name) else image[0]
 
-    html = safe_body(item)
+    html = safe_body(item, part)
     return _WITH_REFERRER.sub('<img referrerpolicy="no-referrer"', REMOTE_IMAGE.sub(local, html))
+
+
+def canonical_of(item: Any) -> str:
+    """Return the address that search engines are to credit for the article, or ""."""
+    return absolute(item.canonical_url or original_of(item), "")
 
 
 def lead_image_of(item: Any) -> dict[str, Any] | None:
@@ -72,9 +79,11 @@ def lead_image_of(item: Any) -> dict[str, Any] | None:
     }
 
 
-def _parsed(html: str) -> lxml.html.HtmlElement:
+def parsed(html: str) -> lxml.html.HtmlElement:
+    """Return HTML as a tree, inside a div."""
     return lxml.html.fragment_fromstring(html, create_parent="div")
 
 
-def _serialized(element: lxml.html.HtmlElement) -> str:
+def serialized(element: lxml.html.HtmlElement) -> str:
+    """Return an element as HTML, without the text that follows it."""
     return lxml.html.tostring(element, encoding="unicode", with_tail=False)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from zope import schema
+from zope.interface import alsoProvides
+from zope.schema.interfaces import IList
 
 
 class Unusable(schema.ValidationError):
@@ -11,6 +13,10 @@ class Unusable(schema.ValidationError):
 
     def doc(self) -> str:
         return self.args[0]
+
+
+class ILines(IList):
+    """A field for lines of text."""
 
 
 def reported(title: str, default: str | None = None) -> schema.TextLine:
@@ -28,7 +34,7 @@ def lines(title: str, description: str, read: Callable[[Iterable[str]], Any]) ->
             raise Unusable(str(error)) from None
         return True
 
-    return schema.List(
+    field = schema.List(
         title=title,
         description=description,
         value_type=schema.TextLine(required=False, missing_value=""),
@@ -37,3 +43,5 @@ def lines(title: str, description: str, read: Callable[[Iterable[str]], Any]) ->
         missing_value=[],
         required=False,
     )
+    alsoProvides(field, ILines)
+    return field

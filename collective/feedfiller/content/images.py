@@ -45,7 +45,7 @@ def keep(item: Any, url: str, picture: Picture | None) -> None:
 def forget_unused(item: Any) -> None:
     """Forget the failures, and the copies that the article no longer shows."""
     if before := copies_of(item):
-        shown = set(map(name_of, [item.image_url or "", *_in_the_body(item)]))
+        shown = set(map(name_of, [item.image_url or "", *addresses_in_body(item)]))
         if (after := {n: copy for n, copy in before.items() if copy and n in shown}) != before:
             _store(item, after)
 
@@ -59,31 +59,32 @@ def lead_image_url(item: Any) -> str:
 @indexer(IFeedItem)
 def lead_image(item: Any) -> str | None:
     """Return the name of the lead image's copy, for the catalog."""
-    return _lead_name(item)
+    return lead_name_of(item)
 
 
 def missing(item: Any) -> list[str]:
     """Return the addresses of the images that are still to be fetched."""
     wanted = [lead_image_url(item)]
     if getattr(aq_base(aq_parent(aq_inner(item))), "keep_images", False):
-        wanted += _in_the_body(item)[: LIMITS.images_per_item]
+        wanted += addresses_in_body(item)[: LIMITS.images_per_item]
     return [url for url in wanted if url and name_of(url) not in copies_of(item)]
 
 
-def _lead_name(item: Any) -> str | None:
-    """The name that the copy has or will have, unless it could not be had."""
+def lead_name_of(item: Any) -> str | None:
+    """Return the name that the lead image's copy has or will have, unless it could not be had."""
     url = lead_image_url(item)
     has_failed = copies_of(item).get(name_of(url), {}) is None
     return name_of(url) if url and not has_failed else None
 
 
 def _store(item: Any, copies: dict[str, Any]) -> None:
-    listed = _lead_name(item)
+    listed = lead_name_of(item)
     IAnnotations(item)[KEY] = copies
-    if _lead_name(item) != listed:
+    if lead_name_of(item) != listed:
         item.reindexObject(idxs=["UID"])  # For the metadata, which comes with any index.
 
 
-def _in_the_body(item: Any) -> list[str]:
+def addresses_in_body(item: Any) -> list[str]:
+    """Return the address of each remote image in the article."""
     found = REMOTE_IMAGE.findall(item.text.raw or "") if item.text else []
     return list(dict.fromkeys(unescape(url) for _, url in found))

@@ -30,6 +30,7 @@ class Kind(StrEnum):
     PUBLICATION = "publication"
     ADOPT = "adopt"
     SCREEN = "screen"
+    METADATA = "metadata"
 
 
 def is_spare(lane: str) -> bool:

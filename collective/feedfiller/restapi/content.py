@@ -16,11 +16,12 @@ from zope.i18n import translate
 from zope.interface import Interface
 
 from collective.feedfiller.content.dates import article_date_of
-from collective.feedfiller.content.display import body_of, lead_image_of
+from collective.feedfiller.content.display import body_of, canonical_of, lead_image_of
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
+from collective.feedfiller.restapi.volto.blocks import folder_blocks, item_blocks, wants_blocks
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection, items_query, understood
 
@@ -58,6 +59,9 @@ class ItemSerializer(SerializeFolderToJson):
         data["article_source"] = source_of(item) or None
         data["article_date"] = json_compatible(article_date_of(item))
         data["reading_minutes"] = reading_minutes_of(item)
+        if wants_blocks(item, self.request):
+            data |= item_blocks(item, self.request)
+            data["seo_canonical_url"] = data.get("seo_canonical_url") or canonical_of(item) or None
         # Not for each item of a long list, where each would sort the whole folder.
         if getattr(self.request.get("PUBLISHED"), "context", None) == item:
             before, after = Selection.inside(aq_parent(aq_inner(item))).neighbours(item)
@@ -75,9 +79,12 @@ class FolderSerializer(SerializeFolderToJson):
     def __call__(self, *args: Any, **options: Any) -> dict[str, Any]:
         try:
             with understood():
-                return super().__call__(*args, **options)
+                data = super().__call__(*args, **options)
         except BadFilter as error:
             raise BadRequest(translate(error.args[0], context=self.request)) from None
+        if wants_blocks(self.context, self.request):
+            data |= folder_blocks(self.context, self.request)
+        return data
 
     def _build_query(self) -> dict[str, Any]:
         wanted = ItemFilter.from_form(self.request.form)

@@ -93,3 +93,10 @@ class PublicationTask(EachItemTask):
 
     def visit(self, item: Any) -> None:
         follow_folder(item)
+
+
+class MetadataTask(EachItemTask):
+    """Fills the columns that the catalog has gained since the items were indexed."""
+
+    def visit(self, item: Any) -> None:
+        item.reindexObject(idxs=["UID"])  # The metadata comes with any index.

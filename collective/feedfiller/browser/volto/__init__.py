@@ -1,0 +1,1 @@
+"""The HTML that Volto shows in the blocks of items and folders."""

@@ -1,0 +1,76 @@
+"""Converts between HTML and the nodes of Slate, which is Volto's text editor."""
+
+import re
+from html import escape
+from typing import Any
+
+from lxml.html import HtmlElement
+
+Node = dict[str, Any]
+
+_INLINE = {"a", "b", "code", "del", "em", "i", "strong", "sub", "sup", "u"}
+_PARAGRAPHS = {"p", "h2", "h3", "h4"}
+_LISTS = {"ol", "ul"}
+_WRITTEN = {*_INLINE, *_PARAGRAPHS, *_LISTS, "blockquote", "h1", "li", "s"} - {"a"}
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+
+
+class _Inexpressible(Exception):
+    """Slate would lose a part of this element."""
+
+
+def from_html(element: HtmlElement) -> Node | None:
+    """Return a paragraph, heading or list as a node, or None if Slate cannot hold all of it."""
+    try:
+        if element.tag in _LISTS and not "".join(element.xpath("text()")).strip():
+            return _node(element, _LISTS, [_node(line, {"li"}, _inline(line)) for line in element])
+        return _node(element, _PARAGRAPHS, _inline(element))
+    except _Inexpressible:
+        return None
+
+
+def to_html(nodes: list[Node]) -> str:
+    """Return the HTML for these nodes."""
+    return "".join(map(_html, nodes))
+
+
+def to_text(nodes: list[Node]) -> str:
+    """Return the text of these nodes."""
+    return "".join(node["text"] if "text" in node else to_text(node["children"]) for node in nodes)
+
+
+def _node(element: HtmlElement, tags: set[str], children: list[Node]) -> Node:
+    if element.tag not in tags or not to_text(children).strip():
+        raise _Inexpressible
+    if element.tag != "a" and not element.attrib:
+        return {"type": element.tag, "children": children}
+    data = dict(element.attrib)
+    # A footnote needs its id and its place on the page, and Slate's links have neither.
+    if element.tag != "a" or (url := data.pop("href", "#")).startswith("#"):
+        raise _Inexpressible
+    if data.keys() - {"rel", "title"}:
+        raise _Inexpressible
+    return {"type": "link", "data": {"url": url, **data}, "children": children}
+
+
+def _inline(element: HtmlElement) -> list[Node]:
+    """Slate wants a text, even an empty one, on either side of each inline element."""
+    nodes = [{"text": _SPACES.sub(" ", element.text or "")}]
+    for child in element:
+        tail = _SPACES.sub(" ", child.tail or "")
+        if child.tag == "br":
+            nodes[-1]["text"] += "\n" + tail.lstrip(" ")
+        else:
+            nodes += [_node(child, _INLINE, _inline(child)), {"text": tail}]
+    return nodes
+
+
+def _html(node: Node) -> str:
+    if "text" in node:
+        return escape(node["text"], quote=False).replace("\n", "<br>")
+    kind, inner = node.get("type"), to_html(node["children"])
+    if kind == "link" and (data := node.get("data") or {}).get("url"):
+        values = {"href": data["url"], "title": data.get("title"), "rel": data.get("rel")}
+        attributes = "".join(f' {name}="{escape(one)}"' for name, one in values.items() if one)
+        return f"<a{attributes}>{inner}</a>"
+    return f"<{kind}>{inner}</{kind}>" if kind in _WRITTEN and inner else inner

@@ -1,0 +1,310 @@
+"""What the back end gives to Volto, and what it makes of the blocks that come back."""
+
+import json
+
+import lxml.html
+import pytest
+from plone import api
+from plone.app.textfield.value import RichTextValue
+from plone.base.utils import get_installer
+from plone.namedfile.file import NamedBlobFile, NamedBlobImage
+
+from collective.feedfiller import api as filler
+from collective.feedfiller.content import edits
+from collective.feedfiller.content.display import body_of
+from collective.feedfiller.content.images import name_of
+
+ARTICLE = "piers number 6"
+CLASSIC_URL = "collective.feedfiller.classic_url"
+PIECES = "figure img, figcaption, caption, th, td, mfrac, msqrt, pre, [id], [lang], abbr, a"
+
+
+@pytest.fixture
+def blocks(visit):
+    """The blocks of a page, in their order."""
+
+    def get(content, role="Editor"):
+        data = visit(content, rest=True, role=role).json()
+        return {name: data["blocks"][name] for name in data["blocks_layout"]["items"]}
+
+    return get
+
+
+@pytest.fixture
+def save(visit):
+    def patch(item, blocks, status=204):
+        data = {"blocks": blocks, "blocks_layout": {"items": list(blocks)}}
+        response = visit(item, method="PATCH", rest=True, role="Editor", json=data)
+        assert response.status_code == status, response.text
+        return response
+
+    return patch
+
+
+@pytest.fixture
+def listed(visit, blocks):
+    """What the listing block on a folder's page finds."""
+
+    def search(folder, role="Anonymous", **more):
+        query = blocks(folder)["listing"]["querystring"] | {"metadata_fields": "_all", **more}
+        how = {"method": "POST", "rest": True, "role": role, "json": query}
+        return visit(folder, "@querystring-search", **how).json()
+
+    return search
+
+
+def tree(blocks):
+    return lxml.html.fromstring("".join(block.get("html", "") for block in blocks.values()))
+
+
+def having(blocks, words):
+    [found] = [block for block in blocks.values() if words in json.dumps(block)]
+    return found
+
+
+def paragraph(*children):
+    nodes = [{"text": one} if isinstance(one, str) else one for one in children]
+    return {"@type": "slate", "value": [{"type": "p", "children": nodes}]}
+
+
+def pieces(item):
+    found = lxml.html.fromstring(body_of(item)).cssselect(PIECES)
+    return [(one.tag, dict(one.attrib), one.text_content()) for one in found]
+
+
+def test_a_visitor_gets_the_whole_article_with_its_credits(rich, blocks, visit):
+    found = blocks(rich, "Anonymous")
+    page = tree(found)
+    assert found["title"]["@type"] == "title"
+    assert "By Harbour Desk" in page.find_class("feed-byline")[0].text_content()
+    assert page.find_class("feed-source")[0].get("href") == rich.link
+    assert page.find_class("feed-article")[0].get("lang") == "en"
+    assert ARTICLE in page.text_content()
+    assert "© 2026 Harbour Post Ltd" in page.find_class("feed-credits")[0].text_content()
+    assert not page.cssselect("form, .feed-tools")
+    lead, figure = page.xpath("//img/@src")
+    assert lead == f"/news/{rich.id}/@@display-file/{name_of(rich.image_url)}"
+    for path in (lead, figure):
+        image = visit(api.portal.get(), f"++api++{path}", role="Anonymous")
+        assert image.headers["Content-Type"] == "image/png"
+    assert visit(rich, rest=True).json()["seo_canonical_url"] == rich.link
+
+
+def test_a_text_from_a_page_or_an_editor_brings_in_no_script(rich, blocks, save):
+    rich.author = rich.copyright = "<script>go()</script>"
+    save(rich, blocks(rich) | {"new": {"@type": "html", "html": "<p onclick=go()>Hi<script>go()"}})
+    for role in ("Anonymous", "Editor"):
+        page = tree(blocks(rich, role))
+        assert rich.author in page.text_content()
+        assert not page.cssselect("script, [onclick]")
+
+
+def test_only_what_the_text_editor_can_hold_is_a_text_block(rich, blocks):
+    found = blocks(rich)
+    for words in ("The report", "What the divers", "north pier"):
+        assert having(found, words)["@type"] == "slate"
+    for words in ("at dusk", "Tides", "<mfrac>", "<msqrt>", "depth", "Eiche", "the forest"):
+        assert having(found, words)["@type"] == "html"
+
+
+def test_saving_untouched_is_no_edit(rich, blocks, save, visit):
+    before, found = rich.text.raw, blocks(rich)
+    # Slate splits and joins texts, and leaves an empty block where one clicks.
+    text = (children := having(found, ARTICLE)["value"][0]["children"]).pop()["text"]
+    children += [{"text": text[:5]}, {"text": ""}, {"text": text[5:]}]
+    save(rich, found | {"new": paragraph("")})
+    whole = visit(rich, rest=True).json()
+    assert visit(rich, method="PATCH", rest=True, json=whole).status_code == 204
+    assert (rich.text.raw, edits.edited(rich, "text", "title", "effective_date")) == (before, [])
+
+
+def test_an_edit_loses_nothing_and_outlasts_a_refill(portal, rich, blocks, save, visit):
+    before = pieces(rich)
+    assert {"mfrac", "msqrt", "pre", "td", "abbr", "li", "span"} <= {one[0] for one in before}
+    for word in ("Walruses", "Narwhals"):
+        found = blocks(rich)
+        having(found, "The report")["value"][0]["children"][0]["text"] += f"{word} "
+        for words in ("at dusk", "<mfrac>", "depth"):
+            having(found, words)["html"] += "\n"
+        save(rich, found)
+    filler.refill(rich)
+
+    assert edits.edited(rich, "text", "title", "author") == ["text"]
+    assert pieces(rich) == before
+    assert "&lt;b&gt;mend them&lt;/b&gt; &amp; more" in body_of(rich)
+    assert "@@display-file" not in rich.text.raw
+    assert [brain.id for brain in api.content.find(SearchableText="narwhals")] == [rich.id]
+    for content, view in [(rich, ""), (rich.aq_parent, "@@feedfiller-export?format=jsonl")]:
+        assert "The board Walruses Narwhals" in visit(content, view).text
+
+
+def test_blocks_can_be_moved_and_removed(rich, blocks, save, visit):
+    order = [name for name, block in blocks(rich).items() if "Tides" not in json.dumps(block)]
+    layout = {"blocks_layout": {"items": order[::-1]}}
+    visit(rich, method="PATCH", rest=True, json=layout)
+    assert "Tides" not in rich.text.raw
+    assert rich.text.raw.index("number 6") < rich.text.raw.index("number 1")
+    save(rich, {"title": {"@type": "title"}})
+    assert rich.text is None
+    assert [block["@type"] for block in blocks(rich).values()][2:4] == ["description", "slate"]
+
+
+def test_new_links_images_and_tables_become_html(portal, rich, blocks, save, picture):
+    image = NamedBlobImage(picture(), filename="a.png")
+    photo = api.content.create(portal, "Image", "photo", image=image)
+    link = {"type": "link", "data": {"url": "/news"}, "children": [{"text": "All news"}]}
+    cell = {"type": "header", "value": paragraph("Oak")["value"]}
+    new = {
+        "a": paragraph("", link, ""),
+        "b": {"@type": "image", "url": "/photo", "alt": 'A "pile"'},
+        "c": {"@type": "slateTable", "table": {"rows": [{"cells": [cell]}]}},
+    }
+    save(rich, blocks(rich) | new)
+    save(rich, blocks(rich) | {"d": paragraph("Later")})
+    assert f'resolveuid/{rich.aq_parent.UID()}"' in rich.text.raw
+    assert f"resolveuid/{photo.UID()}/@@images/image" in rich.text.raw
+    page = tree(blocks(rich, "Anonymous"))
+    assert page.xpath("//a[.='All news']/@href") == ["/news"]
+    assert page.xpath("//img[@alt='A \"pile\"']/@src")[0].startswith("/photo/@@images/")
+    assert page.xpath("//th[.='Oak']")
+
+
+def test_what_was_written_in_classic_ui_stays_as_it_is(rich, blocks, save):
+    written = '<p class="callout">Note</p>\n<p><object data="/map.svg"></object></p>'
+    rich.text = RichTextValue(
+        f"{written}<div>Loose <b>words</b></div>", "text/html", "text/x-html-safe"
+    )
+    save(rich, blocks(rich) | {"new": paragraph("More")})
+    assert rich.text.raw == f"{written}\n<p>Loose <b>words</b></p>\n<p>More</p>"
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [({"@type": "video"}, "Remove the video block"), ({"value": 1}, "not in Volto's format")],
+)
+def test_a_block_that_an_article_cannot_hold_is_refused(rich, blocks, save, block, message):
+    assert message in save(rich, blocks(rich) | {"new": block}, 400).json()["message"]
+    assert not edits.edited(rich, "text")
+
+
+def test_the_forms(portal, rich, visit):
+    def schema(content, name):
+        return visit(content, f"@types/{name}", rest=True).json()
+
+    editing, adding = schema(rich, "FeedFeederItem"), schema(rich.aq_parent, "FeedFeederItem")
+    assert editing["properties"]["text"]["mode"] == "hidden"
+    assert ("blocks" in editing["properties"], "blocks" in adding["properties"]) == (True, False)
+    assert ("title" in editing["required"], "title" in adding["required"]) == (True, False)
+    assert schema(portal, "FeedfeederFolder")["properties"]["feeds"]["creatable"]
+
+
+def test_a_folder_lists_its_items_newest_first_with_credit(room, listed, work, visit):
+    work()
+    api.content.create(room.piers, "File", "report", file=NamedBlobFile(b"toot", filename="a.mp3"))
+    piers, _copy, seals, _gone = found = listed(room.folder)["items"]
+    assert [one["title"] for one in found] == ["Piers", "Copy", "Seals", "Gone"]
+    assert seals["head_title"] == "coast.example · Ada Marsh, Ben Okoro"
+    assert seals["description"] == f"{seals['head_title']} · Mar 18, 2026 — A teaser on seals."
+    assert (piers["image_field"], seals["image_field"]) == ("image", "")
+    image = visit(room.piers, piers["image_scales"]["image"][0]["download"], role="Anonymous")
+    assert image.headers["Content-Type"] == "image/png"
+
+
+@pytest.mark.parametrize(
+    ("full_text_for", "readers"), [("editors", {"Editor"}), ("authenticated", {"Editor", "Member"})]
+)
+def test_sending_readers_to_the_source_leaks_nothing(portal, rich, visit, full_text_for, readers):
+    folder = rich.aq_parent
+    folder.redirect, folder.full_text_for = True, full_text_for
+    api.content.create(rich, "File", "secret-report", file=NamedBlobFile(b"a", filename="a.mp3"))
+    inside = name_of(rich.link.replace("piers", "old.png"))
+    query = json.dumps(
+        {
+            "query": [
+                {"i": "Title", "o": "plone.app.querystring.operation.string.contains", "v": "piers"}
+            ],
+            "fullobjects": 1,
+        }
+    )
+    for role in ("Anonymous", "Member", "Editor"):
+        for content, view in [
+            (rich, ""),
+            (folder, "?fullobjects=1"),
+            (portal, "@search?fullobjects=1&portal_type=FeedFeederItem"),
+            (portal, f"@querystring-search?query={query}"),
+        ]:
+            text = visit(content, view, role=role, rest=True).text
+            assert "A teaser." in text
+            found = {secret in text for secret in (ARTICLE, inside, "secret-report/@@download")}
+            assert found == {role in readers}, (role, view)
+        summaries = visit(
+            portal, "@search?SearchableText=piers&metadata_fields=_all", role=role, rest=True
+        ).text
+        assert ("A teaser." in summaries, ARTICLE in summaries, inside in summaries) == (
+            True,
+            False,
+            False,
+        )
+        for name, is_shown in {name_of(rich.image_url): True, inside: role in readers}.items():
+            image = visit(rich, f"@@display-file/{name}", role=role)
+            assert (image.headers["Content-Type"] == "image/png") == is_shown, role
+        assert visit(rich, "@@feedfiller-volto", role=role).status_code != 200
+
+
+def test_a_private_item_leaks_nothing(portal, rich, blocks, listed, visit):
+    teaser = {
+        "@type": "teaser",
+        "overwrite": False,
+        "href": [{"@id": f"../resolveuid/{rich.UID()}"}],
+    }
+    page = api.content.create(portal, "Document", "page")
+    page.blocks, page.blocks_layout = {"teaser": teaser}, {"items": ["teaser"]}
+    api.content.transition(page, "publish")
+    shown = blocks(page, "Anonymous")["teaser"]
+    assert (shown["head_title"], shown["href"][0]["image_field"]) == (
+        "127.0.0.1 · Harbour Desk",
+        "image",
+    )
+
+    api.content.transition(rich, "retract")
+    assert blocks(page, "Anonymous")["teaser"] == teaser | {"href": []}
+    assert listed(rich.aq_parent)["items"] == []
+    for view in ("", f"@@display-file/{name_of(rich.image_url)}", "@@images/image"):
+        answer = visit(portal, f"++api++/news/{rich.id}/{view}", role="Anonymous")
+        assert answer.status_code in (401, 404)
+
+
+def test_staff_get_links_to_the_pages_of_classic_ui(portal, rich, blocks, visit):
+    def links(content, role):
+        found = tree(blocks(content, role)).cssselect(".feed-tools a")
+        return {link.text: link.get("href") for link in found}
+
+    folder = rich.aq_parent
+    assert tree(blocks(folder, "Manager")).xpath("//a/@href") == ["/controlpanel/feedfiller"]
+    api.portal.set_registry_record(CLASSIC_URL, "https://site.example/classic/")
+    found = links(folder, "Manager") | links(rich, "Manager")
+    assert {"Triage", "Site rules", "Connectors", "Health", "Teach this site"} <= found.keys()
+    for address in found.values():
+        view = address.removeprefix("https://site.example/classic/")
+        assert visit(portal, view).status_code == 200, address
+    assert {"Triage", "Health"} & links(folder, "Editor").keys() == {"Triage"}
+    assert links(folder, "Member") == links(rich, "Member") == {}
+
+
+def test_plone_volto_can_be_installed_after_the_add_on(portal, request, listed, visit, work):
+    installer = get_installer(portal)
+    installer.uninstall_product("plone.volto")
+    for column in {"image_field", "head_title"} & set(portal.portal_catalog.schema()):
+        portal.portal_catalog.delColumn(column)
+    item = request.getfixturevalue("rich")
+    assert "blocks" not in visit(item, rest=True).json()
+    installer.install_product("plone.volto")
+    work()
+    [found] = listed(item.aq_parent)["items"]
+    assert (found["head_title"], found["image_field"]) == ("127.0.0.1 · Harbour Desk", "image")
+    assert name_of(item.image_url) in found["image_scales"]["image"][0]["download"]
+
+
+def test_an_item_stays_readable_after_an_uninstall(portal, rich, blocks):
+    get_installer(portal).uninstall_product("collective.feedfiller")
+    assert ARTICLE in json.dumps(blocks(rich, "Manager"))
