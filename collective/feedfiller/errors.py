@@ -23,6 +23,8 @@ class Refusal(Exception):
     status = Status.FAILED
     # Of the server's answer, if that is what was refused.
     http_status = 0
+    # Of the flayers that raised on the page before it was refused, as in an Article.
+    tracebacks: tuple[str, ...] = ()
 
     def detached(self) -> Self:
         """A copy to keep as a result: a traceback would hold on to every page that it saw."""

@@ -5,6 +5,7 @@ import pytest
 
 from collective.feedfiller import Flayer
 from collective.feedfiller.errors import PassingFault
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.testing import Publisher, story
 
@@ -214,3 +215,25 @@ def test_a_traceback_is_logged_in_the_callers_process(fill, publisher, flayers, 
     [traceback] = fill(url := publisher.serve("/a", story())).article.tracebacks
     assert "ZeroDivisionError" in traceback
     assert f"{url}: {traceback.rstrip()}" in caplog.text
+
+
+@pytest.mark.parametrize(("page", "status"), [(BOT_CHECK, "blocked"), ("<div></div>", "skipped")])
+def test_a_refused_page_keeps_its_traceback(fill, publisher, flayers, caplog, page, status):
+    flayers.register(publisher.host, type("Faulty", (Flayer,), {"body": lambda *args: 1 / 0}))
+    outcome = fill(publisher.serve("/a", page))
+    [traceback] = outcome.refusal.tracebacks
+    assert (outcome.status, caplog.text.count(traceback.rstrip())) == (status, 1)
+
+
+def test_the_caller_sees_a_fill_sleep_out_a_crawl_delay(fill, publisher):
+    slept = []
+
+    class Watched(Wait):
+        def __setattr__(self, name, value):
+            slept.extend([value] if name == "is_asleep" else [])
+            super().__setattr__(name, value)
+
+    publisher.serve("/robots.txt", "User-agent: *\nCrawl-delay: 2", content_type="text/plain")
+    url = publisher.serve("/a", status=302, headers={"Location": publisher.serve("/b", story())})
+    assert fill(url, wait=Watched()).status == "filled"
+    assert slept[-2:] == [True, False]

@@ -7,6 +7,7 @@ from html import escape
 
 from collective.feedfiller.cli.inputs import is_address, name_of, type_of
 from collective.feedfiller.cli.output import INCOMPLETE, article_fields
+from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import log_tracebacks
@@ -20,7 +21,11 @@ def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], fo
     """Return the article in a file, in the output format `form`. Raises a Refusal."""
     url = url and _without_secrets(url, "")
     page = Response(url, 200, (("Content-Type", type_of(name)),), content, datetime.now(UTC))
-    found = read(page, flayers, Teaser(), Purpose.STORED)
+    try:
+        found = read(page, flayers, Teaser(), Purpose.STORED)
+    except Refusal as refusal:
+        log_tracebacks(refusal, url or name)
+        raise
     log_tracebacks(found.article, url or name)
     found.require_text()
     article = found.article

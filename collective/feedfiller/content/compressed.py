@@ -1,5 +1,7 @@
 """A rich text value that is stored compressed. Articles are the largest part of a database."""
 
+from functools import lru_cache
+
 from plone.app.textfield.value import RichTextValue
 
 from collective.feedfiller.zstandard import zstd
@@ -14,8 +16,14 @@ class CompressedHtml(RichTextValue):
 
     @property
     def raw(self) -> str:
-        return zstd.decompress(super().raw).decode(errors="surrogatepass")
+        return _decompressed(super().raw)
 
     @property
     def raw_encoded(self) -> bytes:
         return self.raw.encode(self.encoding, "ignore")
+
+
+# Storing or showing an item reads its two texts many times.
+@lru_cache(maxsize=2)
+def _decompressed(content: bytes) -> str:
+    return zstd.decompress(content).decode(errors="surrogatepass")

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from weakref import WeakValueDictionary
 
 from collective.feedfiller.errors import Postponed
+from collective.feedfiller.fetching.waits import Wait
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Turn:
     attachment: bool = False
     # Another host has sent it here.
     redirected: bool = False
+    # Is told when the request sleeps.
+    wait: Wait = field(default_factory=Wait)
 
 
 def paused(host: str, wait: float) -> Postponed:
@@ -54,10 +57,12 @@ class Host:
         while True:
             if wait := self._wait(turn, ahead):
                 self._sleeping += 1
+                turn.wait.is_asleep = True
                 try:
                     await asyncio.sleep(wait)
                 finally:
                     self._sleeping -= 1
+                    turn.wait.is_asleep = False
             ahead = 0
             async with self._slots:
                 if not self._wait(turn):

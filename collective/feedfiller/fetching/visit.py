@@ -9,6 +9,7 @@ from yarl import URL
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.hosts import Turn
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.limits import Limits
 
 _KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
@@ -17,8 +18,10 @@ _KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
 class Visit:
     """One chain of redirects and refreshes, with its cookies, passwords and allowances."""
 
-    def __init__(self, limits: Limits, *, attachment: bool = False) -> None:
-        self.limits, self.attachment = limits, attachment
+    def __init__(
+        self, limits: Limits, *, attachment: bool = False, wait: Wait | None = None
+    ) -> None:
+        self.limits, self.attachment, self.wait = limits, attachment, wait or Wait()
         self.seconds_left = limits.fetch_seconds
         self.hosts_asked: set[str] = set()
         self._redirects = 0
@@ -27,7 +30,7 @@ class Visit:
 
     def for_next_page(self) -> "Visit":
         """For another page of the same article: the same passwords, and all else anew."""
-        visit = Visit(self.limits)
+        visit = Visit(self.limits, wait=self.wait)
         visit.hosts_asked, visit._authorizations = self.hosts_asked, self._authorizations
         return visit
 
@@ -56,7 +59,9 @@ class Visit:
         # A visit that gave up half way would start over, and never get past that point.
         begun = host in self.hosts_asked
         patience = self.limits.begun_wait_seconds if begun else moment
-        return Turn(crawl_delay, patience, moment, self.attachment, bool(self.hosts_asked))
+        return Turn(
+            crawl_delay, patience, moment, self.attachment, bool(self.hosts_asked), self.wait
+        )
 
     def count_redirect(self) -> None:
         """Count a redirect or a refresh, and raise a Refusal past the limit."""

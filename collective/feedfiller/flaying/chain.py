@@ -125,9 +125,9 @@ class Chain:
             return None
 
 
-def log_tracebacks(article: Article, url: str) -> None:
+def log_tracebacks(result: Article | Refusal, url: str) -> None:
     """Log each flayer that raised on the page at `url`. Call it where the log is: not in a pool."""
-    for traceback in article.tracebacks:
+    for traceback in result.tracebacks:
         from logging import getLogger  # Slow to import.
 
         getLogger(__name__).error("%s: %s", masked(url) or "A page", traceback.rstrip())

@@ -1,8 +1,7 @@
 """The steps of filling one link: refreshes, a rewritten address, and further pages."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
@@ -13,6 +12,7 @@ from collective.feedfiller.fetching.faults import check_status
 from collective.feedfiller.fetching.fetcher import CHALLENGES, Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.flaying.documents import kind_of
 from collective.feedfiller.flaying.flayer import Flayer, overrides
@@ -45,13 +45,13 @@ class Filling:
     feed_body: str
     # The link's page, if it has been fetched already.
     fetched: Response | None = None
-    if_slow: Callable[[], object] | None = None
+    wait: Wait | None = None
 
     async def from_link(self, link: str) -> Outcome:
         """Fetch and flay the article. Raises a Refusal if no page could be had."""
         if not (link and link.strip()):
             raise Skipped("There is no link to fetch.")
-        visit = Visit(self.fetcher.limits)
+        visit = Visit(self.fetcher.limits, wait=self.wait)
         url = str(visit.address(link))
         page = None
         if not (better := await self._rewritten(url)):
@@ -109,7 +109,7 @@ class Filling:
         """The page at the end of all redirects and refreshes, and what it holds."""
         read = partial(read_all, limit=self.fetcher.limits.page_bytes, screen=kind_of)
         while True:
-            with calling_after(self.fetcher.limits.slow_page_seconds, self.if_slow):
+            with visit.wait.timing():
                 page = page or await self.fetcher.follow(url, visit, read)
             await self._check_status(page)
             found = await self._read(page, purpose | Purpose.REFRESH)
@@ -138,6 +138,7 @@ class Filling:
             flayers = await self._chain(page.url)
             found = await self.processes.run(reading.read, page, flayers, self.teaser, purpose)
         except Refusal as refusal:
+            log_tracebacks(refusal, page.url)
             return Reading(refusal=refusal.detached())
         log_tracebacks(found.article, page.url)
         return found
@@ -199,16 +200,6 @@ class Filling:
         except Refusal as refusal:
             return Outcome(refusal=refusal.detached(), pages=tuple(pages))
         return Outcome(article, pages=tuple(pages))
-
-
-@contextmanager
-def calling_after(seconds: float, callback: Callable[[], object] | None) -> Iterator[None]:
-    """Call `callback`, if there is one, once the block has taken so long."""
-    timer = asyncio.get_running_loop().call_later(seconds, callback or (lambda: None))
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 def _unread(pages: Sequence[Response], readings: Sequence[Reading]) -> str:

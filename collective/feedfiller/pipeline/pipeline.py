@@ -1,6 +1,6 @@
 """From a link to its Outcome."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from typing import Self
@@ -10,6 +10,7 @@ from collective.feedfiller.analysis.language import SAMPLE, detect_language
 from collective.feedfiller.errors import Refusal, unexpected
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.pipeline.filling import Filling, Flayers
@@ -46,15 +47,13 @@ class Pipeline:
         teaser: Teaser = _NO_TEASER,
         feed_body: str = "",
         fetched: Response | None = None,
-        if_slow: Callable[[], object] | None = None,
+        wait: Wait | None = None,
     ) -> Outcome:
         """Fetch and flay the article at `link`. `feed_body` is the feed's text, as safe HTML.
 
-        `if_slow` is called if a page has not come within `Limits.slow_page_seconds`.
+        `wait` shows the caller meanwhile how the host keeps it waiting.
         """
-        filling = Filling(
-            self.fetcher, self.processes, flayers, teaser, feed_body, fetched, if_slow
-        )
+        filling = Filling(self.fetcher, self.processes, flayers, teaser, feed_body, fetched, wait)
         return await _never_raising(filling.from_link(link))
 
     async def refill(

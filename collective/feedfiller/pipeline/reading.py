@@ -45,7 +45,9 @@ class Reading:
             raise self.refusal
         if not self.article.body:
             reason = "The page holds no text of an article. It may need JavaScript to show any."
-            raise Skipped(" ".join([reason, *self.article.notes]))
+            refusal = Skipped(" ".join([reason, *self.article.notes]))
+            refusal.tracebacks = self.article.tracebacks
+            raise refusal
 
 
 def rewritten(url: str, flayers: Sequence[Flayer], teaser: Teaser) -> str:
@@ -61,6 +63,14 @@ def read(
     if article := document(page):
         return Reading(_with_text(article))
     chain = Chain(flayers, page)
+    try:
+        return _flayed(page, chain, purpose)
+    except Refusal as refusal:
+        refusal.tracebacks = tuple(chain.tracebacks)
+        raise
+
+
+def _flayed(page: Page, chain: Chain, purpose: Purpose) -> Reading:
     if Purpose.REFRESH in purpose and (target := refresh_target(page)):
         return Reading(refresh=target)
     if Purpose.REWRITE in purpose and (target := chain.other_address("rewrite_url")):

@@ -11,6 +11,7 @@ from zope.component import getUtility
 from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import PassingFault, Refusal
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.interfaces import IJobKind
@@ -25,7 +26,7 @@ class JobTask(Task):
     def __init__(self, job: Job) -> None:
         self.job = job
         self.key, self.lane, self.host = job.key, job.lane, job.host
-        self.traffic = Traffic.of(job)
+        self.traffic, self.wait = Traffic.of(job), Wait()
 
     def finish(self, step: Callable[[Any], object]) -> Write:
         """Return the write that ends the job with `step(content)`, if it is still queued."""

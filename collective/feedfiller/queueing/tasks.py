@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing.pauses import Traffic
 
@@ -31,8 +32,8 @@ class Task(ABC):
     started = 0.0
     # Someone may be waiting for it, so it is written first and committed at once.
     awaited = False
-    # Its host has kept it waiting.
-    is_slow = False
+    # How its host keeps it waiting. Only a job has one of its own.
+    wait = Wait()
 
     @abstractmethod
     def read(self) -> None:

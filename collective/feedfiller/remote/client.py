@@ -15,10 +15,10 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.fetcher import Fetcher
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
+from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
-from collective.feedfiller.pipeline.filling import calling_after
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
@@ -84,7 +84,7 @@ class RemotePipeline(Pipeline):
         super().__init__(fetcher=RemoteFetcher())
 
     async def fill(self, link: str, **options: Any) -> Outcome:
-        with calling_after(self.limits.slow_page_seconds, options.pop("if_slow", None)):
+        with (options.pop("wait", None) or Wait()).timing():
             return await self._outcome("fill", link, options)
 
     async def refill(self, pages: Sequence[Response], **options: Any) -> Outcome:
@@ -95,6 +95,5 @@ class RemotePipeline(Pipeline):
             outcome = await self.fetcher.call(name, target, **options)
         except Refusal as refusal:
             return Outcome(refusal=refusal.detached())
-        if outcome.article:
-            log_tracebacks(outcome.article, outcome.final_url)
+        log_tracebacks(outcome.article or outcome.refusal, outcome.final_url)
         return outcome

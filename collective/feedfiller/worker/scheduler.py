@@ -24,6 +24,8 @@ POLLS_RUNNING, POLLS_IN_HAND = 30, 50
 JOBS_RUNNING, JOBS_IN_HAND = 100, 130
 # A poll that takes longer than this holds only a connection, so it leaves its room to another.
 SLOW_POLL_SECONDS, SLOW_POLLS = 2, 300
+# So many jobs that sleep out a Crawl-delay between two of their requests leave theirs too.
+SLEEPING_JOBS = 300
 # A pause that is longer than this is stored, and shown to people.
 LONG_PAUSE_SECONDS = 15
 # Urgent jobs have room of their own, and so has the first job of each folder.
@@ -95,7 +97,8 @@ class Scheduler:
         jobs = list(islice(urgent, max(URGENT_IN_HAND - lanes[URGENT], 0)))
 
         busy, held = (sum(isinstance(t, JobTask) for t in tasks) for tasks in (running, in_hand))
-        usual = max(min(JOBS_RUNNING - busy, JOBS_IN_HAND - held), 0)
+        asleep = min(sum(task.wait.is_asleep for task in running), SLEEPING_JOBS)
+        usual = max(asleep + min(JOBS_RUNNING - busy, JOBS_IN_HAND - held), 0)
         most = usual + max(FIRST_JOBS - sum(task.awaited for task in in_hand), 0)
         fills = islice(self._jobs(queued_before, lanes, spare=False), most)
         jobs += _then_only_firsts(fills, usual, set(lanes))
@@ -178,8 +181,9 @@ class Scheduler:
         if time.time() < self.next_admission or AdmitTask.key in self._taken:
             return []
         self.next_admission = time.time() + ADMIT_SECONDS
-        slow = {task.host for task in running if task.is_slow}
-        is_calm = len(unwritten) <= CALM_IN_HAND and sum(not t.is_slow for t in running) < CROWD
+        slow = {task.host for task in running if task.wait.is_long}
+        brisk = sum(not task.wait.is_long for task in running)
+        is_calm = len(unwritten) <= CALM_IN_HAND and brisk < CROWD
         under_way = {task.key for task in (*running, *unwritten)} | {job.key for job in chosen}
 
         def is_slow(host: str) -> bool:

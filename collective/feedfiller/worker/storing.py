@@ -69,6 +69,8 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
 
 def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> None:
     """Say on the item why it was not filled. An article that it has already stays."""
+    if refusal.tracebacks or item.fill_status != Status.FILLED:
+        remember(item, tracebacks=refusal.tracebacks)
     if item.fill_status == Status.FILLED:
         reason = f"{REFILL_FAILED} {refusal}"
         _set_status(item, Status.FILLED, reason, next_try)

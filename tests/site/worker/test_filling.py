@@ -79,6 +79,16 @@ def test_a_flayer_that_raises_falls_through_and_the_item_says_so(item, flayers, 
         assert ("Traceback (most recent call last)" in visit(item, role=role).text) is sees_it
 
 
+def test_a_blocked_item_shows_where_its_flayer_failed(add_folder, post, publisher, flayers, visit):
+    flayers.register("127.0.0.1", type("Faulty", (Flayer,), {"body": lambda *args: 1 / 0}))
+    folder = add_folder(post("piers"))
+    publisher.serve("/piers", "<title>Just a moment...</title><p>Checking your browser.</p>")
+    filler.collect(folder)
+    [item] = folder.objectValues()
+    assert item.fill_status == "blocked"
+    assert "ZeroDivisionError" in visit(item).text
+
+
 def test_without_the_automatic_flayer_the_whole_body_is_stored(item, flayers):
     api.portal.set_registry_record("collective.feedfiller.automatic_flayer", False)
     assert flayers.lookup(item.link).name == "whole-body"

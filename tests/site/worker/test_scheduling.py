@@ -48,6 +48,15 @@ def test_slow_hosts_leave_room_for_the_rest_of_their_folder(scheduler, slow):
     assert [task.host for task in scheduler.choose(1, running, [], [])] == ["quick"]
 
 
+def test_jobs_that_sleep_out_a_crawl_delay_leave_their_room_to_others(scheduler):
+    queue(scheduler, "/big", hosts(JOBS_RUNNING + 20))
+    running = scheduler.choose(1, [], [], [])
+    assert not scheduler.choose(1, running, [], [])
+    for task in running[:5]:
+        task.wait.is_asleep = True
+    assert len(scheduler.choose(1, running, [], [])) == 5
+
+
 def test_each_host_has_a_turn_before_any_has_a_second(scheduler):
     queue(scheduler, "/big", hosts(250), each=3)
     served = [task.host for _ in range(3) for task in scheduler.choose(1, [], [], [])]

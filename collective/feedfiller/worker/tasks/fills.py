@@ -55,9 +55,7 @@ class FillTask(JobTask):
         elif self.is_superseded:
             outcome = Outcome(refusal=Skipped("Its link now leads to a later edition."))
         elif self.link:
-            outcome = await pipeline.fill(
-                self.link, fetched=self.fetched, if_slow=self._slow, **given
-            )
+            outcome = await pipeline.fill(self.link, fetched=self.fetched, wait=self.wait, **given)
         else:
             outcome = Outcome(refusal=Skipped("The item has no link."))
         if isinstance(outcome.refusal, Postponed):
@@ -72,9 +70,6 @@ class FillTask(JobTask):
 
     def writes_after(self, error: Exception) -> list[Write]:
         return [admission(self.job.path), *super().writes_after(error)]
-
-    def _slow(self) -> None:
-        self.is_slow = True
 
     def _make_and_store(self, outcome: Outcome, final_url: str) -> None:
         """In one write, so that the catalog indexes a new item only when it has its article."""

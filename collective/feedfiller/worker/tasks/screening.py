@@ -62,6 +62,7 @@ class ScreenTask(JobTask):
             teaser=Teaser(entry.title, entry.summary),
             feed_body=entry.body,
             fetched=self.fetched,
+            wait=self.wait,
         )
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
