@@ -8,13 +8,12 @@
 # make lint
 # make docs
 # make bench CORPUS=folder
-# make locales
+# make locales [NEW=fr]
 
 PYTHON ?= python3
 CORPUS ?= ../shared/corpus
 VOLTO ?= $(HOME)/.cache/collective.feedfiller/volto
 BIN := .venv/bin
-LOCALES := collective/feedfiller/locales
 
 # As typed: make would take a $ in an address or a password for one of its own variables.
 override FEED := $(value FEED)
@@ -55,6 +54,7 @@ lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo --no-cache
+	$(BIN)/python scripts/locales.py --check
 
 docs: .venv/has-lint
 	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build
@@ -63,8 +63,7 @@ bench: .venv/has-benchmarks .venv/has-training
 	$(BIN)/python benchmarks/extraction.py --corpus "$(CORPUS)"
 
 locales: .venv/has-lint
-	$(BIN)/i18ndude rebuild-pot --pot $(LOCALES)/collective.feedfiller.pot \
-		--create collective.feedfiller --exclude "*.npy" --no-line-numbers collective/feedfiller
+	$(BIN)/python scripts/locales.py $(NEW)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'

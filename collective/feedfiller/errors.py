@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Self
 
 from collective.feedfiller.limits import MB
+from collective.feedfiller.reasons import Reason
 
 
 class Status(StrEnum):
@@ -18,7 +19,10 @@ class Status(StrEnum):
 
 
 class Refusal(Exception):
-    """Its text is shown to people and logged, so it never holds a full address."""
+    """Its text is shown to people and logged, so it never holds a full address.
+
+    A `Reason` is shown in the reader's language, and any other text as it is.
+    """
 
     status = Status.FAILED
     # Of the server's answer, if that is what was refused.
@@ -65,6 +69,11 @@ def unexpected(error: Exception) -> Refusal:
     return logged(*describe(error))
 
 
+def site_error(error: Exception) -> Reason:
+    """Say that the site could not store a result."""
+    return Reason("site_error", "The site met an error: ${error}.", error=repr(error))
+
+
 def describe(error: BaseException) -> tuple[str, str]:
     """Return an error's name and traceback, without its text, which may hold a secret address."""
     from traceback import format_tb  # Slow to import, as is logging.
@@ -77,10 +86,20 @@ def logged(name: str, traceback: str) -> Refusal:
     from logging import getLogger
 
     getLogger(__name__).error("Unexpected %s:\n%s", name, traceback)
-    return Refusal(f"An unexpected {name} occurred. The log tells where.")
+    return Refusal(
+        Reason(
+            "unexpected_error", "An unexpected ${name} occurred. The log tells where.", name=name
+        )
+    )
 
 
 def too_large(limit: int) -> Refusal:
     """Return the refusal for content of more than `limit` bytes."""
-    size = f"{limit / MB:g} MB" if limit >= MB else f"{limit:,} bytes"
-    return Refusal(f"The content is larger than the size limit of {size}.")
+    size = (
+        Reason("megabytes", "${size} MB", size=limit / MB)
+        if limit >= MB
+        else Reason("bytes", "${size} bytes", size=limit)
+    )
+    return Refusal(
+        Reason("too_large", "The content is larger than the size limit of ${size}.", size=size)
+    )

@@ -1,5 +1,75 @@
-"""The factory for messages that are translated."""
+"""Messages, and how they and numbers are put in the language of the current request."""
 
-from zope.i18nmessageid import MessageFactory
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
-_ = MessageFactory("collective.feedfiller")
+from babel import Locale, localedata
+from babel.numbers import format_decimal, format_percent
+from plone import api
+from zope.globalrequest import getRequest
+from zope.i18n import translate
+from zope.i18nmessageid import Message, MessageFactory
+
+from collective.feedfiller.reasons import Reason, fill_in
+
+DOMAIN = "collective.feedfiller"
+_ = MessageFactory(DOMAIN)
+
+
+def plural(one: str, many: str, count: int) -> Message:
+    """Return a message that has a form for each kind of number. Both texts may hold ${count}."""
+    return _(one, msgid_plural=many, number=count, mapping={"count": number(count)})
+
+
+def translated(value: Any) -> Any:
+    """Return a Reason or a message in the reader's language, and any other text as it is.
+
+    It also translates those in a list, a tuple or a dict.
+    """
+    match value:
+        case Reason(code=code, template=template):
+            if code:
+                template = translate(code, DOMAIN, context=getRequest(), default=template)
+            return fill_in(template, value.values, _written)
+        case Message():
+            return translate(value, context=getRequest())
+        case dict():
+            return {key: translated(one) for key, one in value.items()}
+        case list() | tuple():
+            return list(map(translated, value))
+    return value
+
+
+def number(value: float) -> str:
+    """Return a number as the reader's language writes it."""
+    return format_decimal(value, locale=_locale(api.portal.get_current_language()))
+
+
+def percent(share: float) -> str:
+    """Return a share of 1 as a whole percentage, as the reader's language writes it."""
+    return format_percent(share, locale=_locale(api.portal.get_current_language()))
+
+
+@contextmanager
+def in_language(language: str) -> Iterator[None]:
+    """Have messages, numbers and dates in `language`, for a reader who sent no request."""
+    request = getRequest()
+    binding, before = request["LANGUAGE_TOOL"], request["LANGUAGE"]
+    request["LANGUAGE"] = binding.LANGUAGE = language
+    try:
+        yield
+    finally:
+        request["LANGUAGE"] = binding.LANGUAGE = before
+
+
+def _written(value: str | float) -> str:
+    return translated(value) if isinstance(value, str) else number(value)
+
+
+@cache
+def _locale(language: str) -> Locale:
+    """Plone knows some languages that Babel does not."""
+    names = (language.replace("-", "_"), language.partition("-")[0], "en")
+    return Locale.parse(next(filter(localedata.exists, names)))

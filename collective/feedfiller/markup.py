@@ -7,6 +7,7 @@ from lxml.html import HtmlElement
 from stringzilla import find
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # Boxes that only group other things.
@@ -47,7 +48,12 @@ def parse(html: str | bytes) -> HtmlElement:
     utf8 = html.encode("utf-8", "replace") if isinstance(html, str) else html
     tree = etree.fromstring(_without_early_ends(utf8), parser)
     if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
-        raise Refusal("The page nests its elements deeper than the limit of 2,048 levels.")
+        raise Refusal(
+            Reason(
+                "page_too_deep",
+                "The page nests its elements deeper than the limit of 2,048 levels.",
+            )
+        )
     if tree is None:
         return parse("<body>")
     _complete_body(tree)

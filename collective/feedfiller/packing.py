@@ -5,6 +5,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from collective.feedfiller.reasons import Reason, from_parts
+
 
 class Form(NamedTuple):
     """How the values of a type, and of its subclasses, are taken apart and put together."""
@@ -26,6 +28,7 @@ def mapping(kind: type) -> Form:
 
 _BUILT_IN = [
     mapping(dict),
+    Form(Reason, Reason.parts, from_parts),
     *map(sequence, (tuple, set, frozenset)),
     Form(bytes, lambda value: b64encode(value).decode(), b64decode),
     Form(datetime, datetime.isoformat, datetime.fromisoformat),
@@ -40,8 +43,8 @@ class Packing:
         self._by_name = {kind.__name__: form for kind, form in self._by_kind.items()}
 
     def packed(self, value: Any) -> Any:
-        """Anything but text, a number, a list or None becomes `{its type: its parts}`."""
-        if value is None or isinstance(value, str | int | float):
+        """Anything but plain text, a number, a list or None becomes `{its type: its parts}`."""
+        if not isinstance(value, Reason) and isinstance(value, str | int | float | None):
             return value
         if isinstance(value, list):
             return list(map(self.packed, value))

@@ -14,7 +14,7 @@ from zope.container.interfaces import IContainerModifiedEvent
 
 from collective.feedfiller.content import rawpages, triage
 from collective.feedfiller.content.duplicates import mend_duplicate, move_duplicate
-from collective.feedfiller.content.fillable import is_fillable, link_of
+from collective.feedfiller.content.fillable import is_fillable, link_of, set_status
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.ownership import name_after_link
@@ -73,7 +73,7 @@ def item_added(item: Any, event: Any) -> None:
 def item_modified(item: Any, event: Any) -> None:
     """Fill an item anew if its link has changed."""
     if link_of(item) != origin_of(item).link and not IContainerModifiedEvent.providedBy(event):
-        item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
+        set_status(item, Status.PENDING)
         if origin_of(item).link:
             item.final_url = None
             remember(item, superseded=False)

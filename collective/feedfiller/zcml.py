@@ -1,12 +1,15 @@
 """The directives of the feedfiller namespace."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from pythongettext.msgfmt import Msgfmt
 from zope import schema
 from zope.component import queryUtility
 from zope.configuration import fields
 from zope.configuration.exceptions import ConfigurationError
+from zope.i18n.zcml import registerTranslations
 from zope.interface import Interface
 
 from collective.feedfiller.definitions import Definition
@@ -71,3 +74,23 @@ def rules(context: Any, directory: str) -> None:
 def _package(definition: Definition) -> None:
     RULES.packaged[definition.name] = definition
     register(registry, [definition], Rank.PACKAGED_RULE)
+
+
+class ITranslationsDirective(Interface):
+    """Like i18n:registerTranslations, but it needs no .mo files."""
+
+    directory = fields.Path(title="The folder that has LANGUAGE/LC_MESSAGES/DOMAIN.po")
+
+
+def translations(context: Any, directory: str) -> None:
+    """Handle <feedfiller:translations>.
+
+    Zope compiles catalogues only if its environment says so, and then writes into the package.
+    """
+    with TemporaryDirectory() as compiled:
+        for source in Path(directory).glob("*/LC_MESSAGES/*.po"):
+            target = Path(compiled, source.relative_to(directory)).with_suffix(".mo")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with source.open("rb") as file:
+                target.write_bytes(Msgfmt(file, source.stem).get())
+        registerTranslations(context, compiled)  # It reads the files at once.

@@ -82,7 +82,7 @@ def test_every_file_travels():
     [installed] = BIN.parent.glob("lib/*/site-packages/collective/feedfiller")
 
     def files(folder):
-        found = (path for path in folder.rglob("*.*") if path.suffix not in (".pyc", ".mo"))
+        found = (path for path in folder.rglob("*.*") if path.suffix != ".pyc")
         return {path.relative_to(folder) for path in found}
 
     assert files(installed) == files(ROOT / "collective/feedfiller")
@@ -100,6 +100,12 @@ def test_the_demo_fills_its_items_and_shows_them(site):
     ferry = filled(f"{site}/demo", 4)[-1]
     assert ferry["title"] in ask(f"{site}/demo").text
     assert "300,000 litres of diesel" in ask(ferry["url"]).text
+
+
+def test_german_loads_with_no_setting(site):
+    languages = {"plone.available_languages": ["de", "en"], "plone.use_cookie_negotiation": True}
+    ask(f"{site}/@registry", "PATCH", "application/json", json=languages)
+    assert "Weitere Filter" in ask(f"{site}/demo", cookies={"I18N_LANGUAGE": "de"}).text
 
 
 @pytest.mark.parametrize("name", ["FEED", "PORT", "DATA"])

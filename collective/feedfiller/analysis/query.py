@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from collective.feedfiller.reasons import Reason
+
 FIELDS = ("source", "author")
 MOST_DEPTH = 20
 _TOKEN = re.compile(
@@ -31,7 +33,12 @@ class QueryError(ValueError):
         self.problem, self.position = problem, position
 
     def __str__(self) -> str:
-        return f"at character {self.position}, {self.problem}"
+        return Reason(
+            "query_position",
+            "at character ${position}, ${problem}",
+            position=self.position,
+            problem=self.problem,
+        )
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ def parse(text: str, *, join_words: bool = False) -> Query:
     parser = _Parser(text, join_words)
     query = parser.any_of(0)
     if parser.tokens:
-        raise QueryError("this bracket closes nothing", parser.position)
+        raise QueryError(Reason("bracket_unopened", "this bracket closes nothing"), parser.position)
     return query
 
 
@@ -144,7 +151,10 @@ class _Parser:
     def _part(self, depth: int) -> Query:
         position = self.position
         if depth > MOST_DEPTH:
-            raise QueryError(f"it is nested more than {MOST_DEPTH} deep", position)
+            raise QueryError(
+                Reason("query_too_deep", "it is nested more than ${limit} deep", limit=MOST_DEPTH),
+                position,
+            )
         if self._take("NOT"):
             return Not(self._part(depth + 1))
         if self._take("-"):
@@ -152,7 +162,7 @@ class _Parser:
         if self._take("("):
             query = self.any_of(depth + 1)
             if not self._take(")"):
-                raise QueryError("this bracket is not closed", position)
+                raise QueryError(Reason("bracket_unclosed", "this bracket is not closed"), position)
             return query
         term = self._term()
         while self.join_words and term == Term(term.text) and self._is_at_a_word():
@@ -163,15 +173,17 @@ class _Parser:
     def _term(self) -> Term:
         position = self.position
         if not self.tokens or self.tokens[-1]["sign"]:
-            raise QueryError("a word or a phrase is missing", position)
+            raise QueryError(Reason("term_missing", "a word or a phrase is missing"), position)
         token = self.tokens.pop()
         field, is_prefix = (token["field"] or "").lower(), _is_prefix(token["word"])
         if word := token["word"]:
             return Term(word[:-1] if is_prefix else word, field, is_prefix=is_prefix)
         if not token["closed"]:
-            raise QueryError("this quotation mark is not closed", token.start("phrase"))
+            raise QueryError(
+                Reason("quote_unclosed", "this quotation mark is not closed"), token.start("phrase")
+            )
         if not token["phrase"].strip():
-            raise QueryError("the phrase is empty", position)
+            raise QueryError(Reason("phrase_empty", "the phrase is empty"), position)
         return Term(token["phrase"].replace('""', '"'), field, is_quoted=True)
 
     def _is_at_a_word(self) -> bool:

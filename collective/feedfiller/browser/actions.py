@@ -7,10 +7,12 @@ from plone.protect import CheckAuthenticator, PostOnly
 from Products.Five import BrowserView
 from zExceptions import BadRequest
 
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.i18n import translated
 
 
-class ActionView(BrowserView):
+class ActionView(Localized, BrowserView):
     """A form's `action` names the method `do_ACTION`, which runs only with Plone's form token."""
 
     def field(self, name: str) -> str:
@@ -42,4 +44,4 @@ class ScriptedView(ActionView):
         except Refusal as refusal:
             answer = {"mistake": str(refusal)}
         self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(answer)
+        return json.dumps(translated(answer))

@@ -9,10 +9,10 @@ from plone.protect.interfaces import IDisableCSRFProtection
 from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import BadRequest, Forbidden
-from zope.i18n import translate
 from zope.interface import Interface, alsoProvides, implementer
 
 from collective.feedfiller.clients import is_from_a_browser
+from collective.feedfiller.i18n import translated
 
 
 class IForScripts(Interface):
@@ -32,7 +32,7 @@ class Command(BrowserView):
         if self._is_from_a_script():
             alsoProvides(self.request, IDisableCSRFProtection)
             self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translate(self._outcome(), context=self.request) + "\n"
+            return translated(self._outcome()) + "\n"
         try:
             CheckAuthenticator(self.request)
         except Forbidden:

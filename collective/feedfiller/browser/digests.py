@@ -11,8 +11,9 @@ from Products.Five import BrowserView
 from zope.interface import alsoProvides
 
 from collective.feedfiller.browser.sharedactions import SharedActionsView
-from collective.feedfiller.content.dates import localized, site_zone
+from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.review.digests import Digest, digests_of, find_digest
 from collective.feedfiller.review.editions import Editions
 from collective.feedfiller.review.rendering import Rendering
@@ -32,7 +33,6 @@ class Digests(SharedActionsView):
 
     actions = DigestActions
     stories, groupings = STORIES, GROUPINGS
-    localized = staticmethod(localized)
     mail_trouble = staticmethod(mail_trouble)
     site_zone = staticmethod(site_zone)
 
@@ -44,7 +44,7 @@ class Digests(SharedActionsView):
     def respond(self, answer: Answer) -> Any:
         if not (answer.get("failed") and self.field("action") == "save"):
             return super().respond(answer)
-        api.portal.show_message(answer["message"], self.request, "error")
+        api.portal.show_message(translated(answer["message"]), self.request, "error")
         return self.page()
 
     @cached_property
@@ -85,10 +85,10 @@ class Preview(BrowserView):
         response.setHeader("Cache-Control", "private, no-store")
         try:
             if (digest := find_digest(str(form.get("id")), self.context)) is None:
-                raise Refusal("There is no such digest here.")
+                raise Refusal(_("There is no such digest here."))
             edition = Editions(digest).preview(is_outside=bool(form.get("outside")))
         except Refusal as refusal:
-            api.portal.show_message(str(refusal), self.request, "error")
+            api.portal.show_message(translated(refusal.args[0]), self.request, "error")
             return response.redirect(f"{self.context.absolute_url()}/@@feedfiller-digests")
         response.setHeader("Content-Type", "text/html; charset=utf-8")
         return Rendering(digest, edition).html()

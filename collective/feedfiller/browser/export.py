@@ -9,20 +9,20 @@ from plone import api
 from plone.app.contenttypes.behaviors.collection import ISyndicatableCollection
 from Products.Five import BrowserView
 from zExceptions import Unauthorized
-from zope.i18n import translate
 from zope.interface import implementer
 
 from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import FORMATS
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
 
 
 @implementer(IForScripts)
-class Export(BrowserView):
+class Export(Localized, BrowserView):
     """Without a `format`, it asks for one."""
 
     def __call__(self) -> Any:
@@ -77,4 +77,4 @@ class Export(BrowserView):
     def _refuse(self, message: str) -> str:
         self.request.response.setStatus(400)
         self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-        return translate(message, context=self.request) + "\n"
+        return translated(message) + "\n"

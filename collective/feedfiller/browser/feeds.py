@@ -13,7 +13,7 @@ from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.screened import waiting_in
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.queueing.desk import subscriptions_of
 from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.pauses import Pause, Traffic
@@ -46,7 +46,11 @@ def polls_due(folder: Any) -> int:
 
 def pause_notice(pause: Pause) -> str:
     """Return a message that says which host has asked for a pause, why, and until when."""
-    facts = {"host": pause.host, "end": localized(pause.end, with_time=True), "why": pause.reason}
+    facts = {
+        "host": pause.host,
+        "end": localized(pause.end, with_time=True),
+        "why": translated(pause.reason),
+    }
     if pause.traffic == Traffic.ATTACHMENTS:
         return _("Images and files from ${host} are paused until ${end}. ${why}", mapping=facts)
     return _("${host} is paused until ${end}. ${why}", mapping=facts)
@@ -56,7 +60,6 @@ class Feeds(SharedActionsView):
     """The table of a folder's feeds."""
 
     actions = FeedActions
-    localized = staticmethod(localized)
     masked = staticmethod(masked)
 
     def pause(self, feed: Subscription) -> str:
@@ -86,7 +89,8 @@ class Feeds(SharedActionsView):
         super().respond(answer)
         left_out = answer.get("left_out", ())
         notices = [
-            _("Left out: ${why}", mapping={"why": why}) for why in left_out[:OUTLINES_LISTED]
+            _("Left out: ${why}", mapping={"why": why})
+            for why in translated(left_out)[:OUTLINES_LISTED]
         ]
         if (more := len(left_out) - len(notices)) > 0:
             notices.append(_("Further outlines left out: ${count}.", mapping={"count": more}))

@@ -12,8 +12,9 @@ from Products.Five import BrowserView
 from zope.component import queryMultiAdapter
 from zope.schema import getFields
 
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.content import edits, rawpages
-from collective.feedfiller.content.dates import article_date_of, localized
+from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.display import body_of, canonical_of, lead_image_of
 from collective.feedfiller.content.fillable import (
     IFillable,
@@ -44,7 +45,7 @@ FIELD_LABELS = {name: field.title for name, field in getFields(IFillable).items(
 }
 
 
-class ItemView(BrowserView):
+class ItemView(Localized, BrowserView):
     """An item's page."""
 
     def __call__(self) -> Any:
@@ -84,10 +85,8 @@ class ItemView(BrowserView):
         return next(iter(api.content.find(UID=uid)), None) if uid else None
 
 
-class ArticleViewlet(ViewletBase):
+class ArticleViewlet(Localized, ViewletBase):
     """The byline above an article and the credits below it, on any type with the behavior."""
-
-    localized = staticmethod(localized)
 
     def update(self) -> None:
         item = self.context

@@ -11,8 +11,9 @@ from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.browser.triage import triage_view
-from collective.feedfiller.content.dates import localized, site_zone
+from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.item import ITEM_TYPE
@@ -32,11 +33,10 @@ TAGS_ON_A_CARD = 5
 VERDICTS = {UNDECIDED: _("Undecided"), KEPT: _("Kept"), DISCARDED: _("Discarded")}
 
 
-class Listing(BrowserView):
+class Listing(Localized, BrowserView):
     """A feed folder's page."""
 
     labels = STATUS_LABELS
-    localized = staticmethod(localized)
     more_sources = staticmethod(more_sources)
     problem = ""
 

@@ -8,12 +8,13 @@ from plone import api
 from plone.protect import CheckAuthenticator, PostOnly
 from Products.Five import BrowserView
 from zExceptions import BadRequest
-from zope.i18n import translate
 
+from collective.feedfiller.browser.localized import Localized
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.worker.actions import Actions, Answer
 
 
-class SharedActionsView(BrowserView):
+class SharedActionsView(Localized, BrowserView):
     """Shows its page, or does the `action` that is posted with Plone's form token."""
 
     actions: type[Actions]
@@ -44,9 +45,9 @@ class SharedActionsView(BrowserView):
     def respond(self, answer: Answer) -> Any:
         """Go back to the page, which shows the answer's message."""
         kind = "error" if answer.get("failed") else "info"
-        api.portal.show_message(answer["message"], self.request, kind)
+        api.portal.show_message(translated(answer["message"]), self.request, kind)
         return self.request.response.redirect(self.url)
 
     def as_json(self, answer: Answer) -> str:
         self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(answer | {"message": translate(answer["message"], context=self.request)})
+        return json.dumps(translated(answer))

@@ -14,6 +14,7 @@ from collective.feedfiller.jsonlines import json_line
 from collective.feedfiller.markup import ILLEGAL
 from collective.feedfiller.pipeline.ownership import merge
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.reasons import code_of
 from collective.feedfiller.sources.entry import Entry
 
 XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
@@ -100,6 +101,7 @@ def record(entry: Entry, outcome: Outcome | None) -> dict[str, Any]:
         "final_url": outcome.final_url if outcome else "",
         "fill_status": outcome.status if outcome else Status.PENDING,
         "fill_reason": outcome.reason if outcome else "",
+        "fill_reason_code": code_of(outcome and outcome.reason) or "",
     }
 
 

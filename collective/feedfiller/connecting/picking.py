@@ -11,6 +11,7 @@ from collective.feedfiller.definitions.editing import lower_keys, with_values
 from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Document, text_of
 from collective.feedfiller.selectors.values import is_element
 from collective.feedfiller.sources.connectors.proposing.entries import (
@@ -22,10 +23,13 @@ from collective.feedfiller.sources.connectors.proposing.entries import (
 from collective.feedfiller.sources.connectors.proposing.pagers import address_of, next_selectors
 from collective.feedfiller.sources.connectors.proposing.proposal import date_language, matches
 
-_NO_ENTRY = "Click in or beside one of the entries. A click on a title finds them."
-_NO_WAY_ON = (
-    "No selector for this link leads on from page 2. If the pages are numbered, "
-    "write {page} for the number in the connector's address."
+_NO_ENTRY = Reason(
+    "click_in_entry", "Click in or beside one of the entries. A click on a title finds them."
+)
+_NO_WAY_ON = Reason(
+    "no_way_on",
+    "No selector for this link leads on from page 2. If the pages are numbered, write {page} "
+    "for the number in the connector's address.",
 )
 
 
@@ -51,7 +55,7 @@ def pick(text: str, page: Page, click: Click, second: Page | None = None) -> dic
     entries, changes = list(filter(is_element, found)), {}
     if click.tool == "next":
         if not (address := address_of(link := _link_at(element), page)):
-            raise Refusal("This link leads to no other page.")
+            raise Refusal(Reason("link_leads_nowhere", "This link leads to no other page."))
         if second is None:
             return {"needs": address}
         key, sources = "paging.next", next_selectors(link, page, second)
@@ -59,7 +63,7 @@ def pick(text: str, page: Page, click: Click, second: Page | None = None) -> dic
         key, sources = "items", entry_selectors(_alike(element))
     else:
         if not (name := "_".join(re.findall(r"\w[\w-]*", click.tool.lower()))[:50]):
-            raise Refusal("Give the field a name first.")
+            raise Refusal(Reason("field_unnamed", "Give the field a name first."))
         if name == "title" and _entry_of(element, entries) is None:
             changes["items"] = [_items_around(_link_at(element), page)]
             entries = matches(changes["items"], page.tree)
@@ -83,7 +87,7 @@ def _items_around(link: HtmlElement, page: Page) -> str:
         if link in group.links:
             entry = group.entries[group.links.index(link)]
             return entry_selectors([entry, *group.entries], link)[0]
-    raise Refusal("This link leads to no other page.")
+    raise Refusal(Reason("link_leads_nowhere", "This link leads to no other page."))
 
 
 def _alike(entry: HtmlElement) -> list[HtmlElement]:
@@ -107,7 +111,7 @@ def _link_at(element: HtmlElement, entry: HtmlElement | None = None) -> HtmlElem
     for near in around[: None if entry is not None else 4]:
         if links := near.xpath("descendant-or-self::a[@href]"):
             return links[0]
-    raise Refusal("There is no link at that place.")
+    raise Refusal(Reason("no_link_there", "There is no link at that place."))
 
 
 def _entry_of(element: HtmlElement, entries: list[HtmlElement]) -> HtmlElement | None:

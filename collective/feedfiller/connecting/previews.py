@@ -12,7 +12,7 @@ from plone import api
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.connecting.sampling import shown
-from collective.feedfiller.errors import Postponed, Refusal
+from collective.feedfiller.errors import Postponed, Refusal, site_error
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.polling import poll, private
@@ -74,7 +74,7 @@ class PreviewTask(JobTask):
         return [Write(partial(self._store, **values), self.give_up)]
 
     def give_up(self, error: Exception) -> None:
-        self._store(result={"problem": f"The site met an error: {error!r}."})
+        self._store(result={"problem": site_error(error)})
 
     async def _fetch(self, pipeline: Pipeline) -> dict[str, Any]:
         accept = {"Accept": "text/html, */*;q=0.8"}

@@ -14,6 +14,7 @@ from collective.feedfiller.definitionstore import picker
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.pipeline.results import Poll, Report
+from collective.feedfiller.reasons import located
 from collective.feedfiller.selectors import Document
 from collective.feedfiller.sources.connectors.base import SourcePage
 from collective.feedfiller.sources.connectors.described import Described
@@ -110,7 +111,7 @@ def first_address(text: str, values: Mapping[str, Any]) -> str:
     try:
         return filled(checked_address(values["url"]), {"date": date.today(), "page": 1})
     except ValueError as error:
-        raise Mistake(f"url: {error}") from None
+        raise Mistake(located("url", error)) from None
 
 
 def drawing(page: Page) -> dict[str, Any]:

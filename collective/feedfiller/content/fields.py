@@ -7,12 +7,14 @@ from zope import schema
 from zope.interface import alsoProvides
 from zope.schema.interfaces import IList
 
+from collective.feedfiller.i18n import translated
+
 
 class Unusable(schema.ValidationError):
     """A validation error whose text both forms and REST show."""
 
     def doc(self) -> str:
-        return self.args[0]
+        return translated(self.args[0])
 
 
 class ILines(IList):

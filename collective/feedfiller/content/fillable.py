@@ -1,6 +1,7 @@
 """The behavior that has an item filled from its link."""
 
 import re
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from zope.interface import provider
 from collective.feedfiller.content.fields import Unusable, reported
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
+from collective.feedfiller.reasons import code_of, rewritten
 from collective.feedfiller.urls import absolute
 
 ARTICLE_FIELDS = ("text", "author", "copyright", "license")
@@ -69,6 +71,7 @@ class IFillable(model.Schema):
 
     fill_status = reported(_("Fill status"), default=Status.PENDING.value)
     fill_reason = reported(_("Reason"))
+    fill_reason_code = reported(_("Code of the reason"))
     next_try = schema.Datetime(title=_("Next try"), required=False, readonly=True)
     flayer = reported(_("Flayer"))
     final_url = reported(_("Final address"))
@@ -82,6 +85,16 @@ def is_fillable(fti: Any) -> bool:
     """Tell whether a content type has the behavior."""
     names = {"collective.feedfiller.fillable", IFillable.__identifier__}
     return not names.isdisjoint(getattr(aq_base(fti), "behaviors", None) or ())
+
+
+def set_status(
+    item: Any, status: Status, reason: str = "", next_try: datetime | None = None
+) -> None:
+    """Note on the item how its filling stands, and why."""
+    item.fill_status = status.value
+    item.fill_reason = rewritten(reason, lambda text: re.sub(r"\s+", " ", text)) or None
+    item.fill_reason_code = code_of(reason)
+    item.next_try = next_try
 
 
 def link_of(item: Any) -> str:

@@ -46,7 +46,7 @@ class FeedItem(Container):
     # The fields' defaults. Dexterity would search every behavior's schema each time one is read.
     link = text = author = copyright = license = article_language = complete = None
     fill_reason = next_try = flayer = final_url = canonical_url = image_url = published = None
-    mining_reservation = feed_text = entry_date = duplicate_of = None
+    fill_reason_code = mining_reservation = feed_text = entry_date = duplicate_of = None
 
     def getSize(self) -> int:
         # Each indexing asks. Dexterity would sort the fields of every behavior to find the values.

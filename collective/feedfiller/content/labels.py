@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from collective.feedfiller.errors import Status
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, plural
 
 
 class Label(NamedTuple):
@@ -28,6 +28,4 @@ STATUS_LABELS = {
 
 def more_sources(count: int) -> str:
     """Return the message for a story that has so many further copies."""
-    if count == 1:
-        return _("and 1 more source")
-    return _("and ${count} more sources", mapping={"count": count})
+    return plural("and ${count} more source", "and ${count} more sources", count)

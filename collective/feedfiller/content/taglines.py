@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from collective.feedfiller.reasons import Reason, in_line, located
 from collective.feedfiller.sources.filters import Filter
 
 _TERM = re.compile(r'/.*?/i?(?=\s*(?:[,，]|$))|(?=[^,，\s])(?:(?<![^\s(:,，"-])"[^"]*"|[^,，])+')
@@ -16,7 +17,7 @@ def read_tag_lines(lines: Iterable[str]) -> list[tuple[str, Filter]]:
             try:
                 tags.append(_read(line))
             except ValueError as error:
-                raise ValueError(f"Line {number}: {error}") from None
+                raise ValueError(located(in_line(number), error)) from None
     return tags
 
 
@@ -24,5 +25,10 @@ def _read(line: str) -> tuple[str, Filter]:
     tag, *rest = re.split("[:：]", line, maxsplit=1)
     terms = _TERM.findall(rest[0] if rest else tag)
     if not (tag and terms) or tag.startswith("/") or (len(terms) > 1 and not rest):
-        raise ValueError("Give a tag, a colon and what to look for, as in Ships: ferry, /boats?/.")
+        raise ValueError(
+            Reason(
+                "tag_line_wrong",
+                "Give a tag, a colon and what to look for, as in Ships: ferry, /boats?/.",
+            )
+        )
     return " ".join(tag.split()), Filter(terms)

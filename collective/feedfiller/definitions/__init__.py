@@ -16,12 +16,19 @@ from w3lib.encoding import read_bom
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason, joined, located
 
 CONNECTORS_FOLDER = "connectors"
 _NAME = re.compile(r"\w[\w.-]{0,99}")
 # tomllib takes quadratic time and memory for the parts of a dotted key.
 _DEEP_KEY = re.compile(r"""[\s\[]*+(?:(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+\.\s*+){100}""")
-_TOO_DEEP = "It nests its lists or tables too deeply."
+_TOO_DEEP = Reason("toml_too_deep", "It nests its lists or tables too deeply.")
+# By a pattern for the signs in a line of TOML that cannot be read.
+_HINTS = {
+    r"\\": Reason("hint_backslash", "Put text that has a backslash in 'single quotes'."),
+    "\xa0": Reason("hint_no_break_space", "The line has a no-break space."),
+    "[“”„‘’]": Reason("hint_curly_quotes", "Use straight quotes, not curly ones."),
+}
 
 
 class Mistake(Refusal):
@@ -60,11 +67,19 @@ class Collection:
 
     def faults(self) -> list[str]:
         """Return a line for each file that was refused."""
-        return [f"{file}: {cause}" for file, cause in self.mistakes.items()]
+        return [located(file, cause) for file, cause in self.mistakes.items()]
 
     def omissions(self) -> list[str]:
         """Return a line for each file that has parts which are not applied."""
-        return [f"{file}: left out: {'; '.join(parts)}" for file, parts in self.left_out.items()]
+        return [
+            Reason(
+                "parts_left_out",
+                "${file}: left out: ${parts}",
+                file=file,
+                parts=joined(parts, "; "),
+            )
+            for file, parts in self.left_out.items()
+        ]
 
     def remarks(self) -> tuple[str, ...]:
         """Return the faults, and then the omissions."""
@@ -77,13 +92,19 @@ class Collection:
     def checked(self) -> Self:
         """Return the collection, or raise a Refusal that names each wrong file."""
         if self.mistakes:
-            raise Refusal("\n".join(self.faults()))
+            raise Refusal(joined(self.faults(), "\n"))
         return self
 
     def add(self, file: str, definition: Definition) -> None:
         """Add a file's definition. Raises a Mistake if its name or a claim is taken."""
         if definition.name in self.files:
-            raise Mistake(f"name: {self.files[definition.name]} has the same name.")
+            raise Mistake(
+                Reason(
+                    "name_twice",
+                    "name: ${file} has the same name.",
+                    file=self.files[definition.name],
+                )
+            )
         check_claims(definition, self.owners)
         self.definitions[definition.name], self.files[definition.name] = definition, file
         self.owners.update(dict.fromkeys(definition.claims, definition.name))
@@ -109,7 +130,14 @@ def check_claims(definition: Definition, owners: Mapping[str, str]) -> None:
     """Raise a Mistake if `owners` gives one of the definition's claims to another."""
     for claim in definition.claims:
         if owners.get(claim, definition.name) != definition.name:
-            raise Mistake(f"url: “{owners[claim]}” already serves {claim}.")
+            raise Mistake(
+                Reason(
+                    "address_served",
+                    "url: “${name}” already serves ${address}.",
+                    name=owners[claim],
+                    address=claim,
+                )
+            )
 
 
 def decoded(content: bytes) -> str:
@@ -119,7 +147,13 @@ def decoded(content: bytes) -> str:
         return content.removeprefix(mark or b"").decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Mistake(f"Line {line} is not in UTF-8. Save the file in that encoding.") from None
+        raise Mistake(
+            Reason(
+                "not_utf8",
+                "Line ${line} is not in UTF-8. Save the file in that encoding.",
+                line=line,
+            )
+        ) from None
 
 
 def tidy(text: str) -> str:
@@ -130,7 +164,13 @@ def tidy(text: str) -> str:
 def parse_toml(text: str) -> dict[str, Any]:
     """Return the text's table. Raises a Mistake that quotes the wrong line."""
     if len(text) > LIMITS.definition_bytes:
-        raise Mistake(f"It is longer than the limit of {LIMITS.definition_bytes // 1024} KB.")
+        raise Mistake(
+            Reason(
+                "definition_too_long",
+                "It is longer than the limit of ${limit} KB.",
+                limit=LIMITS.definition_bytes // 1024,
+            )
+        )
     # Blank lines at the start stay, so that a message names the line as an editor numbers it.
     lines = re.split(r"\r\n?|\n", text.lstrip("\ufeff").rstrip("\ufeff \r\n"))
     if any(map(_DEEP_KEY.match, lines)):
@@ -142,25 +182,46 @@ def parse_toml(text: str) -> dict[str, Any]:
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1 if place else -1].strip(" \t")
-        hint = " Put text that has a backslash in 'single quotes'." if "\\" in line else ""
-        hint += " The line has a no-break space." if "\xa0" in line else ""
-        hint += " Use straight quotes, not curly ones." if re.search("[“”„‘’]", line) else ""
-        raise Mistake(f"This is not valid TOML: {error}: {line[:100]}{hint}") from None
+        wrong = Reason(
+            "not_toml", "This is not valid TOML: ${cause}: ${line}", cause=error, line=line[:100]
+        )
+        hints = (hint for signs, hint in _HINTS.items() if re.search(signs, line))
+        raise Mistake(joined([wrong, *hints])) from None
 
 
 def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, Any]:
     """Return `table` with its keys in lower case. Raises a Mistake that starts with `where`."""
     if not isinstance(table, dict):
-        raise Mistake(f"{where.rstrip('.')}: It must be a table of keys and values.")
+        raise Mistake(
+            Reason(
+                "not_a_table",
+                "${key}: It must be a table of keys and values.",
+                key=where.rstrip("."),
+            )
+        )
     names, checked = list(known), {}
     for given, value in table.items():
         key = given.lower().replace("-", "_")
         if key not in names:
             close = get_close_matches(key, names, 1)
-            hint = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(names)}."
-            raise Mistake(f"{where}{given[:80]}: There is no such key. {hint}")
+            hint = (
+                Reason("did_you_mean", "Did you mean ${key}?", key=close[0])
+                if close
+                else Reason("known_keys", "The keys are ${keys}.", keys=", ".join(names))
+            )
+            raise Mistake(
+                Reason(
+                    "unknown_key",
+                    "${where}${key}: There is no such key. ${hint}",
+                    where=where,
+                    key=given[:80],
+                    hint=hint,
+                )
+            )
         if key in checked:
-            raise Mistake(f"{where}{key}: It is given twice.")
+            raise Mistake(
+                Reason("key_twice", "${where}${key}: It is given twice.", where=where, key=key)
+            )
         checked[key] = value
     return checked
 
@@ -168,7 +229,11 @@ def known_keys(table: Any, known: Iterable[str], where: str = "") -> dict[str, A
 def checked_name(name: Any) -> str:
     """Return a definition's name, or raise a Mistake if it cannot be one."""
     if not (isinstance(name, str) and _NAME.fullmatch(name := normalize("NFC", name))):
-        raise Mistake("name: It must be 1 to 100 letters, digits and . - _ with no spaces.")
+        raise Mistake(
+            Reason(
+                "name_wrong", "name: It must be 1 to 100 letters, digits and . - _ with no spaces."
+            )
+        )
     return name
 
 

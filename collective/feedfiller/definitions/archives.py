@@ -13,6 +13,7 @@ from typing import IO, Any
 from collective.feedfiller.definitions import Collection, Definition
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 
 SUFFIXES = (".toml", ".txt")
 # A file's name, its size, and how to open it.
@@ -33,7 +34,14 @@ def files_at(path: Path) -> dict[str, bytes]:
         with path.open("rb") as file:
             return files_in(file.read(LIMITS.collection_bytes + 1), path.name)
     except OSError as error:
-        raise Refusal(f"{error.filename} cannot be read: {error.strerror}.") from None
+        raise Refusal(
+            Reason(
+                "file_unreadable",
+                "${file} cannot be read: ${cause}.",
+                file=error.filename,
+                cause=error.strerror,
+            )
+        ) from None
 
 
 def files_in(content: bytes, name: str) -> dict[str, bytes]:
@@ -51,8 +59,10 @@ def files_in(content: bytes, name: str) -> dict[str, bytes]:
                     (m.name if m.isfile() else "", m.size, partial(tar.extractfile, m)) for m in tar
                 )
     except _DAMAGE as error:
-        cause = str(error).partition("\n")[0] or "it ends too soon"
-        raise Refusal(f"The archive cannot be read: {cause}") from None
+        cause = str(error).partition("\n")[0] or Reason("archive_cut_short", "it ends too soon")
+        raise Refusal(
+            Reason("archive_unreadable", "The archive cannot be read: ${cause}", cause=cause)
+        ) from None
     return {name if name.lower().endswith(SUFFIXES) else f"{name}.toml": content}
 
 
@@ -83,7 +93,13 @@ def _read(members: Iterable[Member]) -> dict[str, bytes]:
     files, total = {}, 0
     for count, (name, size, opened) in enumerate(members, 1):
         if count > LIMITS.collection_files:
-            raise Refusal(f"There are more than the limit of {LIMITS.collection_files:,} files.")
+            raise Refusal(
+                Reason(
+                    "too_many_files",
+                    "There are more than the limit of ${limit} files.",
+                    limit=LIMITS.collection_files,
+                )
+            )
         if (total := total + size) > LIMITS.collection_bytes:
             raise too_large(LIMITS.collection_bytes)
         if _is_wanted(name) and (file := opened()):

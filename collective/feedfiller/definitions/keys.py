@@ -7,6 +7,7 @@ from typing import Any
 from unicodedata import normalize
 
 from collective.feedfiller.definitions import Mistake, known_keys
+from collective.feedfiller.reasons import Reason, joined, located
 from collective.feedfiller.selectors.regexes import compile_pattern
 
 
@@ -34,9 +35,9 @@ def table(given: Any, readers: dict[str, Callable], where: str = "") -> dict[str
         try:
             values[key] = readers[key](value)
         except ValueError as error:
-            raise Mistake(f"{where}{key}: {error}") from None
+            raise Mistake(located(where + key, error)) from None
         except Mistake as inner:
-            raise Mistake(f"{where}{inner}") from None
+            raise Mistake(joined([where, inner], "")) from None
     return values
 
 
@@ -49,7 +50,7 @@ def tables(key: str, readers: dict[str, Callable], value: Any) -> list[tuple[str
 def text(value: Any) -> str:
     """Read one text."""
     if not isinstance(value, str):
-        raise ValueError("It must be text in quotes.")
+        raise ValueError(Reason("not_text", "It must be text in quotes."))
     return value
 
 
@@ -57,14 +58,14 @@ def texts(value: Any) -> tuple[str, ...]:
     """Read a text or a list of texts, leaving out blank ones."""
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(one, str) for one in values):
-        raise ValueError("It must be text in quotes, or a list of such texts.")
+        raise ValueError(Reason("not_texts", "It must be text in quotes, or a list of such texts."))
     return tuple(one for one in values if one.strip())
 
 
 def flag(value: Any) -> bool:
     """Read true or false."""
     if not isinstance(value, bool):
-        raise ValueError("It must be true or false.")
+        raise ValueError(Reason("not_a_flag", "It must be true or false."))
     return value
 
 
@@ -74,7 +75,14 @@ def pattern(value: Any) -> str:
     try:
         return compile_pattern(expression).pattern
     except ValueError as error:
-        raise ValueError(f"“{expression[:200]}” is not a usable pattern: {error}.") from None
+        raise ValueError(
+            Reason(
+                "pattern_unusable",
+                "“${pattern}” is not a usable pattern: ${cause}.",
+                pattern=expression[:200],
+                cause=error,
+            )
+        ) from None
 
 
 def replacements(key: str, value: Any) -> tuple[Replacement, ...]:
@@ -83,12 +91,21 @@ def replacements(key: str, value: Any) -> tuple[Replacement, ...]:
     for where, values in tables(key, {"find": text, "pattern": pattern, "with": text}, value):
         new, expression = values.pop("with", ""), values.get("pattern", "")
         if bool(values.get("find")) == bool(expression):
-            raise Mistake(f"{where}find: Give either find or pattern.")
+            raise Mistake(
+                Reason("find_or_pattern", "${where}find: Give either find or pattern.", where=where)
+            )
         if expression:
             try:
                 # With an empty alternative it always matches, so its groups are looked up.
                 compile_pattern(f"|{expression}").sub(new, "", count=1)
             except Exception as error:  # noqa: BLE001 - the library raises several kinds.
-                raise Mistake(f"{where}with: It does not fit the pattern: {error}.") from None
+                raise Mistake(
+                    Reason(
+                        "replacement_unfit",
+                        "${where}with: It does not fit the pattern: ${cause}.",
+                        where=where,
+                        cause=error,
+                    )
+                ) from None
         found.append(Replacement(new=new, **values))
     return tuple(found)

@@ -15,6 +15,7 @@ from lxml.html import HtmlElement
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.sanitizer import DROPPED_TAGS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import selector
 from collective.feedfiller.selectors.names import is_lasting
 from collective.feedfiller.selectors.values import is_element
@@ -31,7 +32,9 @@ def elements(tree: HtmlElement) -> list[HtmlElement]:
 def element_at(tree: HtmlElement, number: int) -> HtmlElement:
     """Return the element with this number, or raise a Refusal."""
     if not 0 <= number < len(everything := elements(tree)):
-        raise Refusal("The page has no such element. Load the editor again.")
+        raise Refusal(
+            Reason("no_such_element", "The page has no such element. Load the editor again.")
+        )
     return everything[number]
 
 

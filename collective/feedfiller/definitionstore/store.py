@@ -18,6 +18,7 @@ from collective.feedfiller.definitions import Collection, Definition, Mistake, c
 from collective.feedfiller.definitions.editing import differences
 from collective.feedfiller.definitionstore.types import DefinitionType
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason, joined
 
 
 class Origin(IntEnum):
@@ -48,11 +49,17 @@ class EditConflict(Refusal):
     """A save would overwrite a text that its author has not seen."""
 
     def __init__(self, name: str, theirs: Definition | None, ours: Definition) -> None:
-        what = "saved" if theirs else "deleted or renamed"
-        super().__init__(
-            f"Someone has {what} “{name}” meanwhile, so yours was not saved. If you save again, "
-            "yours takes its place, with the differences below."
+        saved = Reason(
+            "saved_meanwhile", "Someone has saved “${name}” meanwhile, so yours was not saved."
         )
+        gone = Reason(
+            "gone_meanwhile",
+            "Someone has deleted or renamed “${name}” meanwhile, so yours was not saved.",
+        )
+        advice = Reason(
+            "save_again", "If you save again, yours takes its place, with the differences below."
+        )
+        super().__init__(joined([(saved if theirs else gone).having(name=name), advice]))
         # What the next save needs in order to go through.
         self.name, self.version = name, str(version_of(theirs))
         self.differences = differences(theirs.text if theirs else "", ours.text)
@@ -63,7 +70,14 @@ class InUse(Refusal):
 
     def __init__(self, name: str, folders: list[Any]) -> None:
         paths = ", ".join(map(path_of, folders))
-        super().__init__(f"These folders follow “{name}”, and get no items without it: {paths}.")
+        super().__init__(
+            Reason(
+                "connector_in_use",
+                "These folders follow “${name}”, and get no items without it: ${paths}.",
+                name=name,
+                paths=paths,
+            )
+        )
 
 
 def version_of(definition: Definition | None) -> int:
@@ -162,14 +176,20 @@ class DefinitionStore:
         current = self.get(edited := replaces or definition.name)
         # Two new rules for one address are a conflict. Other new ones only share a name.
         if version and not replaces and current and not {*definition.claims} & {*current.claims}:
-            raise Mistake(f"name: “{definition.name}” is taken.")
+            raise Mistake(Reason("name_taken", "name: “${name}” is taken.", name=definition.name))
         if version and version != str(version_of(current)) and current != definition:
             raise EditConflict(edited, current, definition)
         is_rename = replaces not in ("", definition.name)
         if definition.name != replaces and self.is_local(definition.name):
-            raise Mistake(f"name: “{definition.name}” is taken.")
+            raise Mistake(Reason("name_taken", "name: “${name}” is taken.", name=definition.name))
         if is_rename and self.get(definition.name):
-            raise Mistake(f"name: A subscription or an add-on has the name “{definition.name}”.")
+            raise Mistake(
+                Reason(
+                    "name_subscribed",
+                    "name: A subscription or an add-on has the name “${name}”.",
+                    name=definition.name,
+                )
+            )
         check_claims(definition, self._owners(but={replaces}))
         self._put(definition)
         if is_rename and self.is_local(replaces):
@@ -183,7 +203,13 @@ class DefinitionStore:
         for name, definition in collection.definitions.items():
             try:
                 if not replace and name in local and Definition(*local[name]) != definition:
-                    raise Mistake(f"name: This site has its own “{name}”, which was kept.")
+                    raise Mistake(
+                        Reason(
+                            "name_kept",
+                            "name: This site has its own “${name}”, which was kept.",
+                            name=name,
+                        )
+                    )
                 check_claims(definition, owners)
             except Mistake as mistake:
                 collection.mistakes[collection.files[name]] = str(mistake)

@@ -23,6 +23,7 @@ from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.jobs import JobTask
 from collective.feedfiller.queueing.queue import URGENT, Job
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.lines import feed_address
 from collective.feedfiller.urls import masked
 
@@ -177,7 +178,13 @@ async def _download(pipeline: Pipeline, type: DefinitionType, subscription: Subs
             collect_in, response.content, name, type.collect, seconds=LIMITS.collection_seconds
         )
         if collection.file_count and not collection.definitions:
-            raise Refusal(f"Nothing in it can be used. {collection.remarks()[0]}")
+            raise Refusal(
+                Reason(
+                    "nothing_usable",
+                    "Nothing in it can be used. ${cause}",
+                    cause=collection.remarks()[0],
+                )
+            )
     except Postponed:
         raise
     except Refusal as refusal:

@@ -51,6 +51,7 @@ def record_of(item: Any) -> dict[str, Any]:
         "image_url": item.image_url,
         "fill_status": item.fill_status,
         "fill_reason": item.fill_reason,
+        "fill_reason_code": item.fill_reason_code,
         "complete": item.complete,
         "flayer": item.flayer,
         "edited": bool(edits.edited(item, *ARTICLE_FIELDS)),

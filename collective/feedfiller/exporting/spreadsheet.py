@@ -15,7 +15,7 @@ FIELDS = (
     *("title", "published", "source", "author", "language", "tags", "teaser", "copyright"),
     *("license", "mining_reservation", "feed", "fields", "duplicate_of", "url", "link"),
     *("final_url", "canonical_url", "image_url", "fill_status", "fill_reason", "flayer"),
-    *("edited", "arrived", "fetched", "raw_sha256", "text", "complete"),
+    *("edited", "arrived", "fetched", "raw_sha256", "text", "complete", "fill_reason_code"),
 )
 # Excel spills a cell of more than 32,767 UTF-16 units into the next rows.
 CELL_UNITS = 32_000

@@ -7,6 +7,7 @@ from aiohttp import ClientResponse
 
 from collective.feedfiller.errors import PassingFault, Refusal, too_large
 from collective.feedfiller.fetching.compression import CODINGS, GZIP_START, MOST_LAYERS, decompress
+from collective.feedfiller.reasons import Reason, located
 
 ACCEPTED_ENCODINGS = "gzip, br, zstd"
 _SCREENED_BYTES = 1024
@@ -43,7 +44,13 @@ def codings_of(answer: ClientResponse) -> list[str]:
     named = ",".join(answer.headers.getall("Content-Encoding", [])).lower().split(",")
     codings = [name for name in map(str.strip, named) if name in CODINGS]
     if len(codings) > MOST_LAYERS:
-        raise Refusal(f"The content is compressed more than the limit of {MOST_LAYERS} times.")
+        raise Refusal(
+            Reason(
+                "compressed_too_often",
+                "The content is compressed more than the limit of ${limit} times.",
+                limit=MOST_LAYERS,
+            )
+        )
     return codings
 
 
@@ -62,7 +69,7 @@ async def _unzipped(answer: ClientResponse, content: bytes, size: int) -> bytes:
             try:
                 content = await asyncio.to_thread(decompress, content, coding, size)
             except PassingFault as fault:
-                raise PassingFault(f"{answer.url.raw_host}: {fault}") from None
+                raise PassingFault(located(answer.url.raw_host, fault)) from None
             if len(content) >= size:
                 break
     return content

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from io import BytesIO
 
 from collective.feedfiller.errors import PassingFault, too_large
+from collective.feedfiller.reasons import Reason
 
 GZIP_START = b"\x1f\x8b"
 CHUNK_BYTES = 32 * 1024
 # Each layer multiplies what a few bytes can grow to.
 MOST_LAYERS = 4
 CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
-_DAMAGED = "The compressed content is damaged or incomplete."
+_DAMAGED = Reason("compression_damaged", "The compressed content is damaged or incomplete.")
 
 
 def decompress(content: bytes, coding: str, size: int) -> bytes:

@@ -15,6 +15,7 @@ from yarl import URL
 from collective.feedfiller.errors import PassingFault
 from collective.feedfiller.fetching.bodies import ACCEPTED_ENCODINGS
 from collective.feedfiller.fetching.guard import AddressGuard, ForbiddenAddress
+from collective.feedfiller.reasons import Reason
 
 USER_AGENT = f"collective.feedfiller/{version('collective.feedfiller')} (full-text feed reader)"
 
@@ -74,7 +75,9 @@ class Connections:
             address = URL(proxy if "://" in proxy else f"http://{proxy}")
             if address.scheme in ("http", "https") and address.raw_host:
                 return address
-        raise PassingFault("The proxy in this server's environment is not an HTTP proxy.")
+        raise PassingFault(
+            Reason("proxy_not_http", "The proxy in this server's environment is not an HTTP proxy.")
+        )
 
     async def _check_target(self, url: URL) -> None:
         """By this server's DNS. What the proxy's own look-up gives cannot be seen from here."""

@@ -25,6 +25,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.robots import Robots
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 
 Reader = Callable[[aiohttp.ClientResponse], Awaitable[bytes]]
 
@@ -122,7 +123,13 @@ class Fetcher:
         except (aiohttp.ClientError, HttpProcessingError, OSError, UnicodeError) as error:
             raise network_refusal(error, url.raw_host or "", self.limits) from None
         except ValueError:
-            raise Refusal(f"{url.raw_host} sent an address or cookie that is not valid.") from None
+            raise Refusal(
+                Reason(
+                    "answer_invalid",
+                    "${host} sent an address or cookie that is not valid.",
+                    host=url.raw_host,
+                )
+            ) from None
 
     @asynccontextmanager
     async def _turn(self, host: Host, visit: Visit, crawl_delay: float) -> AsyncIterator[None]:

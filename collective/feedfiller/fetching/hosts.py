@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.fetching.waits import Wait
+from collective.feedfiller.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,25 @@ class Turn:
 
 def paused(host: str, wait: float) -> Postponed:
     """Return the refusal for a host that has sent a Retry-After."""
-    return Postponed(f"{host} is busy or had too many requests, and asks for a pause.", wait, host)
+    return Postponed(
+        Reason(
+            "host_busy",
+            "${host} is busy or had too many requests, and asks for a pause.",
+            host=host,
+        ),
+        wait,
+        host,
+    )
 
 
 def delayed(host: str, wait: float, crawl_delay: float) -> Postponed:
     """Return the refusal for a host whose Crawl-delay has not passed."""
-    reason = f"The robots.txt of {host} asks for {crawl_delay:g} seconds between requests."
+    reason = Reason(
+        "crawl_delay",
+        "The robots.txt of ${host} asks for ${seconds} seconds between requests.",
+        host=host,
+        seconds=crawl_delay,
+    )
     return Postponed(reason, wait, host)
 
 

@@ -12,6 +12,7 @@ from yarl import URL
 
 from collective.feedfiller.errors import Blocked, PassingFault, Refusal
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.reasons import Reason
 
 _AGENT = "feedfiller"
 _OUR_NAMES = re.compile(r"(?:collective\.)?feedfiller(?![\w.-])", re.IGNORECASE)
@@ -46,10 +47,22 @@ class Robots:
         rules = await self._rules(url.origin())
         if fault := rules.fault:
             refusal = fault.detached()
-            refusal.args = (f"{fault} No page is fetched until the site's robots.txt can be read.",)
+            refusal.args = (
+                Reason(
+                    "robots_unreadable",
+                    "${cause} No page is fetched until the site's robots.txt can be read.",
+                    cause=fault,
+                ),
+            )
             raise refusal
         if not rules.parsed.can_fetch(str(url), _AGENT):
-            raise Blocked(f"The robots.txt of {url.host} forbids fetching this page.")
+            raise Blocked(
+                Reason(
+                    "robots_forbid",
+                    "The robots.txt of ${host} forbids fetching this page.",
+                    host=url.host,
+                )
+            )
         return min(rules.parsed.crawl_delay(_AGENT) or 0, self._limits.retry_after_seconds)
 
     async def close(self) -> None:

@@ -11,6 +11,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.hosts import Turn
 from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.reasons import Reason
 
 _KEPT_AS_WRITTEN = "%/?:@!$&'()*+,;=[]~"
 
@@ -39,7 +40,7 @@ class Visit:
         try:
             written = urlsplit(link.strip())
             if written.scheme not in ("http", "https"):
-                raise Refusal("Only http and https addresses are fetched.")
+                raise Refusal(Reason("not_http", "Only http and https addresses are fetched."))
             parsed = URL(written.geturl())
             origin = URL.build(scheme=parsed.scheme, host=parsed.raw_host or "", port=parsed.port)
             # Not yarl's quoting, which respells escapes and so breaks signed addresses.
@@ -47,7 +48,9 @@ class Visit:
             query = _quoted(written.query)
             url = URL(f"{origin.origin()}{path}{'?' * bool(query)}{query}", encoded=True)
         except ValueError:
-            raise Refusal("The address is not a valid web address.") from None
+            raise Refusal(
+                Reason("address_invalid", "The address is not a valid web address.")
+            ) from None
         if written.username or written.password:
             secret = unquote_to_bytes(f"{written.username}:{written.password or ''}")
             self._authorizations[url.origin()] = f"Basic {b64encode(secret).decode()}"
@@ -68,7 +71,11 @@ class Visit:
         self._redirects += 1
         if self._redirects > self.limits.redirects:
             raise Refusal(
-                f"The address redirects more than the limit of {self._redirects - 1} times."
+                Reason(
+                    "too_many_redirects",
+                    "The address redirects more than the limit of ${limit} times.",
+                    limit=self._redirects - 1,
+                )
             )
 
     def headers(self, url: URL) -> Mapping[str, str]:

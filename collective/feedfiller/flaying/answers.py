@@ -11,6 +11,7 @@ from collective.feedfiller.flaying.metadata.names import LEAD_IN, read_names, un
 from collective.feedfiller.flaying.metadata.visibletext import words
 from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.markup import parse
+from collective.feedfiller.reasons import Reason
 
 
 def as_element(answer: Any) -> HtmlElement | None:
@@ -35,7 +36,7 @@ def as_names(answer: Any) -> tuple[str, ...]:
 
 def as_text(answer: Any) -> str:
     """Return an answer as one line of text."""
-    return " ".join(dict.fromkeys(_lines(answer)))
+    return answer if isinstance(answer, Reason) else " ".join(dict.fromkeys(_lines(answer)))
 
 
 def as_date(answer: Any) -> datetime | None:

@@ -14,6 +14,7 @@ from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.flayer import Flayer, name_of, overrides
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.urls import absolute, masked
 
 # For each method whose answer competes with the feed's, the field of the Article.
@@ -95,7 +96,7 @@ class Chain:
 
         for flayer in self._having("body"):
             name, body = name_of(flayer), self._ask(flayer, "body", as_body)
-            miss = "" if body else "found no article"
+            miss = "" if body else Reason("found_no_article", "found no article")
             if body and overrides(flayer, "objection"):
                 miss = self._ask(flayer, "objection", as_text, body)
             if not miss:
@@ -103,7 +104,9 @@ class Chain:
                     self.named.append("body")
                 return body, name
             if body is not None:
-                self.notes.append(f"The flayer {name} {miss}.")
+                self.notes.append(
+                    Reason("flayer_missed", "The flayer ${name} ${miss}.", name=name, miss=miss)
+                )
             self.misses.append((name, miss))
             self.page = replace(self.page)  # Parsed anew, whatever this flayer did to it.
         return "", ""
@@ -120,7 +123,15 @@ class Chain:
             from traceback import format_exc  # Slow to import.
 
             failed = f"The flayer {name_of(flayer)} failed in {method}"
-            self.notes.append(f"{failed}: {_masked(repr(error)):.300}.")
+            self.notes.append(
+                Reason(
+                    "flayer_failed",
+                    "The flayer ${name} failed in ${method}: ${error}.",
+                    name=name_of(flayer),
+                    method=method,
+                    error=_masked(repr(error))[:300],
+                )
+            )
             self.tracebacks.append(f"{failed}.\n{_masked(format_exc())[-_TRACEBACK_CHARACTERS:]}")
             return None
 

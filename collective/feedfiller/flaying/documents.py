@@ -10,6 +10,7 @@ from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.paragraphs import as_html
 from collective.feedfiller.flaying.regexes import pattern
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.urls import absolute
 
 _PDF = re.compile(rb"[^<]{0,1000}%PDF-\d\.\d\s*[\r\n%]")
@@ -21,13 +22,20 @@ _MAIL_HEADER = re.compile(
 )
 _MARKUP = rb"(?i)<(?:/[a-z]+\d?>|!--|(?:p|div|br|meta|script|article)[\s>])"
 _FEED = rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)\b"
+_PICTURE = Reason("a_picture", "a picture")
 _SIGNATURES = {
-    "a picture": rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif",
-    "a sound or video file": rb"(?s)ID3[\x02-\x04]|OggS\0|\0...ftyp|\x1aE\xdf\xa3",
-    "an archive or office file": rb"PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0",
-    "a feed": _FEED,
+    _PICTURE: rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif",
+    Reason(
+        "a_media_file", "a sound or video file"
+    ): rb"(?s)ID3[\x02-\x04]|OggS\0|\0...ftyp|\x1aE\xdf\xa3",
+    Reason("an_archive", "an archive or office file"): rb"PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0",
+    Reason("a_feed", "a feed"): _FEED,
 }
-_FAMILIES = {"image": "a picture", "audio": "a sound file", "video": "a video"}
+_FAMILIES = {
+    "image": _PICTURE,
+    "audio": Reason("a_sound_file", "a sound file"),
+    "video": Reason("a_video", "a video"),
+}
 _BINARY = rb"[\x00-\x08\x0e-\x1a]"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
@@ -61,8 +69,14 @@ def kind_of(content: bytes, content_type: str) -> Kind:
         binary = pattern(_BINARY).search(start) and not start.startswith(_UTF16_MARKS)
         if pattern(_VAGUE_TYPE).fullmatch(label) and not binary:
             return Kind.PAGE if pattern(_MARKUP).search(start) else Kind.TEXT
-        what = f"a file of type {label[:80]!r}" if label else "a file of unknown type"
-    raise Skipped(f"The link leads to {what}, not to an article.")
+        what = (
+            Reason("file_of_type", "a file of type ${type}", type=repr(label[:80]))
+            if label
+            else Reason("file_of_unknown_type", "a file of unknown type")
+        )
+    raise Skipped(
+        Reason("not_an_article", "The link leads to ${what}, not to an article.", what=what)
+    )
 
 
 def opened(page: Page) -> Page:
@@ -76,7 +90,7 @@ def opened(page: Page) -> Page:
             url = page.url or absolute("".join(str(part.get("Content-Location", "")).split()), "")
             content = cast(bytes, part.get_payload(decode=True))
             return replace(page, content=content, url=url, content_type=str(part["Content-Type"]))
-    raise Skipped("The MHTML file holds no web page.")
+    raise Skipped(Reason("mhtml_empty", "The MHTML file holds no web page."))
 
 
 def _is_mhtml(start: bytes) -> bool:

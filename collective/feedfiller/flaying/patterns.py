@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote, urlsplit
 
 import idna
 
+from collective.feedfiller.reasons import Reason
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f]*:[0-9a-f:.]+")
 # What would mean something else in a pattern, or in a list of them.
@@ -28,12 +30,31 @@ class UrlPattern(NamedTuple):
             parts = urlsplit(address if "://" in address else f"//{address}")
             pattern = cls(_host(parts.hostname or ""), parts.port, _segments(parts.path))
         except ValueError as error:
-            raise ValueError(f"{text!r} is not a URL pattern: {error}") from None
+            raise ValueError(
+                Reason(
+                    "url_pattern_wrong",
+                    "${pattern} is not a URL pattern: ${cause}",
+                    pattern=repr(text),
+                    cause=error,
+                )
+            ) from None
         is_host = _HOST.fullmatch(pattern.host) and pattern.port != 0 and "@" not in parts.netloc
         if not is_host or parts.scheme not in ("", *_DEFAULT_PORTS):
-            raise ValueError(f"{text!r} must start with a host, such as post.example/news")
+            raise ValueError(
+                Reason(
+                    "url_pattern_no_host",
+                    "${pattern} must start with a host, such as post.example/news",
+                    pattern=repr(text),
+                )
+            )
         if parts.query or parts.fragment or "*" in parts.path.removesuffix("/*"):
-            raise ValueError(f"{text!r} may only hold a host, a port and the start of a path")
+            raise ValueError(
+                Reason(
+                    "url_pattern_too_much",
+                    "${pattern} may only hold a host, a port and the start of a path",
+                    pattern=repr(text),
+                )
+            )
         return pattern._replace(path=pattern.path[:-1]) if parts.path.endswith("/*") else pattern
 
     def __str__(self) -> str:

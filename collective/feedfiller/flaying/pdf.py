@@ -13,6 +13,7 @@ from collective.feedfiller.flaying.answers import as_names, as_text
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.paragraphs import as_html, printable
+from collective.feedfiller.reasons import Reason
 
 # pypdf warns of each flaw that it mends. Without a handler, Python prints those.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
@@ -28,13 +29,19 @@ def pdf_article(page: Page) -> Article:
         text = "\n".join(sheet.extract_text() for sheet in reader.pages)
         about = reader.metadata or DocumentInformation()
     except FileNotDecryptedError:
-        raise Blocked("The PDF is protected by a password.") from None
+        raise Blocked(Reason("pdf_password", "The PDF is protected by a password.")) from None
     except MemoryError:
         raise
     except Exception as error:  # A damaged file raises errors of every kind.
-        raise Refusal(f"The PDF is damaged or cannot be read ({type(error).__name__}).") from error
+        raise Refusal(
+            Reason(
+                "pdf_damaged",
+                "The PDF is damaged or cannot be read (${error}).",
+                error=type(error).__name__,
+            )
+        ) from error
     if not (body := as_html(text)):
-        raise Skipped("The PDF holds no text. It may be a scan.")
+        raise Skipped(Reason("pdf_no_text", "The PDF holds no text. It may be a scan."))
     return Article(
         body,
         title=as_text(printable(str(about.title or ""))) or page.teaser.title,

@@ -16,6 +16,7 @@ from collective.feedfiller.flaying.regexes import ends_of, matches_after, patter
 from collective.feedfiller.flaying.text import fair_length, words_in
 from collective.feedfiller.flaying.trimming import trimmed
 from collective.feedfiller.markup import parse
+from collective.feedfiller.reasons import Reason
 
 # The most text that each kind of wall has. These also spare most articles a closer look.
 _CONSENT_CHARACTERS = 8000
@@ -60,7 +61,9 @@ _READ_MORE = (
 )
 _NUMBER = rb"""["']?\s*:\s*["']?(\d{1,6})"""
 
-PAYWALL_NOTE = "The page says that more may be behind a paywall or a login."
+PAYWALL_NOTE = Reason(
+    "maybe_paywall", "The page says that more may be behind a paywall or a login."
+)
 
 
 class Verdict(NamedTuple):
@@ -76,11 +79,15 @@ def judge(page: Page, text: str) -> Verdict:
     """Tell whether `page`, whose article reads `text`, is only a wall."""
     check = _WallCheck(page, text)
     if _fits(text, _BOT_CHECK_CHARACTERS) and check.is_bot_check():
-        return Verdict("The site shows a bot check instead of the article.")
+        return Verdict(Reason("bot_check", "The site shows a bot check instead of the article."))
     if _fits(text, _STUB_CHARACTERS) and check.is_paywall_stub():
-        return Verdict("The site keeps the rest of the article behind a paywall or a login.")
+        return Verdict(
+            Reason("paywall", "The site keeps the rest of the article behind a paywall or a login.")
+        )
     if _fits(text, _CONSENT_CHARACTERS) and check.is_cookie_wall():
-        return Verdict("The site shows a cookie wall instead of the article.")
+        return Verdict(
+            Reason("cookie_wall", "The site shows a cookie wall instead of the article.")
+        )
     return Verdict(doubt=PAYWALL_NOTE if check.is_only_the_beginning() else "")
 
 

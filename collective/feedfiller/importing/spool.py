@@ -13,9 +13,12 @@ from collective.feedfiller.content.rawpages import zipped
 from collective.feedfiller.errors import too_large
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.packing import Packing
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.imports import read_import
 from collective.feedfiller.sources.imports.records import LeftOut, Listed, Record
+
+_PACKING, _REASONS = Packing(), ("place", "reason")
 
 
 def write_spool(source: str, name: str, target: str) -> int:
@@ -27,6 +30,8 @@ def write_spool(source: str, name: str, target: str) -> int:
             values = asdict(record) | {
                 "pages": [vars(p) | {"content": len(p.content)} for p in pages]
             }
+            # JSON would keep only their English.
+            values |= {name: _PACKING.packed(values[name]) for name in _REASONS if name in values}
             line = json.dumps(values, default=datetime.isoformat)
             file.writelines([f"{line}\n".encode(), *(page.content for page in pages)])
             count += 1
@@ -41,6 +46,7 @@ def read_record(file: IO[bytes]) -> Record | None:
     if not (line := file.readline()):
         return None
     values = json.loads(line)
+    values |= {name: _PACKING.unpacked(values[name]) for name in _REASONS if name in values}
     if "reason" in values:
         return LeftOut(values["place"], values["what"], values["reason"])
     told: Any = {

@@ -16,6 +16,7 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.search.selection import items_query
 from collective.feedfiller.sources.imports.records import LeftOut
 
@@ -97,7 +98,11 @@ class Import:
     def left_out(self) -> Iterator[LeftOut]:
         """Yield the items that have no article, and then the records that gave no item."""
         for item in (brain.getObject() for brain in self._items(_NOT_FILLED)):
-            yield LeftOut(f"Item {item.getId()}", item.link or item.title, item.fill_reason or "")
+            yield LeftOut(
+                Reason("item", "Item ${id}", id=item.getId()),
+                item.link or item.title,
+                item.fill_reason or "",
+            )
         yield from (LeftOut(*row) for row in self.values["left_out"].values())
 
     def _items(self, status: str | list[str]) -> list[Any]:

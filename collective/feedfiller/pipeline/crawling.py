@@ -16,6 +16,7 @@ from collective.feedfiller.pipeline.downloads import download, with_login
 from collective.feedfiller.pipeline.pacing import Pacer, in_order
 from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Report
+from collective.feedfiller.reasons import Reason, joined, located
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.reading import Harvest, detail_urls, detailed, harvest
@@ -77,8 +78,8 @@ class Crawl:
         report = Report(
             entries=listed,
             lacking=dict(self.lacking),
-            notes=tuple(map(self.secrets.out_of_text, list(self.notes)[:_MOST_NOTES])),
-            failures=tuple(map(self.secrets.out_of_text, dict.fromkeys(map(str, self.failures)))),
+            notes=tuple(map(self.secrets.out_of_reason, list(self.notes)[:_MOST_NOTES])),
+            failures=tuple(map(self.secrets.out_of_reason, dict.fromkeys(map(str, self.failures)))),
             sections=tuple(self.sections),
         )
         if not (drafts or self.order.only_sections) and (refusal := self._nothing(report)):
@@ -155,7 +156,15 @@ class Crawl:
             return False
         if len(self.asked) >= self.limits.connector_pages:
             limit = self.limits.connector_pages
-            self.failures.append(Refusal(f"Pages past the limit of {limit:,} were not read."))
+            self.failures.append(
+                Refusal(
+                    Reason(
+                        "too_many_pages",
+                        "Pages past the limit of ${limit} were not read.",
+                        limit=limit,
+                    )
+                )
+            )
             return False
         self.asked.add(key)
         return self.found <= self.limits.connector_entries
@@ -166,13 +175,30 @@ class Crawl:
     def _check_choice(self) -> None:
         for name in self.order.sections:
             if not any(section.is_called(name) for section in self.sections):
-                there = ", ".join(section.id for section in list(self.sections)[:30]) or "none"
-                self.failures.append(Refusal(f"There is no section “{name}”. There are: {there}."))
+                there = ", ".join(section.id for section in list(self.sections)[:30]) or "-"
+                self.failures.append(
+                    Refusal(
+                        Reason(
+                            "no_such_section",
+                            "There is no section “${name}”. There are: ${sections}.",
+                            name=name,
+                            sections=there,
+                        )
+                    )
+                )
 
     async def _finished(self, drafts: list[Draft]) -> Feed:
         most, drafts = self.limits.connector_entries, distinct(drafts)
         if len(drafts) > most:
-            self.failures.append(Refusal(f"Entries past the limit of {most:,} were left out."))
+            self.failures.append(
+                Refusal(
+                    Reason(
+                        "entries_left_out",
+                        "Entries past the limit of ${limit} were left out.",
+                        limit=most,
+                    )
+                )
+            )
         listing = Listing(self.title, "", drafts[:most])
         return await self.pipeline.processes.run(
             finish, listing, self.connector.url, self.secrets, seconds=self.limits.feed_seconds
@@ -231,14 +257,16 @@ class Crawl:
 
     def _fail(self, url: str, refusal: Refusal) -> None:
         kind = PassingFault if isinstance(refusal, PassingFault) else Refusal
-        self.failures.append(kind(f"{masked(url)}: {refusal}"))
+        self.failures.append(kind(located(masked(url), refusal)))
 
     def _nothing(self, report: Report) -> Refusal | None:
         if self.failures:
             return type(self.failures[0])(report.failures[0])
         if self.connector.may_be_empty:
             return None
-        return NoEntries(" ".join(["The connector finds no entries.", *report.remarks]))
+        return NoEntries(
+            joined([Reason("no_entries", "The connector finds no entries."), *report.remarks])
+        )
 
 
 class NoEntries(Refusal):

@@ -22,6 +22,7 @@ from collective.feedfiller.pipeline import reading
 from collective.feedfiller.pipeline.ownership import feed_may_win
 from collective.feedfiller.pipeline.reading import Purpose, Reading
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.reasons import Reason, joined
 from collective.feedfiller.subprocesses.pool import Processes
 
 _LEAST_NEW_SHARE = 0.05
@@ -50,7 +51,7 @@ class Filling:
     async def from_link(self, link: str) -> Outcome:
         """Fetch and flay the article. Raises a Refusal if no page could be had."""
         if not (link and link.strip()):
-            raise Skipped("There is no link to fetch.")
+            raise Skipped(Reason("no_link_to_fetch", "There is no link to fetch."))
         visit = Visit(self.fetcher.limits, wait=self.wait)
         url = str(visit.address(link))
         page = None
@@ -63,7 +64,11 @@ class Filling:
         except Postponed:
             raise
         except Refusal as refusal:
-            note = f"The address that a flayer prefers failed, so the original was used: {refusal}"
+            note = Reason(
+                "preferred_address_failed",
+                "The address that a flayer prefers failed, so the original was used: ${cause}",
+                cause=refusal,
+            )
         if page:
             first = await self._read(page, Purpose.STORED)
         else:
@@ -73,12 +78,16 @@ class Filling:
     async def from_pages(self, pages: Sequence[Response]) -> Outcome:
         """Flay stored pages again. Raises a Refusal if there are none."""
         if not pages:
-            raise Refusal("There is no stored page to fill from.")
+            raise Refusal(Reason("no_stored_page", "There is no stored page to fill from."))
         readings = [await self._read(pages[0], Purpose.STORED)]
         readings += [await self._read(page, Purpose.LATER_PAGE) for page in pages[1:]]
         missing = ""
         if _unread(pages, readings):
-            missing = f"The article may be incomplete: page {len(pages) + 1} was not stored."
+            missing = Reason(
+                "page_not_stored",
+                "The article may be incomplete: page ${number} was not stored.",
+                number=len(pages) + 1,
+            )
         return await self._outcome(pages, readings, (), missing)
 
     async def _chain(self, url: str) -> list[Flayer]:
@@ -127,7 +136,7 @@ class Filling:
                 with suppress(Refusal):
                     wall = await self.processes.run(reading.wall_of_error_page, page)
                 if wall:
-                    blocked = Blocked(f"{wall.removesuffix('.')} (HTTP {page.status}).")
+                    blocked = Blocked(joined([wall, f"(HTTP {page.status})"]))
                     blocked.http_status = refusal.http_status
                     raise blocked from None
             raise
@@ -152,17 +161,34 @@ class Filling:
         while url := _unread(pages, readings):
             number = len(pages) + 1
             if number > limit:
-                missing = f"The article is incomplete: it has more than the limit of {limit} pages."
+                missing = Reason(
+                    "too_many_article_pages",
+                    "The article is incomplete: it has more than the limit of ${limit} pages.",
+                    limit=limit,
+                )
                 break
             try:
                 page, later = await self._later_page(url, visit.for_next_page(), first)
             except PassingFault as fault:
                 # Not Postponed, whatever the fault: the earlier pages were asked for.
-                again = PassingFault(f"Page {number} of the article failed: {fault}", fault.wait)
+                again = PassingFault(
+                    Reason(
+                        "later_page_failed",
+                        "Page ${number} of the article failed: ${cause}",
+                        number=number,
+                        cause=fault,
+                    ),
+                    fault.wait,
+                )
                 again.http_status = fault.http_status
                 raise again from None
             except Refusal as refusal:
-                missing = f"The article is incomplete, because page {number} failed: {refusal}"
+                missing = Reason(
+                    "article_incomplete",
+                    "The article is incomplete, because page ${number} failed: ${cause}",
+                    number=number,
+                    cause=refusal,
+                )
                 break
             pages.append(page)
             readings.append(later)
@@ -173,7 +199,11 @@ class Filling:
         later.require_text()
         redirected = page.url.rstrip("/") != str(visit.address(url)).rstrip("/")
         if redirected and first.article.title not in later.article.title:
-            raise Refusal("It redirects to a page that is no part of the article.")
+            raise Refusal(
+                Reason(
+                    "redirects_elsewhere", "It redirects to a page that is no part of the article."
+                )
+            )
         return page, later
 
     async def _outcome(

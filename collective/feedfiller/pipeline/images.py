@@ -7,6 +7,7 @@ from PIL import Image, ImageOps
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 
 # No SVG: it can hold scripts.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF")
@@ -26,7 +27,13 @@ def shrunk(content: bytes) -> Picture:
     try:
         with Image.open(BytesIO(content), formats=FORMATS) as image:
             if image.width * image.height > LIMITS.image_pixels:
-                raise Refusal(f"The image has more than {LIMITS.image_pixels:,} pixels.")
+                raise Refusal(
+                    Reason(
+                        "image_too_large",
+                        "The image has more than ${limit} pixels.",
+                        limit=LIMITS.image_pixels,
+                    )
+                )
             if image.mode.startswith("I"):
                 return _reduced(_eight_bits(image))
             is_small = len(content) <= LIMITS.kept_image_bytes
@@ -34,7 +41,9 @@ def shrunk(content: bytes) -> Picture:
                 return Picture(content, image.format, *image.size)
             return _reduced(image)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise Refusal("The file is not a JPEG, PNG, WebP, GIF or AVIF image.") from None
+        raise Refusal(
+            Reason("not_an_image", "The file is not a JPEG, PNG, WebP, GIF or AVIF image.")
+        ) from None
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from collective.feedfiller.errors import PassingFault, Postponed
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.reasons import Reason
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -74,7 +75,13 @@ class Pacer:
                     return await work()
             except Postponed as fault:
                 await self._wait(fault.wait, fault)
-        raise PassingFault(f"It was not reached within the limit of {self._seconds:g} seconds.")
+        raise PassingFault(
+            Reason(
+                "not_reached",
+                "It was not reached within the limit of ${limit} seconds.",
+                limit=self._seconds,
+            )
+        )
 
     async def _wait(self, seconds: float, fault: PassingFault) -> None:
         if seconds > min(self._deadline - monotonic(), self._patience):

@@ -13,6 +13,7 @@ from collective.feedfiller.pipeline.downloads import download, with_login
 from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Observer, Order, Poll, Validators
 from collective.feedfiller.pipeline.sitemaps import SitemapPoll
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.connectors.base import Connector
 from collective.feedfiller.sources.connectors.description import read_connector
 from collective.feedfiller.sources.connectors.opensearch import OpenSearch
@@ -59,7 +60,9 @@ def connector_for(address: str, order: Order) -> Connector | None:
             return resolve_name(order.factory)()
         if order.description:
             return read_connector(order.description, named.name)
-        raise Refusal(f"There is no connector called “{named.name}”.")
+        raise Refusal(
+            Reason("no_such_connector", "There is no connector called “${name}”.", name=named.name)
+        )
     url, terms = search_in(address)
     return OpenSearch(url=url, terms=terms) if terms else None
 
@@ -67,7 +70,7 @@ def connector_for(address: str, order: Order) -> Connector | None:
 def private(refusal: Refusal, address: str) -> Refusal:
     """Return `refusal` with the secrets of `address` taken out of its text."""
     with suppress(ValueError):
-        refusal.args = (Secrets(address).out_of_text(str(refusal)),)
+        refusal.args = (Secrets(address).out_of_reason(str(refusal)),)
     return refusal.detached()
 
 
@@ -116,7 +119,12 @@ async def _read(
     moved_to = "" if asked[-1] == asked[0] else asked[-1]
     if response.status == 304:
         if known == _NEVER_READ:
-            raise Refusal("The server says that the feed has not changed, but never sent it.")
+            raise Refusal(
+                Reason(
+                    "never_sent",
+                    "The server says that the feed has not changed, but never sent it.",
+                )
+            )
         return Poll(validators=known, moved_to=moved_to)
     digest = await asyncio.to_thread(_digest, file)
     validators = Validators(response.header("ETag"), response.header("Last-Modified"), digest)
@@ -147,7 +155,13 @@ async def _discover(pipeline: Pipeline, page: SourceFile, address: str) -> Poll 
             refusals.append(refusal)
     if refusals:
         first = refusals[0]
-        first.args = (f"This is a web page, and the feed that it names fails: {first}",)
+        first.args = (
+            Reason(
+                "named_feed_fails",
+                "This is a web page, and the feed that it names fails: ${cause}",
+                cause=first,
+            ),
+        )
         first.http_status = 0  # A 410 from that feed does not mean that the page is gone.
         raise first
     return None

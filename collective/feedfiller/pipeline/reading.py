@@ -17,6 +17,7 @@ from collective.feedfiller.flaying.refreshes import refresh_target
 from collective.feedfiller.flaying.shells import is_shell
 from collective.feedfiller.flaying.walls import judge, only_asks_for_scripts
 from collective.feedfiller.pipeline.ownership import choose_body
+from collective.feedfiller.reasons import Reason, joined
 
 
 class Purpose(Flag):
@@ -44,8 +45,11 @@ class Reading:
         if self.refusal:
             raise self.refusal
         if not self.article.body:
-            reason = "The page holds no text of an article. It may need JavaScript to show any."
-            refusal = Skipped(" ".join([reason, *self.article.notes]))
+            reason = Reason(
+                "no_article_text",
+                "The page holds no text of an article. It may need JavaScript to show any.",
+            )
+            refusal = Skipped(joined([reason, *self.article.notes]))
             refusal.tracebacks = self.article.tracebacks
             raise refusal
 

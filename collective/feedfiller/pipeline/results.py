@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
+from collective.feedfiller.reasons import Reason, joined
 from collective.feedfiller.sources.connectors.base import Section
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.entry import Entry, Feed
@@ -33,7 +34,7 @@ class Outcome:
     @property
     def reason(self) -> str:
         """The refusal's text, or the notes on the article."""
-        return " ".join(self.article.notes) if self.article else str(self.refusal)
+        return joined(self.article.notes) if self.article else str(self.refusal)
 
     @property
     def final_url(self) -> str:
@@ -85,12 +86,22 @@ class Report:
     def trouble(self) -> str:
         """The first failure, and how many more there were."""
         more = len(self.failures) - 1
-        return "".join(self.failures[:1]) + f" Further failures: {more:,}." * (more > 0)
+        return joined(
+            [
+                *self.failures[:1],
+                more > 0 and Reason("further_failures", "Further failures: ${count}.", count=more),
+            ]
+        )
 
     @property
     def remarks(self) -> list[str]:
         """Sentences on what was left out, and the notes."""
-        left_out = (f"Left out for lack of a {name}: {n:,}." for name, n in self.lacking.items())
+        left_out = (
+            Reason(
+                "entries_lacking", "Left out for lack of a ${field}: ${count}.", field=name, count=n
+            )
+            for name, n in self.lacking.items()
+        )
         return [*left_out, *self.notes]
 
 

@@ -12,6 +12,7 @@ from collective.feedfiller.pipeline.downloads import download, with_login
 from collective.feedfiller.pipeline.pacing import Pacer
 from collective.feedfiller.pipeline.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Order, Poll, Report, Validators
+from collective.feedfiller.reasons import Reason, located
 from collective.feedfiller.sources.connectors.known import KEY_LENGTH, Known
 from collective.feedfiller.sources.connectors.sitemaps import Part, survey
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
@@ -66,7 +67,8 @@ class SitemapPoll:
         feed = await self.pipeline.processes.run(
             finish, listing, self.address, Secrets(self.address), seconds=self.limits.feed_seconds
         )
-        notes = [f"{len(self.waiting):,} sitemaps of the index were not read."] * bool(self.waiting)
+        unread = Reason("sitemaps_unread", "Sitemaps of the index that were not read: ${count}.")
+        notes = [unread.having(count=len(self.waiting))] * bool(self.waiting)
         return Poll(
             feed,
             validators=_READ_AGAIN if some_wait or len(self.listed) > 1 else validators,
@@ -85,7 +87,7 @@ class SitemapPoll:
             try:
                 await pacer.run(url, partial(self._fetch, url, waiting))
             except Refusal as refusal:
-                self.failures.append(f"{masked(url)}: {refusal}")
+                self.failures.append(located(masked(url), refusal))
         # The far end of the archive is left alone until it changes.
         self.learned += [_stamp(one.part) for one in self.waiting if one.is_archive]
 

@@ -10,7 +10,7 @@ from zope.component import getUtility
 
 from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.content.paths import content_at
-from collective.feedfiller.errors import PassingFault, Refusal
+from collective.feedfiller.errors import PassingFault, Refusal, site_error
 from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
@@ -33,7 +33,7 @@ class JobTask(Task):
         return Write(partial(self._finish, step), self.give_up)
 
     def give_up(self, error: Exception) -> None:
-        self._finish(partial(self.refuse, PassingFault(f"The site met an error: {error!r}.")))
+        self._finish(partial(self.refuse, PassingFault(site_error(error))))
 
     def refuse(self, refusal: Refusal, content: Any) -> None:
         """Deal with a refusal. By default, the job is tried again if that is worth it."""

@@ -19,6 +19,7 @@ from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.pipeline.downloads import download
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.remote import BROKER, messages
 from collective.feedfiller.remote.channel import HEARTBEAT_SECONDS, Channel, connect
 from collective.feedfiller.remote.hosts import SharedHosts
@@ -79,7 +80,9 @@ class SiteFlayers:
                 await self.channel.send("chain", url)
                 self.known[url] = list(map(messages.unpacked_flayer, await self.channel.receive()))
             except (TimeoutError, RedisError):
-                raise Postponed("The site did not answer its Celery worker.", 1) from None
+                raise Postponed(
+                    Reason("site_silent", "The site did not answer its Celery worker."), 1
+                ) from None
         return self.known[url]
 
 

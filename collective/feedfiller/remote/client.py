@@ -20,6 +20,7 @@ from collective.feedfiller.flaying.chain import log_tracebacks
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.remote import BROKER, Unanswered
 from collective.feedfiller.remote.app import call
 from collective.feedfiller.remote.channel import Channel, connect
@@ -72,7 +73,9 @@ class RemoteFetcher(Fetcher):
                         raise refusal
         except (TimeoutError, RedisError, OperationalError) as error:
             logger.warning("No Celery worker answered: %r", error)
-            raise Unanswered("No Celery worker answered.", RETRY_SECONDS) from None
+            raise Unanswered(
+                Reason("celery_silent", "No Celery worker answered."), RETRY_SECONDS
+            ) from None
 
 
 class RemotePipeline(Pipeline):

@@ -12,6 +12,7 @@ from redis.exceptions import RedisError
 from collective.feedfiller.errors import Postponed
 from collective.feedfiller.fetching.hosts import Host, Hosts, Turn, delayed, paused
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.remote.channel import HEARTBEAT_SECONDS
 
 _POLL_SECONDS = 0.03
@@ -33,7 +34,9 @@ class SharedHost(Host):
             while not (slot := await self._take_slot(turn)):
                 await asyncio.sleep(_POLL_SECONDS)
         except RedisError:
-            raise Postponed("Redis does not answer.", HEARTBEAT_SECONDS, self.name) from None
+            raise Postponed(
+                Reason("redis_silent", "Redis does not answer."), HEARTBEAT_SECONDS, self.name
+            ) from None
         try:
             yield
         finally:

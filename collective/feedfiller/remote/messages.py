@@ -15,6 +15,7 @@ from collective.feedfiller.flaying.page import Teaser
 from collective.feedfiller.flaying.rules.verification import TypicalLength
 from collective.feedfiller.packing import Form, Packing
 from collective.feedfiller.pipeline.results import Outcome
+from collective.feedfiller.reasons import Reason
 
 
 def dumps(value: Any) -> str:
@@ -38,7 +39,13 @@ def unpacked_flayer(parts: list) -> Flayer:
     try:
         return _class(name, is_flayer)(**state)
     except TypeError:
-        raise Refusal(f"A Celery worker cannot make {name}, which needs arguments.") from None
+        raise Refusal(
+            Reason(
+                "celery_cannot_make",
+                "A Celery worker cannot make ${name}, which needs arguments.",
+                name=name,
+            )
+        ) from None
 
 
 def _state(value: Any) -> dict[str, Any]:
@@ -65,10 +72,14 @@ def _class(name: str, is_allowed: Callable[[type], bool]) -> Any:
     try:
         found = resolve_name(name)
     except (ImportError, AttributeError, ValueError):
-        reason = f"The Celery worker cannot import {name}. Install its package there."
+        reason = Reason(
+            "celery_cannot_import",
+            "The Celery worker cannot import ${name}. Install its package there.",
+            name=name,
+        )
         raise Refusal(reason) from None
     if not (isinstance(found, type) and is_allowed(found)):
-        raise Refusal(f"{name} is no flayer or refusal.")
+        raise Refusal(Reason("not_a_flayer", "${name} is no flayer or refusal.", name=name))
     return found
 
 

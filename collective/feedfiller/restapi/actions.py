@@ -7,10 +7,10 @@ from plone.restapi.batching import HypermediaBatch
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound, Unauthorized
-from zope.i18n import translate
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.subscriptions import moment
 from collective.feedfiller.restapi.commands import ActionService
@@ -63,7 +63,7 @@ class Stories(Service):
         try:
             found = Selection.inside(folder, wanted)
         except BadFilter as error:
-            raise BadRequest(translate(error.args[0], context=self.request)) from None
+            raise BadRequest(translated(error.args[0])) from None
         triage, passages = Triage(folder), Passages(wanted.q)
 
         def story(brain: Any) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class Digests(Service):
         try:
             mail = Rendering(digest, Editions(digest).preview(bool(form.get("outside"))))
         except Refusal as refusal:
-            raise BadRequest(str(refusal)) from None
+            raise BadRequest(translated(str(refusal))) from None
         return {"subject": mail.subject, "html": mail.html(), "text": mail.text()}
 
 

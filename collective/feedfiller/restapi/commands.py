@@ -7,10 +7,10 @@ from plone.protect.interfaces import IDisableCSRFProtection
 from plone.restapi.deserializer import json_body
 from plone.restapi.services import Service
 from zExceptions import BadRequest, Forbidden
-from zope.i18n import translate
 from zope.interface import alsoProvides
 
 from collective.feedfiller.clients import is_from_a_browser
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.worker import commands
 from collective.feedfiller.worker.actions import Actions, Answer
 
@@ -28,8 +28,8 @@ class PostService(Service):
         try:
             answer = self.answer(self.parameters())
         except BadRequest as error:
-            raise BadRequest(translate(error.args[0], context=request)) from None
-        return answer | {"message": translate(answer["message"], context=request)}
+            raise BadRequest(translated(error.args[0])) from None
+        return answer | {"message": translated(answer["message"])}
 
     def parameters(self) -> commands.Parameters:
         return self.request.form | json_body(self.request)

@@ -12,7 +12,6 @@ from plone.restapi.serializer.dxcontent import SerializeFolderToJson
 from plone.restapi.serializer.dxfields import RichttextFieldSerializer
 from zExceptions import BadRequest
 from zope.component import adapter, getMultiAdapter
-from zope.i18n import translate
 from zope.interface import Interface
 
 from collective.feedfiller.content.dates import article_date_of
@@ -20,6 +19,7 @@ from collective.feedfiller.content.display import body_of, canonical_of, lead_im
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.publication import sends_to_source
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.restapi.volto.blocks import folder_blocks, item_blocks, wants_blocks
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
@@ -81,7 +81,7 @@ class FolderSerializer(SerializeFolderToJson):
             with understood():
                 data = super().__call__(*args, **options)
         except BadFilter as error:
-            raise BadRequest(translate(error.args[0], context=self.request)) from None
+            raise BadRequest(translated(error.args[0])) from None
         if wants_blocks(self.context, self.request):
             data |= folder_blocks(self.context, self.request)
         return data

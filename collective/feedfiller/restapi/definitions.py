@@ -21,7 +21,9 @@ from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.store import DefinitionStore, Entry, InUse
 from collective.feedfiller.definitionstore.types import type_served_by
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 
@@ -45,7 +47,7 @@ class _Service(Service):
         try:
             return getattr(self, f"_{self.method.lower()}")()
         except Refusal as refusal:
-            raise BadRequest(str(refusal)) from None
+            raise BadRequest(translated(str(refusal))) from None
 
     @cached_property
     def _store(self) -> DefinitionStore:
@@ -84,11 +86,22 @@ class Definitions(_Service):
     def _delete(self) -> Any:
         self._entry(self.wanted)
         if not self._store.is_local(self.wanted):
-            raise Refusal("It comes from a subscription or an add-on, so it cannot be deleted.")
+            raise Refusal(
+                Reason(
+                    "not_deletable",
+                    "It comes from a subscription or an add-on, so it cannot be deleted.",
+                )
+            )
         try:
             self._store.delete(self.wanted, boolean_value(self.request.form.get("force", False)))
         except InUse as refusal:
-            raise Refusal(f"{refusal} Add ?force=1 to delete it all the same.") from None
+            raise Refusal(
+                Reason(
+                    "force_deletion",
+                    "${cause} Add ?force=1 to delete it all the same.",
+                    cause=refusal,
+                )
+            ) from None
         return self.reply_no_content()
 
     def _save(self) -> dict[str, Any]:
@@ -141,12 +154,24 @@ class OwnDefinitions(_Service):
                     else:
                         store.delete(name)
                 case [str(), str()]:
-                    raise Refusal(f"“{name}” has been changed meanwhile. Sync again.")
+                    raise Refusal(
+                        Reason(
+                            "sync_conflict",
+                            "“${name}” has been changed meanwhile. Sync again.",
+                            name=name,
+                        )
+                    )
                 case _:
                     raise Refusal("For each name, send a list of its old text and its new one.")
         collection = run_in_subprocess(store.type.collect, files, seconds=LIMITS.collection_seconds)
         if strays := collection.definitions.keys() - changes.keys():
-            raise Refusal(f"“{min(strays)}” was sent under another name.")
+            raise Refusal(
+                Reason(
+                    "sent_under_other_name",
+                    "“${name}” was sent under another name.",
+                    name=min(strays),
+                )
+            )
         store.save_all(collection, replace=True)
         collection.checked()
         return self._get()

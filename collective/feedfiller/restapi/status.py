@@ -18,8 +18,9 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.pauses import Pause
 from collective.feedfiller.queueing.subscriptions import Subscription, moment
+from collective.feedfiller.reasons import code_of
 from collective.feedfiller.search.diskuse import disk_use
-from collective.feedfiller.search.failures import failures, feeds_in_trouble
+from collective.feedfiller.search.failures import Failure, failures, feeds_in_trouble, stored_reason
 from collective.feedfiller.search.selection import Selection, indexed
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
@@ -55,6 +56,7 @@ class ItemStatus(StatusService):
         names = ("fill_status", "fill_reason", "next_try", "flayer", "final_url")
         return {
             **{name: getattr(item, name) for name in names},
+            "fill_reason_code": item.fill_reason_code,
             "has_stored_page": rawpages.has_pages(item),
             "edited": edits.edited(item, *ARTICLE_FIELDS),
             "queued": [job.kind for job in jobs],
@@ -82,7 +84,7 @@ class SiteStatus(StatusService):
             "worker": asdict(health()),
             "progress": list(map(_progress, progress_by_folder())),
             "days": [day._asdict() for day in last_days(DAYS)],
-            "failures": [group._asdict() for group in failures()],
+            "failures": list(map(_failure, failures())),
             "feeds_in_trouble": list(map(feed_status, feeds_in_trouble())),
             "broken_rules": list(map(_broken, HealthLog(RULES).broken())),
             "broken_connectors": list(map(_broken, HealthLog(CONNECTORS).broken())),
@@ -106,12 +108,21 @@ def _progress(work: Progress) -> dict[str, Any]:
     return {"folder": path_of(work.folder), **counts, **work.tally.counts(), "pauses": pauses}
 
 
+def _failure(group: Failure) -> dict[str, Any]:
+    return group._asdict() | {"code": code_of(stored_reason(group))}
+
+
 def _pause(pause: Pause) -> dict[str, Any]:
     return pause._asdict() | {"end": moment(pause.end)}
 
 
 def _broken(health: Any) -> dict[str, Any]:
-    return {"name": health.name, "problem": health.problem, "url": health.url}
+    return {
+        "name": health.name,
+        "problem": health.problem,
+        "problem_code": code_of(health.problem),
+        "url": health.url,
+    }
 
 
 def feed_status(feed: Subscription) -> dict[str, Any]:
@@ -121,6 +132,7 @@ def feed_status(feed: Subscription) -> dict[str, Any]:
         "address": masked(feed.address),
         "title": feed.title,
         "problem": feed.problem or None,
+        "problem_code": code_of(feed.problem),
         "new_items": feed.new_items,
         "polled": moment(feed.polled),
         "next_poll": moment(feed.next_poll),

@@ -4,8 +4,8 @@ from typing import Any
 
 from plone.restapi.services import Service
 from zExceptions import BadRequest
-from zope.i18n import translate
 
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.search.filters import BadFilter
 from collective.feedfiller.tagging.trends import Trend
 
@@ -17,7 +17,7 @@ class GetTrends(Service):
         try:
             trend = Trend(self.context, self.request.form)
         except BadFilter as error:
-            raise BadRequest(translate(error.args[0], context=self.request)) from None
+            raise BadRequest(translated(error.args[0])) from None
         return {
             "by": trend.by,
             "periods": list(map(str, trend.periods)),

@@ -19,6 +19,7 @@ from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import can_edit, link_of, source_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.review.digests import KEPT, Digest
 from collective.feedfiller.review.recipients import as_user, user_with_id
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
@@ -73,11 +74,21 @@ class Editions:
         with as_user(self.owner):
             self.context = api.content.get(UID=digest.context)
             if self.context is None or not api.user.has_permission(PERMISSION, obj=self.context):
-                raise Refusal("Whoever saved this digest may no longer send it. Save it again.")
+                raise Refusal(
+                    Reason(
+                        "digest_owner_unauthorized",
+                        "Whoever saved this digest may no longer send it. Save it again.",
+                    )
+                )
             try:
                 self.found = Selection.listed_in(self.context, self.wanted)
             except BadFilter:
-                raise Refusal("The digest's filter is wrong. Save it again to see why.") from None
+                raise Refusal(
+                    Reason(
+                        "digest_filter_wrong",
+                        "The digest's filter is wrong. Save it again to see why.",
+                    )
+                ) from None
 
     def for_user(self, user: Any, history: Mapping[str, Any]) -> Edition:
         """Return the edition for a user, or for an outside address if `user` is None."""

@@ -29,6 +29,8 @@ class Recipient(NamedTuple):
     address: str
     # None for an outside address.
     user: Any = None
+    # From a user's preferences.
+    language: str = ""
 
 
 def recipients_of(names: Iterable[str]) -> list[Recipient]:
@@ -47,6 +49,13 @@ def recipients_named(name: str) -> list[Recipient] | None:
         members = map(user_with_id, group.getAllGroupMemberIds())
         return [_member(user) for user in members if user is not None]
     return [Recipient(name.lower(), name, name)] if _ADDRESS.fullmatch(name) else None
+
+
+def language_for(recipient: Recipient, content: Any) -> str:
+    """Return the recipient's own language, or else the content's, if the site has it."""
+    available = api.portal.get_registry_record("plone.available_languages")
+    wishes = (one for one in (recipient.language, content.Language()) if one in available)
+    return next(wishes, api.portal.get_default_language())
 
 
 def user_with_id(id: str) -> Any:
@@ -77,4 +86,5 @@ def _member(user: Any) -> Recipient:
     member = api.user.get(userid=user.getId())
     address = (member and member.getProperty("email", "")) or ""
     address = address if _ADDRESS.fullmatch(address) else ""
-    return Recipient(f"user:{user.getId()}", user.getUserName(), address, user)
+    language = (member and member.getProperty("language", "")) or ""
+    return Recipient(f"user:{user.getId()}", user.getUserName(), address, user, language)

@@ -3,16 +3,13 @@
 import time
 from pathlib import Path
 from textwrap import fill
-from typing import Any
 
 from chameleon import PageTemplateFile
 from plone import api
-from zope.globalrequest import getRequest
-from zope.i18n import translate
 
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.labels import more_sources
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.review.digests import Digest
 from collective.feedfiller.review.editions import Edition, Story
 from collective.feedfiller.search.passages import as_html
@@ -30,12 +27,15 @@ class Rendering:
         self.title, self.edition, self.unsubscribe_url = digest.title, edition, unsubscribe_url
         self.date = localized(time.time())
         self.language = api.portal.get_current_language()
-        self.count = _say(_("Stories: ${count}", mapping={"count": edition.size}))
+        self.count = translated(_("Stories: ${count}", mapping={"count": edition.size}))
         more = _("Further stories, for the next digest: ${count}.", mapping={"count": edition.more})
-        self.remark = _say(more) if edition.more else ""
+        self.remark = translated(more) if edition.more else ""
         if not edition.size:
-            self.remark = _say(_("There is nothing new since the last digest."))
-        self.note_label, self.unsubscribe_label = _say(_("Note:")), _say(_("Unsubscribe"))
+            self.remark = translated(_("There is nothing new since the last digest."))
+        self.note_label, self.unsubscribe_label = (
+            translated(_("Note:")),
+            translated(_("Unsubscribe")),
+        )
 
     @property
     def subject(self) -> str:
@@ -44,11 +44,11 @@ class Rendering:
     def groups(self) -> list[tuple[str, list[Story]]]:
         """Return each heading with its stories. If no story is in a group, the heading is ""."""
         groups = self.edition.groups
-        rest = _say(_("Other stories")) if len(groups) > 1 else ""
+        rest = translated(_("Other stories")) if len(groups) > 1 else ""
         return [(name or rest, stories) for name, stories in groups.items()]
 
     def byline(self, story: Story) -> str:
-        others = _say(more_sources(story.more_sources)) if story.more_sources else ""
+        others = translated(more_sources(story.more_sources)) if story.more_sources else ""
         sources = " ".join(filter(None, [story.source, others]))
         return " · ".join(filter(None, [sources, localized(story.date)]))
 
@@ -70,7 +70,3 @@ class Rendering:
         passage = "".join(piece for piece, _ in story.passage)
         texts = story.headline, self.byline(story), note, story.teaser, passage and f"“{passage}”"
         return "\n".join(filter(None, [*(fill(text, 72) for text in texts), story.url]))
-
-
-def _say(message: Any) -> str:
-    return translate(message, context=getRequest())

@@ -42,6 +42,12 @@ def failures() -> list[Failure]:
     return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]
 
 
+def stored_reason(group: Failure) -> str:
+    """Return the group's reason as its items have it, with its code. The index has only English."""
+    brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults({INDEX: group.key})
+    return brains[0]._unrestrictedGetObject().fill_reason or ""
+
+
 def feeds_in_trouble() -> list[Subscription]:
     """Return the feeds whose last poll failed, those that fail longest first."""
     troubled = (feed for feed in current_desk().subscriptions if feed.problem)

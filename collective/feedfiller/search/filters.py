@@ -13,7 +13,7 @@ from plone import api
 from collective.feedfiller.analysis.query import QueryError
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Status
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.search.queries import catalog_query
 
@@ -99,7 +99,9 @@ class ItemFilter:
         try:
             return catalog_query(self.q) if self.q else {}
         except QueryError as error:
-            raise BadFilter(_("The search is wrong ${why}.", mapping={"why": str(error)})) from None
+            raise BadFilter(
+                _("The search is wrong ${why}.", mapping={"why": translated(str(error))})
+            ) from None
 
     def _period(self) -> dict[str, Any]:
         first, last = _day(self.since or "1970-01-02"), _day(self.until or "2999-12-31")

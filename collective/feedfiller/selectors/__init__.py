@@ -19,6 +19,7 @@ from functools import lru_cache
 from typing import Any
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason, rewritten
 from collective.feedfiller.selectors.jsonpaths import json_path
 from collective.feedfiller.selectors.paths import css, xpath
 from collective.feedfiller.selectors.regexes import pattern
@@ -40,7 +41,12 @@ class SelectorError(ValueError):
 
     def __str__(self) -> str:
         source, cause = self.args
-        return f"“{source[:200]}” is not a usable selector: {cause[:200].rstrip('.')}."
+        return Reason(
+            "selector_unusable",
+            "“${selector}” is not a usable selector: ${cause}.",
+            selector=source[:200],
+            cause=rewritten(cause, lambda text: text[:200].rstrip(".")),
+        )
 
 
 class Selector:
@@ -97,9 +103,12 @@ def _step(source: str, namespaces: dict[str, str]) -> Step:
         "json": lambda: json_path(expression),
     }
     if (make := makers.get(kind)) is None:
-        raise SelectorError(source, "it must start with css:, xpath:, regex: or json:")
+        raise SelectorError(
+            source,
+            Reason("selector_kind_missing", "it must start with css:, xpath:, regex: or json:"),
+        )
     if not expression.strip():
-        raise SelectorError(source, "nothing follows the colon")
+        raise SelectorError(source, Reason("selector_empty", "nothing follows the colon"))
     with _blamed_on(source):
         return make()
 
@@ -112,6 +121,8 @@ def _blamed_on(source: str) -> Iterator[None]:
     except (Refusal, MemoryError):
         raise
     except RecursionError:
-        raise SelectorError(source, "it is nested too deeply") from None
+        raise SelectorError(
+            source, Reason("nested_too_deeply", "it is nested too deeply")
+        ) from None
     except Exception as error:
         raise SelectorError(source, str(error)) from error

@@ -11,6 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors.values import tree_of
 
 _FUNCTIONS = """boolean ceiling comment concat contains count false floor id lang last local-name
@@ -28,7 +29,9 @@ class _Html(cssselect.HTMLTranslator):
             return f"{xpath}/text()"
         if getattr(pseudo_element, "name", "") == "attr" and pseudo_element.arguments:
             return f"{xpath}/@{''.join(token.value for token in pseudo_element.arguments)}"
-        raise cssselect.ExpressionError("the only pseudo-elements are ::text and ::attr(name)")
+        raise cssselect.ExpressionError(
+            Reason("pseudo_element_unknown", "the only pseudo-elements are ::text and ::attr(name)")
+        )
 
 
 class _AnyNamespace(cssselect.xpath.XPathExpr):
@@ -71,7 +74,12 @@ def around(source: str) -> etree.XPath | None:
 def union(one: str, other: str) -> str:
     """Return a selector for all that two CSS or XPath selectors find, in the page's order."""
     if ">>" in one or not one.startswith(("css:", "xpath:")):
-        raise Refusal("Only a css: or xpath: selector of one step can be added to.")
+        raise Refusal(
+            Reason(
+                "selector_not_extensible",
+                "Only a css: or xpath: selector of one step can be added to.",
+            )
+        )
     if one.startswith("css:") and other.startswith("css:"):
         return f"{one}, {other[4:]}"
     paths = (_Html().css_to_xpath(x[4:]) if x.startswith("css:") else x[6:] for x in (one, other))
@@ -92,7 +100,11 @@ def xpath(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[A
     """Compile an XPath to a function from a scope to its matches."""
     # libxml2 would only notice when it meets a node to call the function on.
     if unknown := set(_CALL.findall(_LITERAL.sub("''", expression))) - _KNOWN:
-        raise ValueError(f"XPath 1.0 has no function {min(unknown)}()")
+        raise ValueError(
+            Reason(
+                "xpath_function_unknown", "XPath 1.0 has no function ${name}()", name=min(unknown)
+            )
+        )
     return _path(expression, expression, namespaces)
 
 

@@ -7,6 +7,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors.values import source_of
 
 if TYPE_CHECKING:
@@ -39,13 +40,19 @@ def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern
 
     check_length(expression)
     if _unrolled_copies(expression) > LIMITS.filter_repeats:
-        raise ValueError(f"it repeats more than the limit of {LIMITS.filter_repeats:,} times")
+        raise ValueError(
+            Reason(
+                "too_many_repeats",
+                "it repeats more than the limit of ${limit} times",
+                limit=LIMITS.filter_repeats,
+            )
+        )
     try:
         return regex.compile(expression, regex.DOTALL | regex.MULTILINE if flags is None else flags)
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise ValueError(Reason("nested_too_deeply", "it is nested too deeply")) from None
     except KeyError:  # What the library raises for (?V0)(?V1).
-        raise ValueError("its flags contradict each other") from None
+        raise ValueError(Reason("flags_contradict", "its flags contradict each other")) from None
     except (regex.error, OverflowError) as error:
         raise ValueError(str(error)) from None
 
@@ -53,14 +60,20 @@ def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern
 def check_length(expression: str) -> None:
     """Raise a ValueError if the pattern is longer than the limit."""
     if len(expression) > LIMITS.pattern_length:
-        raise ValueError(f"it is longer than the limit of {LIMITS.pattern_length:,} characters")
+        raise ValueError(
+            Reason(
+                "pattern_too_long",
+                "it is longer than the limit of ${limit} characters",
+                limit=LIMITS.pattern_length,
+            )
+        )
 
 
 def _unrolled_copies(expression: str) -> float:
     """At most. Compiling, which has no limit of time or memory, copies what must repeat."""
     verbose = bool(_VERBOSE.search(expression))
     if verbose and re.search(r"\{[\d\s]*+#", expression):
-        raise ValueError("it has a comment within a repeat's braces")
+        raise ValueError(Reason("comment_in_repeat", "it has a comment within a repeat's braces"))
     of_groups: list[float] = []
     of_letters: list[float] = []
     for repeat in _REPEAT.finditer(expression):

@@ -16,6 +16,7 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.flaying.rules.flayer import PREFIX
 from collective.feedfiller.flaying.rules.verification import fingerprint
 from collective.feedfiller.queueing import requests
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES, TypicalLengths
 
@@ -31,7 +32,9 @@ def item_filled(item: Any, event: Any) -> None:
         return
     for flayer, miss in article.misses:
         if rule := _rule_of(flayer):
-            HealthLog(RULES).record(rule, Use(path_of(item), f"It {miss}."))
+            HealthLog(RULES).record(
+                rule, Use(path_of(item), Reason("rule_missed", "It ${miss}.", miss=miss))
+            )
     if rule := _rule_of(article.flayer):
         address = crc32((item.final_url or "").encode())
         hit = Use(path_of(item), facts=(len(article.text), fingerprint(article.text), address))

@@ -24,6 +24,7 @@ from collective.feedfiller.flaying.rules.repairing import repaired
 from collective.feedfiller.flaying.rules.samples import NOT_SERVED, flayed_by, serves, unmet
 from collective.feedfiller.flaying.text import words_in
 from collective.feedfiller.pipeline.ownership import choose_body, merge
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.selectors.values import is_element
 from collective.feedfiller.siterules import picking
@@ -70,7 +71,12 @@ def preview(text: str, stored: StoredPage) -> dict[str, Any]:
     article = Chain([flayer] * is_served + [*stored.flayers], replace(page)).article()
     problems = list(article.notes) if is_served else [NOT_SERVED]
     if flayer.name in dict(article.misses):
-        problems.append("The rule misses this page, so the item gets what is shown here.")
+        problems.append(
+            Reason(
+                "rule_misses_page",
+                "The rule misses this page, so the item gets what is shown here.",
+            )
+        )
     samples = (sample for sample in rule.sample if sample.url == page.url and article.body)
     problems += [fault for one in samples for fault in unmet(one, article)]
     article = merge(choose_body(article, stored.entry.body), stored.entry)

@@ -6,6 +6,7 @@ from w3lib.encoding import html_to_unicode
 
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.reasons import Reason
 
 _FEED_ROOT = re.compile(rb"\A\s*\{|<(?:rss|feed|rdf:RDF)\b", re.IGNORECASE)
 _META = re.compile(rb"<(?i:meta)\s")
@@ -17,7 +18,13 @@ def text_of(content: bytes, content_type: str, limits: Limits) -> str:
         raise too_large(limits.feed_bytes)
     # A node of a tree takes forty times the memory of the shortest markup for it.
     if sum(map(content.count, b"<{[")) > limits.feed_tags:
-        raise Refusal(f"The file has more than the limit of {limits.feed_tags:,} tags.")
+        raise Refusal(
+            Reason(
+                "too_many_tags",
+                "The file has more than the limit of ${limit} tags.",
+                limit=limits.feed_tags,
+            )
+        )
     content = content.lstrip()
     if _FEED_ROOT.search(content, endpos=4096) and _META.search(content):
         # A <meta charset> is part of some entry, and says nothing of the feed.
@@ -25,11 +32,17 @@ def text_of(content: bytes, content_type: str, limits: Limits) -> str:
         content_type = f"text/xml; charset={encoding}"
     text = html_to_unicode(content_type, content)[1].lstrip("\ufeff \t\r\n")
     if not text:
-        raise Refusal("The file is empty.")
+        raise Refusal(Reason("file_empty", "The file is empty."))
     return text
 
 
 def check_count(entries: int, limits: Limits) -> None:
     """Raise a Refusal if a feed has more entries than the limit."""
     if entries > limits.entries_per_feed:
-        raise Refusal(f"The feed has more than the limit of {limits.entries_per_feed:,} entries.")
+        raise Refusal(
+            Reason(
+                "too_many_entries",
+                "The feed has more than the limit of ${limit} entries.",
+                limit=limits.entries_per_feed,
+            )
+        )

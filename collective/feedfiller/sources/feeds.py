@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.documents import text_of
 from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Feed
@@ -19,7 +20,7 @@ _ROOT = re.compile(
 )
 
 
-WEB_PAGE = "This is a web page, not a feed."
+WEB_PAGE = Reason("web_page", "This is a web page, not a feed.")
 
 
 class NotAFeed(Refusal):
@@ -52,9 +53,13 @@ def listing_of(text: str, url: str, limits: Limits) -> Listing:
         return read_json(text, url, limits)
     match next((found[1].lower() for found in _ROOT.finditer(text) if found[1]), ""):
         case "opml":
-            raise Refusal("This is an OPML list of feeds, not a feed. Import it instead.")
+            raise Refusal(
+                Reason(
+                    "opml_not_feed", "This is an OPML list of feeds, not a feed. Import it instead."
+                )
+            )
         case "html":
             raise NotAFeed(WEB_PAGE)
         case "":
-            raise NotAFeed("This is not an RSS, Atom or JSON feed.")
+            raise NotAFeed(Reason("not_a_feed", "This is not an RSS, Atom or JSON feed."))
     return read_xml(text, url, limits)

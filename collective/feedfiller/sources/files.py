@@ -20,6 +20,7 @@ from collective.feedfiller.fetching.compression import (
     within,
 )
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 
@@ -88,7 +89,13 @@ class SourceFile:
                     yield from chunks
                     return
                 chunks = inflate(chunks)
-        raise Refusal(f"The content is compressed more than the limit of {MOST_LAYERS} times.")
+        raise Refusal(
+            Reason(
+                "compressed_too_often",
+                "The content is compressed more than the limit of ${limit} times.",
+                limit=MOST_LAYERS,
+            )
+        )
 
     def addresses(self) -> list[str]:
         """Return the lines of a sitemap in plain text, and none for any other document."""

@@ -24,6 +24,7 @@ from collective.feedfiller.analysis.query import (
 )
 from collective.feedfiller.flaying.text import plain_text
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors.regexes import check_length, compile_pattern
 from collective.feedfiller.sources.entry import Entry
 
@@ -98,13 +99,20 @@ class Filter:
         try:
             if given := _PATTERN.fullmatch(line):
                 if not given[1]:
-                    raise ValueError("it is empty")
+                    raise ValueError(Reason("pattern_empty", "it is empty"))
                 self._patterns[term := Term(given[1], _REGEX)] = compile_pattern(given[1], _FLAGS)
                 return term
             check_length(line)
             return parse(line, join_words=True) if has_syntax(line) else Term(_phrase_in(line))
         except ValueError as error:
-            raise ValueError(f"The pattern {line[:200]} is wrong: {error}.") from None
+            raise ValueError(
+                Reason(
+                    "pattern_wrong",
+                    "The pattern ${pattern} is wrong: ${cause}.",
+                    pattern=line[:200],
+                    cause=error,
+                )
+            ) from None
 
     def _holds(self, query: Query, document: _Document) -> bool:
         match query:

@@ -7,6 +7,7 @@ from typing import Any
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.markup import ILLEGAL
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.documents import check_count
 from collective.feedfiller.sources.drafts import Draft, Listing, as_html, enclosure
 from collective.feedfiller.sources.entryhtml import base_for
@@ -19,11 +20,17 @@ def read_json(text: str, url: str, limits: Limits) -> Listing:
     try:
         feed = json.loads(text, strict=False, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
-        raise Refusal(f"The feed's JSON is broken: {error}.") from None
+        raise Refusal(
+            Reason("feed_json_broken", "The feed's JSON is broken: ${cause}.", cause=error)
+        ) from None
     except RecursionError:
-        raise Refusal("The feed's JSON is nested too deeply.") from None
+        raise Refusal(
+            Reason("feed_json_too_deep", "The feed's JSON is nested too deeply.")
+        ) from None
     if not isinstance(feed.get("items"), list):
-        raise Refusal('This JSON is not a JSON Feed: it has no list of "items".')
+        raise Refusal(
+            Reason("not_a_json_feed", 'This JSON is not a JSON Feed: it has no list of "items".')
+        )
     check_count(len(feed["items"]), limits)
     home = absolute(_text(feed, "home_page_url"), url)
     shared = Draft(url, link=home, authors=_authors(feed), language=_text(feed, "language"))

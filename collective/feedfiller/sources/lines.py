@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from unicodedata import normalize
 from urllib.parse import quote, quote_plus, unquote_plus, urlsplit, urlunsplit
 
+from collective.feedfiller.reasons import Reason, in_line, located
+
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 _SCHEME = re.compile(r"([a-z][a-z\d+-]*):(?=/)/*|(mailto|javascript|data):", re.IGNORECASE)
 _FEED_SCHEME = re.compile(r"^feed:(?://)?(?=https?:/)", re.IGNORECASE)
@@ -18,7 +20,9 @@ _MORE = re.compile(r"\s(?:https?|feed)://|^[^?]*[,;]\"?(?:https?|feed)://|[\t\r\
 _CONNECTOR = re.compile(r"connector\s*:\s*(\w[\w.-]*)\s*(?:\((.*)\))?", re.IGNORECASE)
 _WRAPPING = re.compile(r'^[\s<>"“”]+|(?<![\s<>"“”])[\s<>"“”]+$')
 _SEARCH = "search="
-_NO_ADDRESS = "This is not a web address, such as https://post.example/feed."
+_NO_ADDRESS = Reason(
+    "not_an_address", "This is not a web address, such as https://post.example/feed."
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def read_lines(lines: Iterable[str]) -> list[FeedLine]:
             try:
                 line = FeedLine.parse(text)
             except ValueError as error:
-                raise ValueError(f"Line {number}: {error}") from None
+                raise ValueError(located(in_line(number), error)) from None
             feeds.setdefault(line.address, line)
     return list(feeds.values())
 
@@ -78,7 +82,12 @@ def connector_in(text: str) -> NamedConnector | None:
     if named := _CONNECTOR.fullmatch(normalize("NFC", text).strip()):
         return NamedConnector(named[1], section_names(named[2] or ""))
     if re.match(r"\s*connector\s*:", text, re.IGNORECASE):
-        raise ValueError("Write connector:NAME, or connector:NAME (SECTION, SECTION).")
+        raise ValueError(
+            Reason(
+                "connector_line_wrong",
+                "Write connector:NAME, or connector:NAME (SECTION, SECTION).",
+            )
+        )
     return None
 
 
@@ -97,15 +106,22 @@ def feed_address(text: str) -> str:
     """Return the http or https address that `text` means. The error never repeats the text."""
     address = _FEED_SCHEME.sub("", _WRAPPING.sub("", text.strip()))
     if not address:
-        raise ValueError("There is no address.")
+        raise ValueError(Reason("address_missing", "There is no address."))
     if _MORE.search(address):
-        raise ValueError("Give one address a line, with a | between a prefix and the address.")
+        raise ValueError(
+            Reason(
+                "several_addresses",
+                "Give one address a line, with a | between a prefix and the address.",
+            )
+        )
     scheme = "https"
     if given := _SCHEME.match(address):
         scheme = "http" if given[0].lower().startswith("feed:") else (given[1] or given[2]).lower()
         address = address[given.end() :]
     if scheme not in ("http", "https"):
-        raise ValueError("The address must start with http://, https:// or feed://.")
+        raise ValueError(
+            Reason("scheme_wrong", "The address must start with http://, https:// or feed://.")
+        )
     try:
         parts = urlsplit(f"{scheme}://{address.removeprefix('//')}")
         host, port = parts.hostname or "", parts.port
@@ -113,8 +129,11 @@ def feed_address(text: str) -> str:
         if not (given or "@" in address or "." in address):
             raise ValueError(_NO_ADDRESS) from None
         raise ValueError(
-            "The address has a wrong host or port. In a password, write / as %2F, ? as %3F "
-            "and # as %23."
+            Reason(
+                "host_or_port_wrong",
+                "The address has a wrong host or port. In a password, write / as %2F, ? as %3F and"
+                " # as %23.",
+            )
         ) from None
     login, at, server = parts.netloc.rpartition("@")
     if not _SERVER.fullmatch(server) or not (given or port or "." in host):

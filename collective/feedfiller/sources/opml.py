@@ -9,6 +9,7 @@ from lxml.builder import E
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
 from collective.feedfiller.markup import ILLEGAL
+from collective.feedfiller.reasons import Reason, located
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 from collective.feedfiller.sources.lines import FeedLine, as_prefix, connector_in, feed_address
@@ -42,7 +43,7 @@ def read_opml(content: bytes, limits: Limits = LIMITS) -> Opml:
     root = xmltree.parse(text_of(content, "", limits), limits)
     outlines = [element for element in root.iter("*") if local_name(element) == "outline"]
     if not outlines and not any(local_name(element) == "opml" for element in root.iter("*")):
-        raise Refusal("This is not an OPML file.")
+        raise Refusal(Reason("not_opml", "This is not an OPML file."))
     feeds: dict[str, Outline] = {}
     left_out = []
     for number, outline in enumerate(outlines, 1):
@@ -52,15 +53,19 @@ def read_opml(content: bytes, limits: Limits = LIMITS) -> Opml:
         try:
             line = FeedLine(as_prefix(outline.get(_PREFIX, "")), feed_address(address))
         except ValueError as error:
-            named = f"Outline {number}" + f" (“{masked(title)[:80]}”)" * bool(title)
-            left_out.append(f"{named} of the OPML file: {error}")
+            named = f"{number}" + f" (“{masked(title)[:80]}”)" * bool(title)
+            place = Reason("outline", "Outline ${outline} of the OPML file", outline=named)
+            left_out.append(located(place, error))
         else:
             # Readers fill in the address where they know no title, and it may hold a secret.
             title = "" if "://" in title else title
             feeds.setdefault(line.address, Outline(line, title, _group(outline, limits)))
     if not feeds:
         raise Refusal(
-            next(iter(left_out), "The OPML file lists no feeds: no outline has an xmlUrl.")
+            next(
+                iter(left_out),
+                Reason("opml_empty", "The OPML file lists no feeds: no outline has an xmlUrl."),
+            )
         )
     return Opml(list(feeds.values()), left_out)
 

@@ -5,6 +5,7 @@ from base64 import b64encode
 from html import escape, unescape
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
+from collective.feedfiller.reasons import rewritten
 from collective.feedfiller.urls import HIDDEN, is_token, path_tokens, secret_in
 
 _LOGIN = re.compile(r"(?<=://)[^/?#\s]*@")
@@ -45,6 +46,10 @@ class Secrets:
     def out_of_text(self, text: str) -> str:
         """Return `text` with *** in place of each secret."""
         return self._in_text.hide(text)
+
+    def out_of_reason(self, reason: str) -> str:
+        """Like `out_of_text`, for a text that may be a Reason and must stay one."""
+        return rewritten(reason, self.out_of_text)
 
     def out_of_link(self, link: str) -> str:
         """`link` with no login, and without the parameters that hold a secret."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.filters import Filter, wanted
 
@@ -35,7 +36,15 @@ class Screen:
         """A sentence on a pattern that has run out of time, or ""."""
         slow = (pattern for one in (self._keep, *self._skips.values()) for pattern in one.runaways)
         return next(
-            (f"The filter /{one}/ takes too long, so it was not applied." for one in slow), ""
+            (
+                Reason(
+                    "filter_too_slow",
+                    "The filter /${pattern}/ takes too long, so it was not applied.",
+                    pattern=one,
+                )
+                for one in slow
+            ),
+            "",
         )
 
 

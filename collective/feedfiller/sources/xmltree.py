@@ -11,6 +11,7 @@ from lxml.etree import ErrorTypes, _Element
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.markup import ILLEGAL
+from collective.feedfiller.reasons import Reason
 
 XML = "http://www.w3.org/XML/1998/namespace"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -58,9 +59,19 @@ def parse(text: str, limits: Limits) -> _Element:
             raise too_large(limits.feed_bytes)
         return root
     if spent and "entit" in spent[0].message.lower():
-        raise Refusal("The file's XML entities expand past the limit of five times its size.")
+        raise Refusal(
+            Reason(
+                "entities_too_large",
+                "The file's XML entities expand past the limit of five times its size.",
+            )
+        )
     if spent:
-        raise Refusal("The file nests its elements deeper than the limit of 2,048 levels.")
+        raise Refusal(
+            Reason(
+                "file_too_deep",
+                "The file nests its elements deeper than the limit of 2,048 levels.",
+            )
+        )
     return _LenientParser().read(ILLEGAL.sub("", text))
 
 

@@ -19,6 +19,7 @@ from typing import Any, Self, TypeVar
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.subprocesses.child import JOB, LOADING_SECONDS, ONE_THREAD, REPLY
 from collective.feedfiller.subprocesses.pickling import pack
 from collective.feedfiller.subprocesses.replies import WALL_FACTOR, no_reply, not_started, result_of
@@ -76,7 +77,13 @@ class Processes:
             try:
                 job = pack(partial(function, *args))
             except (pickle.PicklingError, TypeError) as error:
-                raise Refusal(f"A flayer cannot be sent to its process: {error}.") from None
+                raise Refusal(
+                    Reason(
+                        "flayer_not_sendable",
+                        "A flayer cannot be sent to its process: ${cause}.",
+                        cause=error,
+                    )
+                ) from None
             reply = await self._ask(job, seconds or self.limits.flay_seconds)
         return result_of(reply, self.limits.flay_memory_bytes)
 

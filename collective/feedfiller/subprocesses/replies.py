@@ -7,6 +7,7 @@ from typing import Any
 
 from collective.feedfiller.errors import PassingFault, Refusal, describe, logged
 from collective.feedfiller.limits import MB
+from collective.feedfiller.reasons import Reason
 
 # A job's limit counts CPU time. On the clock it may take this many times as long.
 WALL_FACTOR = 6
@@ -36,7 +37,13 @@ def result_of(reply: bytes, memory_bytes: int) -> Any:
     if ending is Ending.REFUSED:
         raise value
     if ending is Ending.OUT_OF_MEMORY:
-        raise Refusal(f"Reading the content took more than {_memory_limit(memory_bytes)}.")
+        raise Refusal(
+            Reason(
+                "memory_limit",
+                "Reading the content took more than the memory limit of ${limit} MB.",
+                limit=memory_bytes // MB,
+            )
+        )
     if ending is Ending.RAISED:
         raise logged(*value)
     return value
@@ -46,26 +53,43 @@ def no_reply(code: int, seconds: float, memory_bytes: int) -> Refusal:
     """Say why a process ended with this exit `code` and gave no reply."""
     if code == -signal.SIGPROF:
         return Refusal(
-            f"Reading the content took longer than the limit of {seconds:g} seconds of CPU time."
+            Reason(
+                "cpu_limit",
+                "Reading the content took longer than the limit of ${limit} seconds of CPU time.",
+                limit=seconds,
+            )
         )
     if code == -signal.SIGALRM:
         return PassingFault(
-            f"Reading the content did not end within {WALL_FACTOR * seconds:g} seconds. "
-            "The machine is too busy, or a flayer waits for something."
+            Reason(
+                "time_limit",
+                "Reading the content did not end within ${limit} seconds. The machine is too busy,"
+                " or a flayer waits for something.",
+                limit=WALL_FACTOR * seconds,
+            )
         )
     if code in (-signal.SIGKILL, -signal.SIGTERM):
-        return PassingFault("The process that read the content was stopped from outside.")
-    cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        return PassingFault(
+            Reason("process_stopped", "The process that read the content was stopped from outside.")
+        )
+    cause = (
+        signal.strsignal(-code)
+        if code < 0
+        else Reason("exit_status", "exit status ${code}", code=code)
+    )
     return Refusal(
-        f"The process that read the content crashed ({cause}). "
-        f"A flayer is faulty, or needed more than {_memory_limit(memory_bytes)}."
+        Reason(
+            "process_crashed",
+            "The process that read the content crashed (${cause}). "
+            "A flayer is faulty, or needed more than the memory limit of ${limit} MB.",
+            cause=cause,
+            limit=memory_bytes // MB,
+        )
     )
 
 
 def not_started(error: OSError) -> Refusal:
     """Say that the system would start no process."""
-    return PassingFault(f"No process could be started: {error.strerror}.")
-
-
-def _memory_limit(memory_bytes: int) -> str:
-    return f"the memory limit of {memory_bytes // MB:,} MB"
+    return PassingFault(
+        Reason("no_process", "No process could be started: ${cause}.", cause=error.strerror)
+    )

@@ -13,6 +13,7 @@ from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.changes import Candidate
 from collective.feedfiller.worker.consuming import Consumer, announce_new_items
 
@@ -59,7 +60,12 @@ def admission(path: str) -> Write:
 
 def left_for_later(title: str, error: Exception) -> str:
     """Return what a feed's status says of an entry that could not be stored."""
-    return f"The entry “{title}” is left for the next poll: {error}"
+    return Reason(
+        "entry_put_off",
+        "The entry “${title}” is left for the next poll: ${cause}",
+        title=title,
+        cause=error,
+    )
 
 
 def _leave(path: str, error: Exception) -> None:

@@ -35,6 +35,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.changes import Candidate, text_hash, unsigned
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.identity import link_key
@@ -54,7 +55,7 @@ class BeingEdited(Exception):
     """An entry has changed, but its item is locked."""
 
     def __str__(self) -> str:
-        return "Someone is editing its item."
+        return Reason("item_being_edited", "Someone is editing its item.")
 
 
 class Consumer:

@@ -21,11 +21,12 @@ from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import Job, Kind, host_of
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tallies import Tally
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.worker.storing import store_refusal
 from collective.feedfiller.worker.tasks.folders import EachItemTask
 
 CANCEL = "cancel"
-CANCELLED = "Filling was cancelled before this item's turn."
+CANCELLED = Reason("cancelled", "Filling was cancelled before this item's turn.")
 
 
 @dataclass

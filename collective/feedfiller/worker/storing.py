@@ -10,7 +10,7 @@ from zope.event import notify
 from collective.feedfiller.content import images, ownership, rawpages, statistics
 from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.duplicates import mark_duplicate
-from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of
+from collective.feedfiller.content.fillable import ARTICLE_FIELDS, link_of, set_status
 from collective.feedfiller.content.indexers import INDEXES, text_of
 from collective.feedfiller.content.origin import remember
 from collective.feedfiller.errors import Refusal, Status
@@ -20,11 +20,12 @@ from collective.feedfiller.flaying.wholebody import WholeBodyFlayer
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.queueing import requests
+from collective.feedfiller.reasons import Reason, joined
 from collective.feedfiller.search.failures import failure_of
 from collective.feedfiller.tagging.tags import tag
 from collective.feedfiller.worker import contentrules
 
-REFILL_FAILED = "The last refill failed, so the earlier article stays."
+REFILL_FAILED = Reason("refill_failed", "The last refill failed, so the earlier article stays.")
 # Plone's own indexes that read each field.
 _INDEXES_OF = {
     "title": ["Title", "sortable_title", "SearchableText"],
@@ -54,7 +55,7 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
         requests.fetch_images(item)
     if changed or item.fill_status != Status.FILLED:
         mark_modified(item)
-    _set_status(item, Status.FILLED, " ".join(article.notes))
+    set_status(item, Status.FILLED, joined(article.notes))
     indexes = (index for name in changed for index in _INDEXES_OF.get(name, ()))
     item.reindexObject(idxs=list({"modified", *INDEXES, *indexes}))
     statistics.count("filled")
@@ -72,12 +73,15 @@ def store_refusal(item: Any, refusal: Refusal, next_try: datetime | None) -> Non
     if refusal.tracebacks or item.fill_status != Status.FILLED:
         remember(item, tracebacks=refusal.tracebacks)
     if item.fill_status == Status.FILLED:
-        reason = f"{REFILL_FAILED} {refusal}"
-        _set_status(item, Status.FILLED, reason, next_try)
+        set_status(item, Status.FILLED, joined([REFILL_FAILED, refusal]), next_try)
     else:
         had_failed = failure_of(item)
-        hint = " The feed's link hides its target." if getattr(item, "wrapped", False) else ""
-        _set_status(item, refusal.status, f"{refusal}{hint}", next_try)
+        hint = (
+            Reason("link_wrapped", "The feed's link hides its target.")
+            if getattr(item, "wrapped", False)
+            else ""
+        )
+        set_status(item, refusal.status, joined([refusal, hint]), next_try)
         mark_modified(item)
         item.reindexObject(idxs=["fill_status", "fill_failure", "modified"])
         if failure_of(item) and not had_failed:
@@ -102,9 +106,15 @@ def why_worse(outcome: Outcome, item: Any) -> str:
     if _kept_share(before, article.text) > 0.5:
         return ""
     if outcome.final_url not in (item.final_url, link_of(item)):
-        return "The link now redirects to a page with other text."
+        return Reason(
+            "redirects_to_other_text", "The link now redirects to a page with other text."
+        )
     is_much_shorter = 2 * len(article.text) < len(before)
-    return "The page now has another, much shorter text." if is_much_shorter else ""
+    return (
+        Reason("text_much_shorter", "The page now has another, much shorter text.")
+        if is_much_shorter
+        else ""
+    )
 
 
 def _kept_share(before: str, after: str) -> float:
@@ -113,9 +123,3 @@ def _kept_share(before: str, after: str) -> float:
         (set(pairwise(_WORD.findall(text))) for text in (before, after)), key=len
     )
     return len(shorter & longer) / max(len(shorter), 1)
-
-
-def _set_status(item: Any, status: Status, reason: str, next_try: datetime | None = None) -> None:
-    item.fill_status = status.value
-    item.fill_reason = " ".join(reason.split()) or None
-    item.next_try = next_try

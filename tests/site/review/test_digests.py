@@ -163,3 +163,17 @@ def test_the_schedule_keeps_the_sites_clock_time(portal):
 )
 def test_wrong_settings_are_explained(add_folder, act, settings, cause):
     assert cause in act(add_folder(), "digests", "save", status=400, **settings)["message"]
+
+
+def test_a_digest_is_in_its_recipients_language_or_else_the_sites(room, people, act, send):
+    id = act(room.folder, "digests", "save", stories="new", recipients=people)["id"]
+    api.portal.set_registry_record("plone.available_languages", ["de", "en"])
+    api.portal.set_registry_record("plone.default_language", "de")
+    room.folder.language = ""
+    api.user.get("ada").setMemberProperties({"language": "en"})
+    mails = send(room.folder, id)
+    german = ('lang="de"', "und 1 weitere Quelle · 20.03.2026", "Abbestellen")
+    english = ('lang="en"', "and 1 more source · Mar 20, 2026", "Unsubscribe")
+    for name, parts in {"ada": english, "ben": german, "press": german}.items():
+        html = mails[name].get_body(["html"]).get_content()
+        assert [part for part in parts if part not in html] == []

@@ -8,14 +8,12 @@ from plone import api
 from zExceptions import BadRequest
 
 from collective.feedfiller.browser.actions import ActionView
-from collective.feedfiller.content.dates import localized
 from collective.feedfiller.exporting.spreadsheet import row
+from collective.feedfiller.i18n import translated
 
 
 class CommandPage(ActionView):
     """Shows its template, or runs the form's action and leads back to `address`."""
-
-    localized = staticmethod(localized)
 
     def __call__(self) -> Any:
         self.url = self.context.absolute_url()
@@ -31,7 +29,7 @@ class CommandPage(ActionView):
         try:
             message = command(self.context, self.request.form)
         except BadRequest as error:
-            api.portal.show_message(error.args[0], self.request, "error")
+            api.portal.show_message(translated(error.args[0]), self.request, "error")
             then = ""
         else:
             if not is_quiet:

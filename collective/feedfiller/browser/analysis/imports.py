@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from collective.feedfiller.browser.analysis.base import CommandPage
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.limits import LIMITS, MB
 from collective.feedfiller.sources.imports.records import LeftOut
@@ -18,15 +19,15 @@ class ImportPage(CommandPage):
     """With `format=csv`, it gives all that was left out."""
 
     limits = {
-        "archive": f"{LIMITS.archive_bytes // MB:,}",
+        "archive": LIMITS.archive_bytes // MB,
         "list": LIMITS.list_bytes // MB,
-        "entries": f"{LIMITS.import_entries:,}",
+        "entries": LIMITS.import_entries,
     }
 
     def __call__(self) -> Any:
         if self.field("format") != "csv" or not self.latest:
             return super().__call__()
-        rows = ((one.place, one.what, one.reason) for one in self.latest.left_out())
+        rows = (translated((one.place, one.what, one.reason)) for one in self.latest.left_out())
         return self.download("left-out.csv", [("place", "what", "reason"), *rows])
 
     @cached_property

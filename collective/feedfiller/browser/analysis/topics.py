@@ -9,7 +9,7 @@ from plone.app.layout.viewlets import ViewletBase
 
 from collective.feedfiller.analysis.topic import LEAST_FOR_AN_ESTIMATE, LEAST_FOR_TAGGING
 from collective.feedfiller.browser.analysis.base import CommandPage
-from collective.feedfiller.content.dates import localized
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.errors import Status
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
@@ -68,10 +68,8 @@ class TopicsPage(CommandPage):
         return self.run(commands.show_similar)
 
 
-class SimilarArticles(ViewletBase):
+class SimilarArticles(Localized, ViewletBase):
     """Lists the articles that are most like this one, below it."""
-
-    localized = staticmethod(localized)
 
     def update(self) -> None:
         self.articles = similar_to(self.context)

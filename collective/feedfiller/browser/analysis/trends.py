@@ -5,11 +5,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 from DateTime import DateTime
-from zope.i18n import translate
 
 from collective.feedfiller.browser.analysis.base import CommandPage
 from collective.feedfiller.content.dates import localized, site_zone
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.search.filters import BadFilter
 from collective.feedfiller.tagging.trends import Series, Trend
 
@@ -29,7 +28,7 @@ class TrendsPage(CommandPage):
         except BadFilter as error:
             self.request.response.setStatus(400)
             self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translate(error.args[0], context=self.request) + "\n"
+            return translated(error.args[0]) + "\n"
         if is_csv:
             return self.download(f"{self.context.getId()}-trends.csv", self.trend.rows())
         self.periods = self.trend.periods[-MOST_BARS:]

@@ -22,6 +22,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.connectors.proposing.proposal import name_for
 from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.lines import NamedConnector
@@ -93,12 +94,18 @@ class Builder(EditorView):
     def do_pick(self) -> dict[str, Any]:
         """Apply a click, or answer with the address that it must first be checked on."""
         if not self.field("number").isdecimal():
-            raise BadRequest("A pick needs an element's number.")
+            raise BadRequest(Reason("pick_needs_element", "A pick needs an element's number."))
         click = picking.Click(self.field("tool"), int(self.field("number")), self.field("choice"))
         second = previews.page_of(id := self.field("second"))
         if id and second is None:
             problem = ((previews.find(id) or {}).get("result") or {}).get("problem", "")
-            raise Refusal(f"The link could not be checked on page 2. {problem}")
+            raise Refusal(
+                Reason(
+                    "link_not_checked",
+                    "The link could not be checked on page 2. ${problem}",
+                    problem=problem,
+                )
+            )
         picked = run_in_subprocess(picking.pick, self.field("text"), self._page(), click, second)
         return picked if "needs" in picked else self._state(picked["text"]) | picked
 
@@ -119,7 +126,9 @@ class Builder(EditorView):
     def do_ask(self) -> dict[str, Any]:
         """Answer with the result of a fetch or a run, which is None until it is done."""
         if (preview := previews.find(self.field("id"))) is None:
-            raise Refusal("This preview has expired. Load the page again.")
+            raise Refusal(
+                Reason("preview_expired", "This preview has expired. Load the page again.")
+            )
         page = previews.page_of(self.field("id"))
         drawing = run_in_subprocess(sampling.drawing, page) if page else {}
         return {"result": preview["result"]} | drawing
@@ -141,7 +150,9 @@ class Builder(EditorView):
 
     def _page(self) -> Page:
         if (page := previews.page_of(self.field("page"))) is None:
-            raise Refusal("The fetched page has expired. Load it again.")
+            raise Refusal(
+                Reason("fetched_page_expired", "The fetched page has expired. Load it again.")
+            )
         return page
 
     def _start(self, url: str) -> str:

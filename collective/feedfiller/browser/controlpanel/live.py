@@ -7,6 +7,7 @@ from Products.Five import BrowserView
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
 from collective.feedfiller.browser.feeds import pause_notice, polls_due
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.content import edits
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.fillable import can_edit
@@ -22,7 +23,7 @@ from collective.feedfiller.worker.health import health
 from collective.feedfiller.worker.storing import REFILL_FAILED
 
 
-class Live(BrowserView):
+class Live(Localized, BrowserView):
     """A part of a page, which the page's script asks for again with `?again=1`."""
 
     bar = ViewPageTemplateFile("templates/bar.pt")

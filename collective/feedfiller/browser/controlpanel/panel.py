@@ -9,6 +9,7 @@ from plone.app.registry.browser.controlpanel import ControlPanelFormWrapper, Reg
 from plone.base.utils import human_readable_size
 from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 
+from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.statistics import DAYS, Day, last_days
 from collective.feedfiller.definitionstore.health import HealthLog
@@ -17,7 +18,13 @@ from collective.feedfiller.i18n import _
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.search.diskuse import disk_use
-from collective.feedfiller.search.failures import INDEX, Failure, failures, feeds_in_trouble
+from collective.feedfiller.search.failures import (
+    INDEX,
+    Failure,
+    failures,
+    feeds_in_trouble,
+    stored_reason,
+)
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
@@ -36,7 +43,7 @@ class SettingsForm(RegistryEditForm):
     enable_autofocus = False
 
 
-class ControlPanel(ControlPanelFormWrapper):
+class ControlPanel(Localized, ControlPanelFormWrapper):
     """The page at Site Setup, Feed filler."""
 
     form = SettingsForm
@@ -46,7 +53,7 @@ class ControlPanel(ControlPanelFormWrapper):
     failures = staticmethod(failures)
     feeds_in_trouble = staticmethod(feeds_in_trouble)
     masked = staticmethod(masked)
-    size = staticmethod(human_readable_size)
+    stored_reason = staticmethod(stored_reason)
 
     @cached_property
     def days(self) -> list[Day]:
@@ -54,6 +61,10 @@ class ControlPanel(ControlPanelFormWrapper):
 
     def day(self, day: Day) -> str:
         return api.portal.get_localized_time(day.date)
+
+    def size(self, byte_count: int) -> str:
+        amount, unit = human_readable_size(byte_count).split()
+        return f"{self.number(float(amount))} {unit}"
 
     def items_url(self, group: Failure) -> str:
         return f"{self.context.absolute_url()}/@@search?{urlencode({INDEX: group.key})}"

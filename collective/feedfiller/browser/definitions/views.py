@@ -33,6 +33,7 @@ from collective.feedfiller.definitionstore.types import DefinitionType, type_ser
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.subprocesses.pool import run_in_subprocess
 
 PAGE_SIZE = 50
@@ -141,13 +142,19 @@ class DefinitionsPage(DefinitionView):
         """Import the uploaded file or archive."""
         upload = self.request.form.get("file")
         if not getattr(upload, "filename", ""):
-            raise Refusal("Choose a file to import.")
+            raise Refusal(Reason("no_file_chosen", "Choose a file to import."))
         content, name = upload.read(LIMITS.collection_bytes + 1), Path(upload.filename).name
         collection = run_in_subprocess(
             collect_in, content, name, self.type.collect, seconds=LIMITS.collection_seconds
         )
         if not collection.file_count:
-            raise Refusal(f"Nothing was imported, because {name} holds no file that ends in .toml.")
+            raise Refusal(
+                Reason(
+                    "no_toml_file",
+                    "Nothing was imported, because ${name} holds no file that ends in .toml.",
+                    name=name,
+                )
+            )
         counts = {"taken": self.store.save_all(collection, replace=bool(self.field("replace")))}
         counts["refused"] = len(collection.mistakes)
         self.remarks = collection.remarks()

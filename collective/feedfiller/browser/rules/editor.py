@@ -26,6 +26,7 @@ from collective.feedfiller.flaying.rules.format import FIELDS
 from collective.feedfiller.flaying.rules.learning import host_pattern
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.siterules import picking, previews, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.siterules.rules import RULES
@@ -95,7 +96,9 @@ class Editor(EditorView):
         """Apply a click on the element with the posted number."""
         field, number = self.field("tool"), self.field("number")
         if field not in (*FIELDS, "strip") or not number.isdecimal():
-            raise BadRequest("A pick needs a tool and an element's number.")
+            raise BadRequest(
+                Reason("pick_needs_tool", "A pick needs a tool and an element's number.")
+            )
         how = {name: bool(self.field(name)) for name in ("also", "exact")}
         click = picking.Click(field, int(number), self.field("choice"), **how)
         return self._run(previews.picked, click)
@@ -123,7 +126,7 @@ class Editor(EditorView):
 
     def _page(self) -> Page:
         if self.page is None:
-            raise Refusal("This item has no stored web page.")
+            raise Refusal(Reason("no_stored_web_page", "This item has no stored web page."))
         return self.page
 
     def _texts(self, key: str) -> list[str]:

@@ -22,7 +22,7 @@ from collective.feedfiller.definitionstore.store import (
 )
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.rules.flayer import PREFIX
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.siterules import previews, refilling, storedpages
 from collective.feedfiller.siterules.flayers import site_flayers
@@ -145,7 +145,7 @@ class Repair(RuleView):
             DefinitionStore(RULES).save(rule, self.rule.name, self.field("opened"))
         except Refusal as refusal:
             stale = _("Someone has changed the rule meanwhile, so the repair was not saved.")
-            message = stale if isinstance(refusal, EditConflict) else str(refusal)
+            message = stale if isinstance(refusal, EditConflict) else translated(str(refusal))
             api.portal.show_message(message, self.request, "error")
             return self.request.response.redirect(self.health.url)
         refilling.start(rule, refilling.MISSED)

@@ -8,6 +8,7 @@ import tomli_w
 from cssselect import GenericTranslator
 
 from collective.feedfiller.definitions import name_from, tidy
+from collective.feedfiller.reasons import Reason, joined, rewritten
 from collective.feedfiller.selectors import SelectorError, selector
 
 _SELECTORS = {
@@ -23,7 +24,8 @@ _NEEDLESS = {
     "post_strip_attr",
 }
 _LOGIN = re.compile(r"requires_login|login_\w+|not_logged_in_xpath")
-_HEADERS = {"cookie": "a cookie", "user-agent": "a disguise", "referer": "a disguise"}
+_HEADERS = {"cookie": Reason("a_cookie", "a cookie")}
+_HEADERS |= dict.fromkeys(("user-agent", "referer"), Reason("a_disguise", "a disguise"))
 _LINE = re.compile(r"([A-Za-z_]+)(?:\((.*?)\))?\s*:\s*(.*)")
 _HIDDEN = "xpath://*[@style][contains(translate(@style, ' ', ''), 'display:none')]"
 
@@ -42,12 +44,18 @@ class SiteConfig:
                 name, argument, value = directive.groups("")
                 self._read(name.lower(), argument, value)
             elif line and not line.startswith("#"):
-                self._leave_out(f"the line {line[:40]!r} (no directive)")
+                self._leave_out(
+                    Reason("no_directive", "the line ${line} (no directive)", line=repr(line[:40]))
+                )
         if len(self._finds) == len(self._news):
             pairs = zip(self._finds, self._news, strict=True)
             self.lists["replace"] = [{"find": find, "with": new} for find, new in pairs if find]
         else:
-            self._leave_out("find_string and replace_string (their numbers differ)")
+            self._leave_out(
+                Reason(
+                    "replacements_unpaired", "find_string and replace_string (their numbers differ)"
+                )
+            )
 
     @property
     def left_out(self) -> list[str]:
@@ -99,17 +107,22 @@ class SiteConfig:
             self.lists["sample"][-1].setdefault("contains", []).append(value)
         elif name == "http_header":
             header = re.sub(r"[^\w-]", "", argument.lower())
-            self._leave_out(f"http_header({header}) ({_HEADERS.get(header, 'a request header')})")
+            what = _HEADERS.get(header, Reason("a_header", "a request header"))
+            self._leave_out(joined([f"http_header({header}) (", what, ")"], ""))
         elif _LOGIN.fullmatch(name):
-            self._leave_out("the login")
+            self._leave_out(Reason("the_login", "the login"))
         elif name not in ("http", "https"):
-            self._leave_out(f"{name} (not supported)")
+            self._leave_out(Reason("directive_unsupported", "${name} (not supported)", name=name))
 
     def _select(self, key: str, expression: str, name: str) -> None:
         try:
             self.lists[key].append(selector(f"xpath:{expression}").source)
         except SelectorError as error:
-            self._leave_out(f"a {name} line ({error.args[1]})")
+            self._leave_out(
+                Reason(
+                    "directive_wrong", "a ${name} line (${cause})", name=name, cause=error.args[1]
+                )
+            )
 
     def _guard(self, condition: str) -> None:
         key = "single_page" if self.lists["single_page"] else "next_page"
@@ -118,4 +131,8 @@ class SiteConfig:
             self._select(key, f"/*[{condition}] >> {link}", "if_page_contains")
 
     def _leave_out(self, what: str) -> None:
-        self._left_out[" ".join(filter(str.isprintable, what.split()))] = None
+        self._left_out[rewritten(what, _printable)] = None
+
+
+def _printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else " " for sign in text)

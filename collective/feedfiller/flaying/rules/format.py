@@ -17,6 +17,7 @@ from collective.feedfiller.definitions import (
     tidy,
 )
 from collective.feedfiller.flaying.patterns import UrlPattern
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import selector
 
 FIELDS = ("body", "title", "author", "date", "copyright")
@@ -68,12 +69,28 @@ def read_rule(text: str, name: str = "") -> Rule:
     """Parse and check a rule. Raises a Mistake that names the key and the cause."""
     document = parse_toml(text)
     if foreign := document.keys() & {"items", "search"}:
-        raise Mistake(f"{min(foreign)}: This is a connector's key, and a site rule is wanted here.")
+        raise Mistake(
+            Reason(
+                "connector_key",
+                "${key}: This is a connector's key, and a site rule is wanted here.",
+                key=min(foreign),
+            )
+        )
     values = keys.table(document, _RULE_KEYS)
     if not values.get("url"):
-        raise Mistake('url: A rule needs the addresses that it serves, as in url = "post.example".')
+        raise Mistake(
+            Reason(
+                "rule_needs_url",
+                'url: A rule needs the addresses that it serves, as in url = "post.example".',
+            )
+        )
     if not any(values[key] for key in values.keys() - {"name", "url", "url_matches", "sample"}):
-        raise Mistake('body: The rule does nothing. Give it a selector, as in body = "css:main".')
+        raise Mistake(
+            Reason(
+                "rule_does_nothing",
+                'body: The rule does nothing. Give it a selector, as in body = "css:main".',
+            )
+        )
     return Rule(**{"name": checked_name(name or name_from(values["url"][0])), **values})
 
 
@@ -95,20 +112,29 @@ def _selectors(value: Any) -> Texts:
 def _strips(value: Any) -> Texts:
     for text in _selectors(value):
         if any(kind in ("regex", "json") for kind, _ in selector(text).parts):
-            raise ValueError("Only css: and xpath: can strip. Use [[replace]] to remove a pattern.")
+            raise ValueError(
+                Reason(
+                    "cannot_strip",
+                    "Only css: and xpath: can strip. Use [[replace]] to remove a pattern.",
+                )
+            )
     return keys.texts(value)
 
 
 def _names(value: Any) -> Texts:
     names = tuple(" ".join(keys.texts(value)).lower().replace(",", " ").split())
     if wrong := [name for name in names if not re.fullmatch(r"[a-z][a-z\d-]*", name)]:
-        raise ValueError(f"“{wrong[0]}” is not the name of a tag or an attribute.")
+        raise ValueError(
+            Reason(
+                "not_a_tag", "“${name}” is not the name of a tag or an attribute.", name=wrong[0]
+            )
+        )
     return names
 
 
 def _verification(value: Any) -> str:
     if str(value).lower() not in ("length", "text"):
-        raise ValueError('It must be "length" or "text".')
+        raise ValueError(Reason("verification_wrong", 'It must be "length" or "text".'))
     return value.lower()
 
 
@@ -116,7 +142,7 @@ def _day(value: Any) -> str:
     try:
         return Day.fromisoformat(str(value)[:10]).isoformat()
     except ValueError:
-        raise ValueError("It must be a day, written as 2026-03-31.") from None
+        raise ValueError(Reason("not_a_day", "It must be a day, written as 2026-03-31.")) from None
 
 
 def _samples(value: Any) -> tuple[Sample, ...]:
@@ -126,7 +152,13 @@ def _samples(value: Any) -> tuple[Sample, ...]:
     )
     for where, values in tables:
         if not values.get("url"):
-            raise Mistake(f"{where}url: A sample needs the address of its page.")
+            raise Mistake(
+                Reason(
+                    "sample_needs_url",
+                    "${where}url: A sample needs the address of its page.",
+                    where=where,
+                )
+            )
     return tuple(Sample(**values) for _, values in tables)
 
 

@@ -22,6 +22,7 @@ from collective.feedfiller.flaying.rules.examples import Example, different_stor
 from collective.feedfiller.flaying.rules.figures import LONGEST_CAPTION
 from collective.feedfiller.flaying.rules.format import Rule
 from collective.feedfiller.markup import HEADINGS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Document, text_of
 from collective.feedfiller.selectors.proposing import (
     by_generated_class,
@@ -67,7 +68,7 @@ def learn_body(pages: Sequence[Page]) -> Values:
     repeated = repeated_texts(examples)
     examples = [one for one in examples if one.weigh(repeated).wanted[one.tree]]
     if not examples:
-        raise Refusal("No article was found to learn from.")
+        raise Refusal(Reason("nothing_to_learn_from", "No article was found to learn from."))
     values = _completed({"body": _bodies(examples)}, examples)
     values["strip"] = _strips({one: _first_match(values["body"], one) for one in examples})
     values = _completed(values, examples)

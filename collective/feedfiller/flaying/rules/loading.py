@@ -16,6 +16,7 @@ from collective.feedfiller.flaying.registry import FlayerRegistry, Rank
 from collective.feedfiller.flaying.rules.fivefilters import SiteConfig
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import define_rule
+from collective.feedfiller.reasons import Reason
 
 _GLOBAL = "global"
 # Of more site configs than this, nobody has tried each, and many will be stale.
@@ -61,14 +62,21 @@ def _add_config(
 ) -> list[str]:
     """Gives what was left out."""
     if (host := _host(file)) == _GLOBAL:
-        return ["all but its strips and replacements, which go into the other rules"]
+        return [
+            Reason(
+                "only_strips_taken",
+                "all but its strips and replacements, which go into the other rules",
+            )
+        ]
     if not ("." in host or host == "localhost") or host.startswith("fingerprint."):
-        return ["the whole file (it is not named after a host)"]
+        return [Reason("file_not_for_a_host", "the whole file (it is not named after a host)")]
     if not config.does_something:
-        return config.left_out or ["the whole file (it has nothing to apply)"]
+        return config.left_out or [
+            Reason("file_does_nothing", "the whole file (it has nothing to apply)")
+        ]
     definition = define_rule(config.as_rule(host, shared, verify))
     if definition.name in collection.definitions or definition.claims[0] in collection.owners:
-        return ["the whole file (another rule serves its host)"]
+        return [Reason("file_host_served", "the whole file (another rule serves its host)")]
     collection.add(file, definition)
     return config.left_out
 

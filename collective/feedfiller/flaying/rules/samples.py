@@ -10,8 +10,9 @@ from collective.feedfiller.flaying.registry import FlayerRegistry
 from collective.feedfiller.flaying.rules.blocks import letters
 from collective.feedfiller.flaying.rules.flayer import RuleFlayer
 from collective.feedfiller.flaying.rules.format import Sample
+from collective.feedfiller.reasons import Reason
 
-NOT_SERVED = "The rule does not serve this address."
+NOT_SERVED = Reason("address_not_served", "The rule does not serve this address.")
 
 
 def try_sample(definition: Definition, sample: Sample, page: Page) -> list[str]:
@@ -45,10 +46,24 @@ def unmet(sample: Sample, article: Article) -> list[str]:
         "copyright": article.copyright,
     }
     return [
-        *(f"The body lacks “{part}”." for part in sample.contains if letters(part) not in text),
-        *(f"The body has “{part}”." for part in sample.lacks if letters(part) in text),
         *(
-            f"The {key} is “{value}”, not “{expected}”."
+            Reason("body_lacks", "The body lacks “${part}”.", part=part)
+            for part in sample.contains
+            if letters(part) not in text
+        ),
+        *(
+            Reason("body_has", "The body has “${part}”.", part=part)
+            for part in sample.lacks
+            if letters(part) in text
+        ),
+        *(
+            Reason(
+                "sample_differs",
+                "The ${key} is “${value}”, not “${expected}”.",
+                key=key,
+                value=value,
+                expected=expected,
+            )
             for key, value in found.items()
             if (expected := getattr(sample, key)) and letters(expected) != letters(value)
         ),

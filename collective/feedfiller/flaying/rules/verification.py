@@ -11,6 +11,7 @@ from collective.feedfiller.flaying.cleanup import clean_body
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.rules.blocks import blocks, letters
 from collective.feedfiller.flaying.text import plain_text, words_in
+from collective.feedfiller.reasons import Reason
 
 # A text is far less than another if it has under this share of its length.
 FAR_LESS = 0.35
@@ -44,16 +45,16 @@ def objection(typical: TypicalLength, page: Page, body: str) -> str:
         return ""
     other = plain_text(automatic_body(page))
     if is_repeated and other and shares(text, other)[1] < _SAME_STORY:
-        return "gave the same text as for another item"
+        return Reason("same_text_again", "gave the same text as for another item")
     if is_short and len(text) < _SAME_STORY * len(other):
-        return "gave far less text than it used to"
+        return Reason("less_than_usual", "gave far less text than it used to")
     return ""
 
 
 def length_objection(page: Page, body: str) -> str:
     """Return an objection if the body is far shorter than the automatic flayer's."""
     is_short = len(plain_text(body)) < FAR_LESS * len(plain_text(automatic_body(page)))
-    return "gave far less text than the page has" if is_short else ""
+    return Reason("less_than_the_page", "gave far less text than the page has") if is_short else ""
 
 
 def second_opinion(page: Page, body: HtmlElement) -> HtmlElement | None:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from lxml.etree import _Element
 
 from collective.feedfiller.limits import LIMITS, Limits
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.connectors.window import Window
@@ -170,4 +171,8 @@ class EventConnector(Connector):
 
 def more_pages(most: int) -> str:
     """Return the remark for a listing that goes on past its last allowed page."""
-    return f"No page past number {most:,} was read. paging.max sets how many are."
+    return Reason(
+        "more_pages",
+        "No page past number ${limit} was read. paging.max sets how many are.",
+        limit=most,
+    )

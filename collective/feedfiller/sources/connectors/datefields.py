@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from collective.feedfiller.dates import read_date
+from collective.feedfiller.reasons import Reason
 
 _DATE_CODE = re.compile(r"%[djBm]")
 _YEAR_CODE = re.compile(r"%[yY]")
@@ -49,7 +50,13 @@ def read_date_field(
             moment = _relative(text, language, zone, day) or moment
         moment = moment or _without_year(text, language, day, day_first)
     if moment is None:
-        raise ValueError(f"“{text[:60]}” is no date or time. Give its format or its language")
+        raise ValueError(
+            Reason(
+                "not_a_date",
+                "“${text}” is no date or time. Give its format or its language",
+                text=text[:60],
+            )
+        )
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
@@ -70,10 +77,20 @@ def day_first_in(column: list[str], by_order: bool) -> bool | None:
 def check_format(form: str) -> str:
     """Return a date format such as "%d.%m.%Y", or raise a ValueError that names its fault."""
     if wrong := re.search(r"%-?+(?![aAbBdefHIjmMpSyYzZ%]).?", form.replace("%%", "")):
-        raise ValueError(f"{wrong[0]} is no code of a date format, such as %d, %B, %Y or %H.")
+        raise ValueError(
+            Reason(
+                "date_code_unknown",
+                "${code} is no code of a date format, such as %d, %B, %Y or %H.",
+                code=wrong[0],
+            )
+        )
     codes = re.findall(r"%-?(\w)", form.replace("%b", "%B").replace("%e", "%d"))
     if not codes or len(set(codes)) < len(codes):
-        raise ValueError("A format has codes such as %d.%m.%Y, and each of them once.")
+        raise ValueError(
+            Reason(
+                "date_format_wrong", "A format has codes such as %d.%m.%Y, and each of them once."
+            )
+        )
     return form
 
 
@@ -144,7 +161,13 @@ def _as_written(text: str, language: str, day: date, day_first: bool | None) -> 
     if day_first is None:
         day_first = _day_first(language) if _EITHER_WAY.search(text) else False
     if day_first is None:
-        raise ValueError(f"“{text[:60]}” can be read in two ways. Give a format or a language")
+        raise ValueError(
+            Reason(
+                "date_ambiguous",
+                "“${text}” can be read in two ways. Give a format or a language",
+                text=text[:60],
+            )
+        )
     moment = read_date(text, day_first=day_first)
     moment = moment or read_date(_in_english(text, language), day_first=day_first)
     if not moment and _ONLY_A_TIME.match(text) and (clock := read_date(f"{day} {text}")):
@@ -167,7 +190,7 @@ def _by_format(text: str, form: str, language: str, day: date) -> datetime:
         with suppress(ValueError):
             readings.append(datetime.strptime(written + year, form + (year and " %Y")))
     if not readings:
-        raise ValueError(f"“{text[:60]}” does not fit its format")
+        raise ValueError(Reason("date_unfit", "“${text}” does not fit its format", text=text[:60]))
     if not _DATE_CODE.search(form) and not _YEAR_CODE.search(form):
         return ClockTime.combine(day, readings[0].timetz())
     moment = min(readings, key=lambda reading: abs(reading.date() - day))

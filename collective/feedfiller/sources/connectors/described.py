@@ -9,6 +9,7 @@ from typing import Any
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.fetching.compression import CHUNK_BYTES
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.sources.connectors.base import (
     Connector,
@@ -103,7 +104,7 @@ class Described(Connector):
         for scope in index.items.select(page.document):
             record = record_of(scope, index.fields, page.fields, page)
             if "title" not in record:
-                yield Lacking("section title")
+                yield Lacking(Reason("section_title", "section title"))
                 continue
             title = str(record.pop("title"))
             section = Section(str(record.pop("id", "") or _slug(title)), title)
@@ -115,7 +116,7 @@ class Described(Connector):
                 continue
             listing = Follow("", fields, section=section, day=page.asked.day)
             for follow in self._for_each_day(index.follow, listing, page.window):
-                yield follow if follow.url else Lacking("section link")
+                yield follow if follow.url else Lacking(Reason("section_link", "section link"))
 
     def _for_each_day(self, template: str, follow: Follow, window: Window) -> Iterator[Follow]:
         days: list[date | None] = [follow.day]

@@ -19,6 +19,7 @@ from collective.feedfiller.definitions import (
     parse_toml,
     tidy,
 )
+from collective.feedfiller.reasons import Reason, located
 from collective.feedfiller.selectors import Selector, selector
 from collective.feedfiller.selectors.regexes import compile_pattern
 from collective.feedfiller.sources.connectors.base import USUAL_PAGES, Connector
@@ -48,7 +49,11 @@ def read_connector(text: str, name: str = "") -> Connector:
     document = parse_toml(text)
     is_search = "search" in map(str.lower, document)
     values = keys.table(document, SEARCH_KEYS if is_search else DESCRIBED_KEYS)
-    _require(values, "url", 'the address to read, as in url = "https://post.example/news"')
+    _require(
+        values,
+        "url",
+        Reason("example_of_url", 'the address to read, as in url = "https://post.example/news"'),
+    )
     given = values.pop("name", name)
     values |= {"name": checked_name(name_from(given)), "title": values.get("title", given)}
     if "search" not in values:
@@ -86,7 +91,12 @@ class _Reader:
         _require_field(fields, "link", "fields.")
         _require_field(fields + later, "title", "fields.")
         if "detail" in values and not later:
-            raise Mistake("detail.fields: Give the fields to read on each entry's page.")
+            raise Mistake(
+                Reason(
+                    "detail_fields_missing",
+                    "detail.fields: Give the fields to read on each entry's page.",
+                )
+            )
         _check_names(detail.get("url", ""), known, "detail.url")
         follow = index.follow if index else ""
         _check_names(values["url"], {"date"} if follow else {"date", "page"}, "url")
@@ -122,18 +132,34 @@ class _Reader:
             link = replace(self.plain, name="next", kind="url")
             values["next"] = self._field(link, values["next"], "paging.next", inherited)
         elif not numbered and "paging" in self.values:
-            raise Mistake("paging.next: Give the next page's link, or put {page} in the address.")
+            raise Mistake(
+                Reason(
+                    "next_page_missing",
+                    "paging.next: Give the next page's link, or put {page} in the address.",
+                )
+            )
         return Paging(most=values.pop("max", USUAL_PAGES if values or numbered else 1), **values)
 
     def _items(self, values: dict[str, Any], where: str) -> Selector:
-        _require(values, "items", 'the selector of each one, as in items = "css:article"', where)
+        _require(
+            values,
+            "items",
+            Reason("example_of_items", 'the selector of each one, as in items = "css:article"'),
+            where,
+        )
         return self._selector(values["items"], f"{where}items")
 
     def _fields(
         self, table: Any, where: str, inherited: set[str], groups: list[str] | None = None
     ) -> tuple[Field, ...]:
         if not isinstance(table, dict):
-            raise Mistake(f"{where.rstrip('.')}: It must be a table of names and selectors.")
+            raise Mistake(
+                Reason(
+                    "fields_not_a_table",
+                    "${key}: It must be a table of names and selectors.",
+                    key=where.rstrip("."),
+                )
+            )
         given = {name.lower(): spec for name, spec in table.items()}
         for group in groups or ():
             spec = given.setdefault(group.lower(), {})
@@ -144,7 +170,14 @@ class _Reader:
         for key, spec in sorted(given.items(), key=lambda pair: _has_template(pair[1])):
             name = _ALIASES.get(key, key)
             if not re.fullmatch(r"\w[\w-]{0,49}", name):
-                raise Mistake(f"{where}{key[:80]}: A field's name is one word.")
+                raise Mistake(
+                    Reason(
+                        "field_name_wrong",
+                        "${where}${key}: A field's name is one word.",
+                        where=where,
+                        key=key[:80],
+                    )
+                )
             kind, many = _KIND_BY_NAME.get(name, "text"), name in ("author", "tags")
             usual = replace(self.plain, name=name, kind=kind, many=many)
             fields[name] = self._field(usual, spec, where + key, inherited | fields.keys())
@@ -155,10 +188,18 @@ class _Reader:
         values = keys.table(table, FIELD_KEYS, f"{key}.")
         selectors = tuple(self._selector(source, key) for source in values.pop("select", ()))
         if not (selectors or values.get("template")):
-            raise Mistake(f"{key}: Give it a selector or a template.")
+            raise Mistake(
+                Reason("field_empty", "${key}: Give it a selector or a template.", key=key)
+            )
         _check_names(values.get("template", ""), known | {"value"}, f"{key}.template")
         if key == "fields.link" and any(map(_starts_at_the_root, selectors)):
-            raise Mistake(f"{key}: This gives every entry the same link. Start it with xpath:.//")
+            raise Mistake(
+                Reason(
+                    "same_link_for_all",
+                    "${key}: This gives every entry the same link. Start it with xpath:.//",
+                    key=key,
+                )
+            )
         kind = values.pop("as", "date" if "format" in values else usual.kind)
         if usual.kind == "markup" and kind == "html":
             kind = usual.kind
@@ -169,23 +210,44 @@ class _Reader:
         try:
             return selector(source, self.namespaces)
         except ValueError as error:
-            raise Mistake(f"{key}: {error}") from None
+            raise Mistake(located(key, error)) from None
 
 
 def _require(values: dict[str, Any], key: str, what: str, where: str = "") -> None:
     if not values.get(key):
-        raise Mistake(f"{where}{key}: It is missing. Give {what}.")
+        raise Mistake(
+            Reason(
+                "key_missing",
+                "${where}${key}: It is missing. Give ${what}.",
+                where=where,
+                key=key,
+                what=what,
+            )
+        )
 
 
 def _require_field(fields: tuple[Field, ...], name: str, where: str) -> None:
     named = {field.name: field for field in fields}
-    _require(named, name, f'its selector, as in {name} = "css:a"', where)
+    _require(
+        named,
+        name,
+        Reason("example_of_field", 'its selector, as in ${name} = "css:a"', name=name),
+        where,
+    )
 
 
 def _check_names(template: str, known: set[str], key: str) -> None:
     if unknown := names_in(template) - known:
         choices = ", ".join(f"{{{name}}}" for name in sorted(known))
-        raise Mistake(f"{key}: There is no {{{min(unknown)}}} here. There are {choices}.")
+        raise Mistake(
+            Reason(
+                "placeholder_unknown",
+                "${key}: There is no ${name} here. There are ${choices}.",
+                key=key,
+                name=f"{{{min(unknown)}}}",
+                choices=choices,
+            )
+        )
 
 
 def _has_template(spec: Any) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from collective.feedfiller.definitions.keys import Replacement
 from collective.feedfiller.markup import parse
+from collective.feedfiller.reasons import joined, located
 from collective.feedfiller.selectors import Selector, text_of
 from collective.feedfiller.selectors.values import is_element, source_of
 from collective.feedfiller.sources.connectors.base import SourcePage
@@ -105,7 +106,7 @@ class Field:
             language, order = self.language or page.language, page.day_first.get(self.name)
             return read_date_field(text, self.format, language, self.zone, day, order)
         except ValueError as error:
-            page.notes.append(f"{self.name}: {error}.")
+            page.notes.append(joined([located(self.name, error), "."], ""))
             return ""
 
 

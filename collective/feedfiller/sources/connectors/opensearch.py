@@ -9,6 +9,7 @@ from urllib.parse import quote
 from lxml.etree import QName, _Element
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.connectors.base import (
     USUAL_PAGES,
@@ -77,7 +78,11 @@ class OpenSearch(Connector):
         elif not page.step and (named := page.select(_DISCOVERY)):
             yield Follow(absolute(named[0], page.base_url), step="description")
         else:
-            raise Refusal("This is no OpenSearch description document, and names none.")
+            raise Refusal(
+                Reason(
+                    "not_opensearch", "This is no OpenSearch description document, and names none."
+                )
+            )
 
     def _read_results(self, page: SourcePage, asked: _Results) -> Iterator[Any]:
         listing = listing_of(page.document.source, page.url, page.file.limits)
@@ -108,7 +113,12 @@ class OpenSearch(Connector):
 
     def _results(self, template: _Template, index: int, number: int) -> _Results:
         if self.terms and "searchTerms" not in template.text:
-            raise Refusal("The search engine's template has no {searchTerms} for the words.")
+            raise Refusal(
+                Reason(
+                    "no_search_terms_slot",
+                    "The search engine's template has no {searchTerms} for the words.",
+                )
+            )
         given = {
             "searchTerms": self.terms,
             "startIndex": str(index),
@@ -127,8 +137,19 @@ class OpenSearch(Connector):
             if default := {"count": str(_COUNT), "language": "*"}.get(name):
                 return default
             if name == "searchTerms":
-                raise Refusal("This is a search engine. Put #search=WORDS after its address.")
-            raise Refusal(f"The search engine needs a value for {name}, under [parameters].")
+                raise Refusal(
+                    Reason(
+                        "search_words_missing",
+                        "This is a search engine. Put #search=WORDS after its address.",
+                    )
+                )
+            raise Refusal(
+                Reason(
+                    "search_parameter_missing",
+                    "The search engine needs a value for ${name}, under [parameters].",
+                    name=name,
+                )
+            )
 
         url = _LEFT_OUT.sub("", _PARAMETER.sub(value, template.text))
         url = url.replace("\0", "").rstrip("?&")
@@ -138,7 +159,11 @@ class OpenSearch(Connector):
 def _template(root: _Element, url: str) -> _Template:
     if (right := next(_texts(root, "syndicationright"), "").lower()) in ("closed", "private"):
         raise Refusal(
-            f"The search engine forbids showing its results: its SyndicationRight is {right}."
+            Reason(
+                "search_forbidden",
+                "The search engine forbids showing its results: its SyndicationRight is ${right}.",
+                right=right,
+            )
         )
     offers = {
         attribute(offer, "type").partition(";")[0].strip().lower(): offer
@@ -150,7 +175,11 @@ def _template(root: _Element, url: str) -> _Template:
     offer = next((offers[kind] for kind in _TYPES if kind in offers), None)
     if offer is None:
         raise Refusal(
-            "The search engine gives no results as RSS or Atom. Describe its result page instead."
+            Reason(
+                "search_has_no_feed",
+                "The search engine gives no results as RSS or Atom. Describe its result page "
+                "instead.",
+            )
         )
     index, page = (_number(attribute(offer, name)) for name in ("indexoffset", "pageoffset"))
     text = _with_parameters(absolute(attribute(offer, "template"), url), offer)
@@ -238,4 +267,10 @@ def _quoted(text: str, encoding: str) -> str:
     try:
         return quote(text, safe="", encoding=encoding)
     except (LookupError, UnicodeError):
-        raise Refusal(f"The search cannot be written in {encoding}, as the engine asks.") from None
+        raise Refusal(
+            Reason(
+                "search_not_encodable",
+                "The search cannot be written in ${encoding}, as the engine asks.",
+                encoding=encoding,
+            )
+        ) from None

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import SelectorError
 from collective.feedfiller.sources.connectors.base import Connector, Follow, Section, SourcePage
 from collective.feedfiller.sources.connectors.records import Lacking, draft_of
@@ -95,4 +96,10 @@ def _take(found: object, result: Harvest, connector: Connector, page: SourcePage
             else:
                 result.drafts.append(draft)
         case _:
-            raise Refusal(f"A connector must yield a dict or a Follow, not {type(found).__name__}.")
+            raise Refusal(
+                Reason(
+                    "connector_yield_wrong",
+                    "A connector must yield a dict or a Follow, not ${type}.",
+                    type=type(found).__name__,
+                )
+            )

@@ -8,6 +8,7 @@ from itertools import count, islice
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.connectors.known import Known
 from collective.feedfiller.sources.connectors.window import Window
 from collective.feedfiller.sources.drafts import Draft, Listing, finish
@@ -45,7 +46,7 @@ class Survey:
 def read_sitemap(file: SourceFile) -> Iterator[Draft | Part]:
     """Yield each address, and each sitemap of an index. Raises a Refusal for another file."""
     if file.kind() is not Kind.SITEMAP:
-        raise Refusal("This is not a sitemap.")
+        raise Refusal(Reason("not_a_sitemap", "This is not a sitemap."))
     if lines := file.addresses():
         yield from (Draft(file.url, link=url) for line in lines if (url := absolute(line, "")))
         return

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from collective.feedfiller.definitions import keys
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.connectors.datefields import check_format, locale_of
 from collective.feedfiller.sources.connectors.window import read_days, read_offset, whole_number
 from collective.feedfiller.sources.lines import feed_address
@@ -31,24 +32,38 @@ def _zone(value: Any) -> tzinfo:
     names = {name.lower(): name for name in available_timezones()}
     if name := names.get(keys.text(value).strip().lower()):
         return ZoneInfo(name)
-    raise ValueError(f"“{value[:80]}” is no time zone. Name one such as Europe/Berlin or UTC.")
+    raise ValueError(
+        Reason(
+            "time_zone_unknown",
+            "“${value}” is no time zone. Name one such as Europe/Berlin or UTC.",
+            value=value[:80],
+        )
+    )
 
 
 def _language(value: Any) -> str:
     if locale_of(keys.text(value)) is None:
-        raise ValueError(f"“{value[:80]}” is no language code. Give one such as de or en-GB.")
+        raise ValueError(
+            Reason(
+                "language_unknown",
+                "“${value}” is no language code. Give one such as de or en-GB.",
+                value=value[:80],
+            )
+        )
     return value
 
 
 def _kind(value: Any) -> str:
     if keys.text(value).lower() not in _KINDS:
-        raise ValueError(f"It must be one of {', '.join(_KINDS)}.")
+        raise ValueError(
+            Reason("not_a_choice", "It must be one of ${choices}.", choices=", ".join(_KINDS))
+        )
     return value.lower()
 
 
 def _texts_by_name(value: Any) -> dict[str, str]:
     if not isinstance(value, dict) or not all(type(one) in (str, int) for one in value.values()):
-        raise ValueError("It must be a table of names and texts.")
+        raise ValueError(Reason("not_a_table_of_texts", "It must be a table of names and texts."))
     return {name: str(text) for name, text in value.items()}
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 
 
 def whole_number(least: int, most: int) -> Callable[[object], int]:
@@ -13,7 +14,14 @@ def whole_number(least: int, most: int) -> Callable[[object], int]:
 
     def read(value: object) -> int:
         if not re.fullmatch(r"[-+]?\d{1,12}", str(value)) or not least <= int(str(value)) <= most:
-            raise ValueError(f"It must be a whole number from {least:,} to {most:,}.")
+            raise ValueError(
+                Reason(
+                    "number_out_of_range",
+                    "It must be a whole number from ${least} to ${most}.",
+                    least=least,
+                    most=most,
+                )
+            )
         return int(str(value))
 
     return read

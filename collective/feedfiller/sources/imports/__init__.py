@@ -20,6 +20,7 @@ from w3lib.encoding import html_to_unicode
 from collective.feedfiller.errors import Refusal, too_large
 from collective.feedfiller.fetching.compression import CHUNK_BYTES, GZIP_START, within
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason, joined, located
 from collective.feedfiller.sources.filetypes import FILE_TYPES
 from collective.feedfiller.sources.imports.bookmarks import is_bookmarks, read_bookmarks, read_json
 from collective.feedfiller.sources.imports.records import LeftOut, Record, left_out
@@ -27,8 +28,10 @@ from collective.feedfiller.sources.imports.savedpages import saved_page
 from collective.feedfiller.sources.imports.tables import read_table
 from collective.feedfiller.sources.imports.warcs import NO_PAGE, is_page, read_warc
 
-TWICE = "It is in the file twice."
-_SPREADSHEET = "This is an office file. Save its sheet as CSV, and import that."
+TWICE = Reason("in_file_twice", "It is in the file twice.")
+_SPREADSHEET = Reason(
+    "office_file", "This is an office file. Save its sheet as CSV, and import that."
+)
 _IN_AN_OFFICE_FILE = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _HIDDEN = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./])")
 # A browser saves the pictures and frames of "piers.html" in "piers_files".
@@ -46,16 +49,26 @@ def read_import(path: str, name: str = "") -> Iterator[Record]:
     seen, first_fault = set[str](), ""
     for count, record in enumerate(_records(path, name or Path(path).name), 1):
         if isinstance(record, LeftOut):
-            first_fault = first_fault or f" {record.place}: {record.reason}"
+            first_fault = first_fault or located(record.place, record.reason)
         elif record.entry.id in seen:
             record = left_out(record.place, record.entry.link, TWICE)
         else:
             seen.add(record.entry.id)
         if len(seen) > LIMITS.import_entries or count > 10 * LIMITS.import_entries:
-            raise Refusal(f"The file has more than the limit of {LIMITS.import_entries:,} entries.")
+            raise Refusal(
+                Reason(
+                    "import_too_long",
+                    "The file has more than the limit of ${limit} entries.",
+                    limit=LIMITS.import_entries,
+                )
+            )
         yield record
     if not seen:
-        raise Refusal(f"The file holds no web address and no page.{first_fault}")
+        raise Refusal(
+            joined(
+                [Reason("import_empty", "The file holds no web address and no page."), first_fault]
+            )
+        )
 
 
 def _records(path: str, name: str) -> Iterator[Record]:
@@ -69,7 +82,7 @@ def _records(path: str, name: str) -> Iterator[Record]:
             else:
                 yield from _from_file(raw, name)
         except (BadZipFile, gzip.BadGzipFile, EOFError, zlib.error):
-            raise Refusal("The file is damaged or cut short.") from None
+            raise Refusal(Reason("file_damaged", "The file is damaged or cut short.")) from None
 
 
 class _Unzipped(gzip.GzipFile):
@@ -100,11 +113,18 @@ def _from_file(file: IO[bytes], name: str) -> Iterator[Record]:
         if len(content) > LIMITS.page_bytes:
             raise too_large(LIMITS.page_bytes)
         if start.startswith("<?xml") and "<html" not in text[:1000].lower():
-            raise Refusal("XML cannot be imported. From wallabag, export JSON or CSV.")
+            raise Refusal(
+                Reason(
+                    "xml_not_importable",
+                    "XML cannot be imported. From wallabag, export JSON or CSV.",
+                )
+            )
         if is_page(content, ""):
             return iter([saved_page(name, content, datetime.now(UTC), set())])
     if "\0" in text:
-        raise Refusal("This is no list in UTF-8, no WARC file and no zip.")
+        raise Refusal(
+            Reason("import_format_unknown", "This is no list in UTF-8, no WARC file and no zip.")
+        )
     return read_table(text)
 
 
@@ -121,7 +141,11 @@ def _from_zip(archive: ZipFile) -> Iterator[Record]:
             except Refusal as refusal:
                 yield left_out(member.filename, "", str(refusal))
             except (BadZipFile, RuntimeError, EOFError, OSError, zlib.error):
-                yield left_out(member.filename, "", "It is damaged, or needs a password.")
+                yield left_out(
+                    member.filename,
+                    "",
+                    Reason("member_damaged", "It is damaged, or needs a password."),
+                )
 
 
 def _from_member(archive: ZipFile, member: ZipInfo, links: set[str]) -> Iterator[Record]:
@@ -129,7 +153,7 @@ def _from_member(archive: ZipFile, member: ZipInfo, links: set[str]) -> Iterator
     if suffix == ".csv":  # Pocket's export is a zip of these.
         with archive.open(member) as file:
             for record in _from_file(file, member.filename):
-                yield replace(record, place=f"{member.filename}: {record.place}")
+                yield replace(record, place=located(member.filename, record.place))
         return
     if suffix not in FILE_TYPES:
         raise Refusal(NO_PAGE)

@@ -9,6 +9,7 @@ from typing import Any
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.reasons import Reason, in_line
 from collective.feedfiller.sources.imports.records import (
     Record,
     encodable,
@@ -34,7 +35,7 @@ def read_bookmarks(text: str) -> Iterator[Record]:
     for line, attributes, words in parser.links:
         title, tags = one_line("".join(words)), tags_in(attributes.get("tags") or "")
         link = attributes.get("href") or ""
-        yield _bookmark(f"Line {line}", link, title="" if title == link else title, tags=tags)
+        yield _bookmark(in_line(line), link, title="" if title == link else title, tags=tags)
 
 
 def read_json(text: str) -> Iterator[Record]:
@@ -42,7 +43,9 @@ def read_json(text: str) -> Iterator[Record]:
     try:
         waiting = [json.loads(text)]
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"The file is not valid JSON: {error}.") from None
+        raise Refusal(
+            Reason("json_invalid", "The file is not valid JSON: ${cause}.", cause=error)
+        ) from None
     number = 0
     while waiting:
         if isinstance(value := waiting.pop(), list):
@@ -50,7 +53,7 @@ def read_json(text: str) -> Iterator[Record]:
         elif isinstance(value, dict):
             if "url" in value or "uri" in value:
                 number += 1
-                yield _from_json(f"Entry {number}", value)
+                yield _from_json(Reason("entry", "Entry ${number}", number=str(number)), value)
             else:
                 waiting += reversed(value.values())
 
@@ -78,7 +81,9 @@ def _names(values: Any) -> tuple[str, ...]:
 
 def _bookmark(place: str, link: str, **told: Any) -> Record:
     if not link.strip().lower().startswith(("http://", "https://")):
-        return left_out(place, link, "It is not the address of a web page.")
+        return left_out(
+            place, link, Reason("not_a_page_address", "It is not the address of a web page.")
+        )
     return listed(place, link, **told)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.reasons import Reason, rewritten
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.identity import link_key
 from collective.feedfiller.sources.lines import feed_address
@@ -43,13 +44,29 @@ Record = Listed | LeftOut
 def link_in(text: str) -> str:
     """Return the link that `text` means, as a feed's would be stored. Raises a ValueError."""
     if "\ufffd" in text:
-        raise ValueError("The address has letters that cannot be read. Save the file as UTF-8.")
+        raise ValueError(
+            Reason(
+                "address_undecodable",
+                "The address has letters that cannot be read. Save the file as UTF-8.",
+            )
+        )
     if len(text) > _ADDRESS_LENGTH:
-        raise ValueError(f"The address is longer than {_ADDRESS_LENGTH:,} characters.")
+        raise ValueError(
+            Reason(
+                "address_too_long",
+                "The address is longer than ${limit} characters.",
+                limit=_ADDRESS_LENGTH,
+            )
+        )
     page, _, fragment = text.strip().partition("#")
     link = feed_address(page)
     if "@" in link.split("/")[2]:
-        raise ValueError("Readers see the link, so it may not hold a user name or password.")
+        raise ValueError(
+            Reason(
+                "link_has_login",
+                "Readers see the link, so it may not hold a user name or password.",
+            )
+        )
     return without_tracking(unwrapped(link + (fragment and f"#{fragment.split()[0]}")))
 
 
@@ -66,8 +83,8 @@ def listed(place: str, address: str, pages: tuple[Response, ...] = (), **told: A
 
 def left_out(place: str, what: str, reason: str) -> LeftOut:
     """Return the record for what gives no article. It shows no password, and is short."""
-    what = one_line(what[:500], "?")
-    return LeftOut(one_line(place, "?"), (masked(what) if "@" in what else what)[:200], reason)
+    place, what = rewritten(place, lambda text: one_line(text, "?")), one_line(what[:500], "?")
+    return LeftOut(place, (masked(what) if "@" in what else what)[:200], reason)
 
 
 def one_line(value: Any, for_unreadable: str = "") -> str:

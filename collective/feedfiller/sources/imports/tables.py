@@ -8,6 +8,7 @@ from itertools import islice
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.sanitizer import sanitize
+from collective.feedfiller.reasons import Reason, in_line
 from collective.feedfiller.sources.imports.records import Record, left_out, listed, one_line
 
 _DELIMITERS = "\t;,|"
@@ -25,7 +26,7 @@ _IN_TEXT = re.compile(
 )
 _BARE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?]\S*)?", re.IGNORECASE)
 _HYPERLINK = re.compile(r'=HYPERLINK\("([^"]+)"', re.IGNORECASE)
-_NO_ADDRESS = "It holds no web address."
+_NO_ADDRESS = Reason("row_has_no_address", "It holds no web address.")
 
 Rows = Iterator[tuple[str, list[str]]]
 
@@ -97,15 +98,21 @@ def _rows(text: str, delimiter: str, is_strict: bool = True) -> Rows:
     lines = StringIO(text, None)
     if not delimiter:
         whole = ((n, re.sub(r'^"(.*)"$', r"\1", line.strip())) for n, line in enumerate(lines, 1))
-        yield from ((f"Line {number}", [line]) for number, line in whole if line.strip(",; "))
+        yield from ((in_line(number), [line]) for number, line in whole if line.strip(",; "))
         return
     reader, last = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     for cells in reader:
         first, last = last + 1, reader.line_num
         if is_strict and last > first and _has_swallowed_rows(cells[-1]):
-            raise Refusal(f"Line {first} has a quotation mark that is not closed.")
+            raise Refusal(
+                Reason(
+                    "row_quote_unclosed",
+                    "Line ${line} has a quotation mark that is not closed.",
+                    line=str(first),
+                )
+            )
         if any(cells := [cell.strip() for cell in cells]):
-            yield f"Line {first}", cells
+            yield in_line(first), cells
 
 
 def _has_swallowed_rows(cell: str) -> bool:

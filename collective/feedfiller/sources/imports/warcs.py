@@ -15,6 +15,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.documents import Kind, kind_of
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.limits import LIMITS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.identity import key_of
 from collective.feedfiller.sources.imports.records import (
@@ -29,8 +30,10 @@ from collective.feedfiller.sources.imports.records import (
     one_line,
 )
 
-NO_PAGE = "It is no web page or PDF."
-_DAMAGED = "The file is damaged or cut short here, so the rest of it was not read."
+NO_PAGE = Reason("not_a_page", "It is no web page or PDF.")
+_DAMAGED = Reason(
+    "warc_damaged", "The file is damaged or cut short here, so the rest of it was not read."
+)
 # A stored page is unzipped, and no cookie is ever stored.
 _DROPPED = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "set-cookie2")
 _ORIGINAL = "X-Archive-Orig-"
@@ -43,7 +46,7 @@ def read_warc(file: IO[bytes]) -> Iterator[Record]:
     number, item, pages = 0, dict[str, Any](), list[Response]()
     try:
         for number, record in enumerate(ArchiveIterator(file), 1):
-            place = f"Record {number}"
+            place = Reason("record", "Record ${number}", number=str(number))
             url = one_line(record.rec_headers.get_header("WARC-Target-URI"), "?")
             try:
                 if record.rec_type == "metadata" and record.rec_headers.get_header(ITEM_HEADER):
@@ -60,10 +63,12 @@ def read_warc(file: IO[bytes]) -> Iterator[Record]:
                 yield left_out(place, url, str(refusal))
                 item = {}
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                yield left_out(place, url, "The record cannot be read.")
+                yield left_out(
+                    place, url, Reason("record_unreadable", "The record cannot be read.")
+                )
                 item = {}
     except (ArchiveLoadFailed, EOFError, OSError, AttributeError):
-        yield LeftOut(f"Record {number + 1}", "", _DAMAGED)
+        yield LeftOut(Reason("record", "Record ${number}", number=str(number + 1)), "", _DAMAGED)
 
 
 def _content(record: Any) -> bytes:
@@ -72,7 +77,7 @@ def _content(record: Any) -> bytes:
         raise too_large(LIMITS.page_bytes)
     record.raw_stream.read(1024)  # What may follow the last chunk.
     if getattr(record.raw_stream, "limit", 0) or record.rec_headers.get_header("WARC-Truncated"):
-        raise Refusal("The page is cut short.")
+        raise Refusal(Reason("page_cut_short", "The page is cut short."))
     return content
 
 
@@ -80,7 +85,11 @@ def _response(record: Any, url: str, is_ours: bool = False) -> Response:
     sent = record.http_headers
     status = int(sent.get_statuscode()) if sent else 200
     if status != 200 and not is_ours:
-        raise Refusal("It is a redirect." if status // 100 == 3 else f"It is an HTTP {status}.")
+        raise Refusal(
+            Reason("record_is_redirect", "It is a redirect.")
+            if status // 100 == 3
+            else Reason("record_is_error", "It is an HTTP ${status}.", status=status)
+        )
     headers = sent.headers if sent else [("Content-Type", record.content_type or "")]
     kept = tuple(
         (name.removeprefix(_ORIGINAL), value)

@@ -7,23 +7,27 @@ from functools import partial
 
 from plone import api
 
-from collective.feedfiller.errors import PassingFault, Refusal
+from collective.feedfiller.errors import PassingFault, Refusal, site_error
+from collective.feedfiller.i18n import in_language
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import JobTask
 from collective.feedfiller.queueing.queue import URGENT, Job
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.review.digests import Digest, all_digests, find_digest
 from collective.feedfiller.review.editions import EVERYONE, Editions
-from collective.feedfiller.review.recipients import recipients_of
+from collective.feedfiller.review.recipients import language_for, recipients_of
 from collective.feedfiller.review.rendering import Rendering
 from collective.feedfiller.worker.mailing import MAIL_POLICY, queue_mail, site_sender
 
 JOB = "digest"
 # Before a digest's id, as its job's path, which is no content's.
 _PATH = "/@@digest/"
-NO_SENDER = "The site has no address to send from. Give one in Site Setup, under Mail."
+NO_SENDER = Reason(
+    "no_sender", "The site has no address to send from. Give one in Site Setup, under Mail."
+)
 
 
 def queue_digest(digest: Digest) -> None:
@@ -77,7 +81,7 @@ class DigestTask(JobTask):
         return [Write(self._send, self.give_up)]
 
     def give_up(self, error: Exception) -> None:
-        self._end(partial(_refuse, PassingFault(f"The site met an error: {error!r}.")))
+        self._end(partial(_refuse, PassingFault(site_error(error))))
 
     def _send(self) -> None:
         self._end(send)
@@ -107,8 +111,10 @@ def send(digest: Digest) -> None:
             continue
         if (edition := editions.for_user(recipient.user, history)).size:
             site, token = api.portal.get().absolute_url(), f"{digest.id}-{history['token']}"
-            rendering = Rendering(digest, edition, f"{site}/@@feedfiller-unsubscribe?token={token}")
-            queue_mail(_message(rendering), sender, recipient.address)
+            unsubscribe_url = f"{site}/@@feedfiller-unsubscribe?token={token}"
+            with in_language(language_for(recipient, editions.context)):
+                message = _message(Rendering(digest, edition, unsubscribe_url))
+            queue_mail(message, sender, recipient.address)
             history["sent"].update(edition.numbers)
             mails += 1
     history = digest.history(EVERYONE, store=True)

@@ -21,6 +21,7 @@ from collective.feedfiller.queueing.jobs import JobTask
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.queueing.tallies import Result
 from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.siterules.flayers import site_flayers
 from collective.feedfiller.sources.changes import Candidate
 from collective.feedfiller.worker.arriving import admission, admit, arrival_at
@@ -53,11 +54,13 @@ class FillTask(JobTask):
         if self.stored:
             outcome = await pipeline.refill(self.stored, **given)
         elif self.is_superseded:
-            outcome = Outcome(refusal=Skipped("Its link now leads to a later edition."))
+            outcome = Outcome(
+                refusal=Skipped(Reason("superseded", "Its link now leads to a later edition."))
+            )
         elif self.link:
             outcome = await pipeline.fill(self.link, fetched=self.fetched, wait=self.wait, **given)
         else:
-            outcome = Outcome(refusal=Skipped("The item has no link."))
+            outcome = Outcome(refusal=Skipped(Reason("no_link", "The item has no link.")))
         if isinstance(outcome.refusal, Postponed):
             raise outcome.refusal
         outcome = await pipeline.with_language(outcome, self.feed_language)

@@ -5,10 +5,11 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.fillable import set_status
 from collective.feedfiller.content.origin import remember
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.stories import find_story
-from collective.feedfiller.errors import PassingFault, Refusal, Status
+from collective.feedfiller.errors import PassingFault, Refusal, Status, site_error
 from collective.feedfiller.importing.spool import read_record, write_spool
 from collective.feedfiller.importing.state import IMPORT, Import, blob_of
 from collective.feedfiller.limits import LIMITS, MB
@@ -16,6 +17,7 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.imports.records import LeftOut, Listed, Record, left_out
 from collective.feedfiller.worker.arriving import admit_same_story
@@ -88,7 +90,7 @@ class ImportTask(_ImportTask):
         state.values.update(position=end, done=state.values["done"] + 1)
 
     def _pass_over(self, record: Record, end: int, error: Exception) -> None:
-        self._take(LeftOut(record.place, "", f"The site met an error: {error!r}."), end)
+        self._take(LeftOut(record.place, "", site_error(error)), end)
 
     def _go_on(self, folder: Any) -> None:
         if (state := Import(folder)).values["done"] < state.values["total"]:
@@ -107,12 +109,12 @@ def _add(folder: Any, record: Listed, state: Import) -> str:
     if story.is_new:
         consumer = _Importer(source, record)
         if consumer.consume(folder, candidate) is Result.TOO_OLD:
-            return "It is older than the folder keeps its items."
+            return Reason("too_old", "It is older than the folder keeps its items.")
         state.values["added"] += 1
         state.values["items"].add(consumer.name)
         return ""
     if (item := story.item) is None:
-        return "Its item has been deleted from this folder, or moved away."
+        return Reason("item_gone", "Its item has been deleted from this folder, or moved away.")
     state.values["known"] += 1
     if item.fill_status != Status.FILLED:
         state.values["items"].add(item.getId())
@@ -125,7 +127,7 @@ def _try_again(item: Any, record: Listed) -> None:
     if record.pages:
         rawpages.keep(item, record.pages)
         remember(item, is_from_a_file=True)
-    item.fill_status, item.fill_reason, item.next_try = Status.PENDING.value, None, None
+    set_status(item, Status.PENDING)
     item.reindexObject(idxs=["fill_status", "fill_failure"])
     requests.resume(item)
 

@@ -25,6 +25,7 @@ from collective.feedfiller.queueing.pauses import Traffic
 from collective.feedfiller.queueing.queue import host_of
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tasks import Task, Write
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.screening import Screen
@@ -83,7 +84,11 @@ class PollTask(Task):
         return [*writes, Write(partial(self._record, result), self.give_up)]
 
     def give_up(self, error: Exception) -> None:
-        refusal = PassingFault(f"The feed could not be taken in: {error!r}.")
+        refusal = PassingFault(
+            Reason(
+                "feed_not_taken_in", "The feed could not be taken in: ${error}.", error=repr(error)
+            )
+        )
         self._record(Poll(refusal=refusal))
 
     def _writes_for(self, feed: Feed) -> list[Write]:

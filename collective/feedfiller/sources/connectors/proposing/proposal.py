@@ -16,6 +16,7 @@ from collective.feedfiller.definitions.editing import lower_keys, with_values
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.markup import HEADINGS
+from collective.feedfiller.reasons import Reason
 from collective.feedfiller.selectors import Document, SelectorError, selector, text_of
 from collective.feedfiller.selectors.paths import union
 from collective.feedfiller.selectors.proposing import descriptions
@@ -141,7 +142,7 @@ def _best_groups(page: Page) -> list[LinkGroup]:
     """The main list, and other lists of the same kind of page, such as a row of lead stories."""
     ranked = sorted(link_groups(page), key=lambda group: -group.score)
     if not ranked or ranked[0].score < _LEAST_SCORE:
-        raise Refusal("No list of entries was found on this page.")
+        raise Refusal(Reason("no_list_found", "No list of entries was found on this page."))
     best, *others = ranked
     groups, covered = [best], _covered(best)
     shapes = {_shape(best.addresses[link]) for link in best.links}

@@ -1,0 +1,13 @@
+"""What templates call to show dates, numbers and reasons in the reader's language."""
+
+from collective.feedfiller.content.dates import localized
+from collective.feedfiller.i18n import number, percent, translated
+
+
+class Localized:
+    """A mix-in for views and viewlets."""
+
+    localized = staticmethod(localized)
+    number = staticmethod(number)
+    percent = staticmethod(percent)
+    translated = staticmethod(translated)
