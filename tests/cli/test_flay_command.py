@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -54,3 +55,21 @@ def test_a_folder_without_pages(feedfiller, tmp_path):
     status, _, errors = feedfiller("flay", tmp_path)
     assert status == 1
     assert "has no file" in errors
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_json_lines_go_to_a_file(feedfiller, tmp_path, count):
+    (page := tmp_path / "piers.html").write_text(story(), "utf-8")
+    result = tmp_path / "result.jsonl"
+    assert feedfiller("flay", *[page] * count, "--format", "jsonl", "-o", result) == (0, "", "")
+    assert [json.loads(line)["source"] for line in result.open("rb")] == [str(page)] * count
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "printed"),
+    [([], 2, "print the article in a page"), (["--version"], 0, version("collective.feedfiller"))],
+)
+def test_the_command_says_what_it_is(feedfiller, capsys, words, status, printed):
+    with pytest.raises(SystemExit) as ending:
+        feedfiller(*words)
+    assert ending.value.code == status and printed in "".join(capsys.readouterr())

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from collective.feedfiller.cli import grab
+from collective.feedfiller.cli import filling
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.pacing import in_order
 from collective.feedfiller.testing import rss, story
@@ -50,7 +50,7 @@ def test_pages_are_fetched_side_by_side_and_printed_in_order(feedfiller, publish
 
 
 def test_only_short_retries_are_waited_for(feedfiller, publisher, monkeypatch):
-    monkeypatch.setattr(grab, "LIMITS", replace(LIMITS, retry_seconds=(0.01, 0.02, 3600)))
+    monkeypatch.setattr(filling, "LIMITS", replace(LIMITS, retry_seconds=(0.01, 0.02, 3600)))
     statuses = iter([503, 503, 200])
     publisher.serve("/flaky", lambda page: page.answer(story(), status=next(statuses)))
     publisher.serve("/down", status=500)

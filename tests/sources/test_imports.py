@@ -74,8 +74,19 @@ def test_lists_of_addresses(records, content):
         json.dumps(WALLABAG),
         f'Title;URL;Content;Tags\n"Piers & co";{A};"<p>A\nb</p>";"sea, town"\nSeals;{B};;',
         json.dumps({"children": [{**WALLABAG[0], "tags": "sea,town"}, {"uri": B}]}),
+        json.dumps({"link": A, "url": B, "title": "Piers & co", "tags": ["sea", "town"]})
+        + f'\r\n\n{{"link": "{B}"}}\n',
     ],
-    ids=["bookmarks", "Pocket", "its zip", "its HTML", "wallabag", "its CSV", "Firefox's backup"],
+    ids=[
+        "bookmarks",
+        "Pocket",
+        "its zip",
+        "its HTML",
+        "wallabag",
+        "its CSV",
+        "Firefox",
+        "JSON Lines",
+    ],
 )
 def test_what_other_programs_export(records, content):
     first, second = (record.entry for record in records(content, Listed))
@@ -86,6 +97,12 @@ def test_what_other_programs_export(records, content):
 def test_wallabags_text_is_kept_and_safe(records):
     first, second = (record.entry for record in records(json.dumps(WALLABAG)))
     assert (first.body, second.author, second.published.day) == ("<p>Text</p>", "Ada", 2)
+
+
+def test_wallabags_apology_is_no_article(records):
+    apology = "wallabag can't retrieve contents for this article. <a href=/help>Help</a>"
+    for content in (f"URL;Content\n{A};{apology}", json.dumps([{"url": A, "content": apology}])):
+        assert [record.entry.body for record in records(content)] == [""]
 
 
 def test_what_is_left_out_has_its_place_and_its_reason(records):

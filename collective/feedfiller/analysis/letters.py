@@ -5,14 +5,22 @@ from functools import cache
 
 # These scripts put no space between words, or, as Korean does, none before a particle.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_PLAIN_MARKS = str.maketrans("‘’‐‑“”„", '\'\'--"""', "\u00ad\u200b\ufeff")
+_PLAIN_MARKS = {
+    **dict(zip("‘’‐‑“”„", "''--" + 3 * '"', strict=True)),
+    **dict.fromkeys("\u00ad\u200b\ufeff", ""),
+}
 # Latin and Greek. In other scripts, a mark makes another letter.
 _ACCENTED = (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x2000))
 
 
 def normalized(text: str) -> str:
     """Return `text` with one form for each letter, hyphen and quotation mark."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    for mark, plain in _PLAIN_MARKS.items():  # `str.translate` is many times slower.
+        text = text.replace(mark, plain)
+    return text
 
 
 def unaccented(text: str) -> str:

@@ -38,10 +38,10 @@ def rank_texts(texts: Sequence[str], like: Iterable[int], unlike: Iterable[int])
     if both := set(liked) & set(unliked):
         raise ValueError(f"Position {min(both)} is in both `like` and `unlike`.")
     sample = sorted({*spread(range(len(texts)), SAMPLE), *liked, *unliked})
-    space, vectors = learn_space([texts[place] for place in sample])
-    if len(sample) < len(texts):
-        vectors = space.vectors(texts)
-    vectors = vectors.astype(np.float32)
+    vectors = np.zeros((len(texts), THEME + DETAIL), np.float32)
+    space, vectors[sample] = learn_space([texts[place] for place in sample])
+    if rest := sorted(set(range(len(texts))).difference(sample)):
+        vectors[rest] = space.vectors([texts[place] for place in rest])
     return scores(vectors, *_fit(vectors, liked, unliked)).tolist()
 
 

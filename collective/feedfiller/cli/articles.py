@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from html import escape
 
 from collective.feedfiller.cli.inputs import is_address, name_of, type_of
-from collective.feedfiller.cli.output import INCOMPLETE, article_fields
+from collective.feedfiller.cli.output import INCOMPLETE, JSON_FORMATS, article_fields
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.flaying.article import Article
@@ -36,7 +36,7 @@ def flay_file(name: str, content: bytes, url: str, flayers: Sequence[Flayer], fo
 
 def formatted(source: str, article: Article, final_url: str, form: str) -> str:
     """Return `article` in the output format `form`."""
-    if form != "json" and not article.complete:
+    if form not in JSON_FORMATS and not article.complete:
         article = replace(article, body=f"{article.body}<p>{INCOMPLETE}</p>")
     match form:
         case "html":

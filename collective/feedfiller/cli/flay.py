@@ -11,13 +11,14 @@ from pathlib import Path
 
 from collective.feedfiller.cli.inputs import (
     add_flayer_options,
+    add_output_option,
     add_url_option,
     flayers_for,
     is_address,
     name_of,
     read_file,
 )
-from collective.feedfiller.cli.output import write
+from collective.feedfiller.cli.output import JSON_FORMATS, destination
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.sources.filetypes import FILE_TYPES
@@ -34,17 +35,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         type=str.lower,
-        choices=["json", "html", "text", "markdown"],
-        default="json",
-        help="default: json",
+        choices=[*JSON_FORMATS, "html", "text", "markdown"],
+        default="jsonl",
+        help="default: jsonl, which json also means",
     )
+    add_output_option(parser)
 
 
 def run(arguments: Namespace) -> int | Coroutine[None, None, int]:
     """Print the articles, and return the exit status or a coroutine that does."""
     sources = [page for source in arguments.sources for page in _pages(source)]
     if len(sources) == 1 and not is_address(sources[0]):
-        write(_flay_one(sources[0], arguments))
+        with destination(arguments.output) as write:
+            write(_flay_one(sources[0], arguments))
         return 0
     from collective.feedfiller.cli.pages import flay_pages
 

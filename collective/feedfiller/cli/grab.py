@@ -11,9 +11,11 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
+from collective.feedfiller.cli.filling import Filler
 from collective.feedfiller.cli.formats import Atom, JsonLines
 from collective.feedfiller.cli.inputs import (
     add_flayer_options,
+    add_output_option,
     add_url_option,
     flayers_for,
     name_of,
@@ -23,10 +25,9 @@ from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.cli.sources import Batch, Source
 from collective.feedfiller.cli.xmltv import Xmltv
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.page import Teaser
-from collective.feedfiller.limits import LIMITS, PATIENT
+from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.detailpages import DetailPages
-from collective.feedfiller.pipeline.pacing import Pacer, in_order
+from collective.feedfiller.pipeline.pacing import in_order
 from collective.feedfiller.pipeline.results import Outcome
 from collective.feedfiller.sources.connectors.window import read_days, read_offset
 from collective.feedfiller.sources.entry import Entry
@@ -60,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flayer_options(parser)
     add("--cache", type=Path, metavar="DIR", help="keep pages here, and do not fetch them again")
     add("--format", type=str.lower, choices=_FORMATS, default="jsonl", help="default: jsonl")
-    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    add_output_option(parser)
     loudness = parser.add_mutually_exclusive_group().add_argument
     loudness("-q", "--quiet", action="store_true", help="report nothing but failures")
     loudness("-v", "--verbose", action="store_true", help="report each entry")
@@ -87,10 +88,9 @@ class _Grab(DetailPages):
         self.source, self.write = source, write
         self.arguments, self.progress = source.arguments, source.progress
         self.format = _FORMATS[self.arguments.format]()
-        self.pacer = Pacer(source.limits, PATIENT.host_wait_seconds)
         self.statuses: Counter[str] = Counter()
         self.fills = self.format.fills and not self.arguments.no_fill
-        self.flayers = flayers_for(self.arguments)
+        self.filler = Filler(flayers_for(self.arguments))
         self.early: dict[str, asyncio.Task[tuple[Entry, Outcome]]] = {}
         source.observer = self
 
@@ -142,16 +142,8 @@ class _Grab(DetailPages):
         return self.early.pop(entry.id, None) or self._filled(entry)
 
     async def _filled(self, entry: Entry) -> tuple[Entry, Outcome]:
-        pipeline, teaser = await self.source.pipeline(), Teaser(entry.title, entry.summary)
-
-        def fill() -> Awaitable[Outcome]:
-            given: dict = {"flayers": self.flayers, "teaser": teaser, "feed_body": entry.body}
-            return pipeline.fill(entry.link, fetched=self.page_at(entry.link), **given)
-
-        outcome = await self.pacer.fill(entry.link, fill, self.source.limits.retry_seconds)
-        outcome = await pipeline.with_language(outcome, entry.language)
-        # Many outcomes may wait behind a slow one, and none needs its pages' bytes.
-        return entry, replace(outcome, pages=tuple(replace(p, content=b"") for p in outcome.pages))
+        pipeline = await self.source.pipeline()
+        return entry, await self.filler.fill(pipeline, entry, fetched=self.page_at(entry.link))
 
     def _deliver(self, total: int | None, result: tuple[Entry, Outcome | None]) -> None:
         entry, outcome = result

@@ -18,6 +18,8 @@ from collective.feedfiller.urls import masked
 if TYPE_CHECKING:
     from collective.feedfiller.flaying.registry import FlayerRegistry
 
+# One for each core, but two at least, so that a page that hangs does not stop the rest.
+PROCESSES = max(2, os.cpu_count() or 1)
 _ADDRESS = re.compile(r"\s*([a-z][a-z\d+-]*://|feed:)", re.IGNORECASE)
 
 
@@ -51,6 +53,13 @@ def add_url_option(parser: argparse.ArgumentParser) -> None:
             raise argparse.ArgumentTypeError(str(refusal)) from None
 
     parser.add_argument("--url", type=address, default="", help="the address that a file came from")
+
+
+def add_output_option(parser: argparse.ArgumentParser) -> None:
+    """Add --output, whose value is for `output.destination`."""
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+    )
 
 
 def add_flayer_options(parser: argparse.ArgumentParser) -> None:

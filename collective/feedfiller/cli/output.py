@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Ends an incomplete article, in the formats that have no field for `complete`.
 INCOMPLETE = "[This text is incomplete. The rest is at its source.]"
+JSON_FORMATS = ("jsonl", "json")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INTERNAL = ("notes", "misses", "named", "tracebacks", "text")
 

@@ -1,19 +1,19 @@
 """`feedfiller flay` for addresses and for several files: side by side, in worker processes."""
 
-import os
 from argparse import Namespace
 from contextlib import AsyncExitStack
 from functools import partial
 
 from collective.feedfiller.cli.articles import flay_file, formatted
 from collective.feedfiller.cli.inputs import (
+    PROCESSES,
     address_of,
     flayers_for,
     is_address,
     name_of,
     read_file,
 )
-from collective.feedfiller.cli.output import complain, write
+from collective.feedfiller.cli.output import JSON_FORMATS, complain, destination
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.limits import LIMITS, PATIENT
@@ -51,15 +51,16 @@ async def flay_pages(sources: list[str], arguments: Namespace) -> int:
             failures.append(source)
             complain(f"{name_of(source)}: {text}")
         else:
-            write(text if form == "json" or len(sources) == 1 else f"{text}\n")
+            write(text if form in JSON_FORMATS or len(sources) == 1 else f"{text}\n")
 
     async with AsyncExitStack() as stack:
+        write = stack.enter_context(destination(arguments.output))
         if any(map(is_address, sources)):
             from collective.feedfiller.pipeline import Pipeline  # aiohttp is slow to import.
 
-            pipeline = await stack.enter_async_context(Pipeline(LIMITS, os.cpu_count()))
+            pipeline = await stack.enter_async_context(Pipeline(LIMITS, PROCESSES))
             processes = pipeline.processes
         else:
-            processes = await stack.enter_async_context(Processes(LIMITS, os.cpu_count()))
+            processes = await stack.enter_async_context(Processes(LIMITS, PROCESSES))
         await in_order(sources, flay, deliver)
     return int(bool(failures))

@@ -2,11 +2,10 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from collective.feedfiller.analysis import rank
-from collective.feedfiller.cli.inputs import read_file
+from collective.feedfiller.cli.inputs import add_output_option, read_file
 from collective.feedfiller.cli.output import destination
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.jsonlines import json_line
@@ -20,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     ids: dict = {"nargs": "+", "action": "extend", "default": [], "metavar": "ID"}
     add("--like", **ids, required=True, help="the ids or links of articles on the topic")
     add("--unlike", **ids, help="those of articles that are not")
-    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    add_output_option(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -1,6 +1,5 @@
 """The entries of whatever `grab` is given."""
 
-import os
 from argparse import Namespace
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import AsyncExitStack
@@ -10,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from collective.feedfiller.cli import connectors, sections
-from collective.feedfiller.cli.inputs import address_of, is_address, on_disk
+from collective.feedfiller.cli.inputs import PROCESSES, address_of, is_address, on_disk
 from collective.feedfiller.cli.progress import Progress
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import Limits
@@ -67,7 +66,7 @@ class Source:
 
             cache = self.arguments.cache
             fetcher = CachingFetcher(self.limits, cache) if cache else None
-            pipeline = Pipeline(self.limits, max(2, os.cpu_count() or 1), fetcher)
+            pipeline = Pipeline(self.limits, PROCESSES, fetcher)
             self._pipeline = await self.stack.enter_async_context(pipeline)
         return self._pipeline
 

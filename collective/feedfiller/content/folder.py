@@ -45,7 +45,8 @@ class IFeedFolderFields(model.Schema):
         title=_("Transition for new items"),
         description=_(
             "Items hold other people's writing, so they stay in the workflow's initial state "
-            "unless you choose a transition here."
+            "unless you choose a transition here. To publish items that have already arrived, "
+            "use State → Advanced."
         ),
         vocabulary="collective.feedfiller.transitions",
         required=False,

@@ -55,7 +55,9 @@ def listing_of(text: str, url: str, limits: Limits) -> Listing:
         case "opml":
             raise Refusal(
                 Reason(
-                    "opml_not_feed", "This is an OPML list of feeds, not a feed. Import it instead."
+                    "opml_not_feed",
+                    "This is an OPML list of feeds, not a feed. Give one of its feeds, or choose "
+                    "Import OPML on a folder's Feeds page.",
                 )
             )
         case "html":

@@ -116,7 +116,8 @@ def _from_file(file: IO[bytes], name: str) -> Iterator[Record]:
             raise Refusal(
                 Reason(
                     "xml_not_importable",
-                    "XML cannot be imported. From wallabag, export JSON or CSV.",
+                    "This XML file is not a list of pages. A feed or an OPML file belongs on a "
+                    "folder's Feeds page. From wallabag, export JSON or CSV.",
                 )
             )
         if is_page(content, ""):

@@ -1,4 +1,4 @@
-"""Reads a browser's bookmarks, Pocket's HTML export, and wallabag's JSON export."""
+"""Reads a browser's bookmarks, Pocket's HTML export, wallabag's JSON export, and JSON Lines."""
 
 import json
 import re
@@ -8,20 +8,18 @@ from typing import Any
 
 from collective.feedfiller.dates import read_date
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.reasons import Reason, in_line
 from collective.feedfiller.sources.imports.records import (
     Record,
-    encodable,
     left_out,
     listed,
     one_line,
+    saved_text,
 )
 from collective.feedfiller.sources.imports.tables import tags_in
 
 _BOOKMARKS = re.compile(r"NETSCAPE-Bookmark-file|<title>Pocket Export|<DT><(?:A|H3)\b")
-# What wallabag stores in place of an article that it could not get.
-_NO_CONTENT = "wallabag can't retrieve contents"
+_NO_SPACE = re.compile(r"\S")
 
 
 def is_bookmarks(text: str) -> bool:
@@ -39,9 +37,9 @@ def read_bookmarks(text: str) -> Iterator[Record]:
 
 
 def read_json(text: str) -> Iterator[Record]:
-    """Yield a record for each object that has a `url` or a `uri`. Raises a Refusal."""
+    """Yield a record for each object that has a `link`, `url` or `uri`. Raises a Refusal."""
     try:
-        waiting = [json.loads(text)]
+        waiting: list[Any] = [list(_json_values(text))]
     except (ValueError, RecursionError) as error:
         raise Refusal(
             Reason("json_invalid", "The file is not valid JSON: ${cause}.", cause=error)
@@ -51,25 +49,33 @@ def read_json(text: str) -> Iterator[Record]:
         if isinstance(value := waiting.pop(), list):
             waiting += reversed(value)
         elif isinstance(value, dict):
-            if "url" in value or "uri" in value:
+            if "url" in value or "uri" in value or isinstance(value.get("link"), str):
                 number += 1
                 yield _from_json(Reason("entry", "Entry ${number}", number=str(number)), value)
             else:
                 waiting += reversed(value.values())
 
 
+def _json_values(text: str) -> Iterator[Any]:
+    """Yield the one value of a JSON file, or each value of JSON Lines."""
+    decoder, end = json.JSONDecoder(), 0
+    while start := _NO_SPACE.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        yield value
+
+
 def _from_json(place: str, saved: dict[str, Any]) -> Record:
-    link, content = str(saved.get("url") or saved.get("uri") or ""), saved.get("content")
-    has_text = isinstance(content, str) and _NO_CONTENT not in content
+    # In our own export, `link` is the article's address, and `url` is the item's.
+    link = str(saved.get("link", saved.get("url") or saved.get("uri")) or "")
     tags = saved.get("tags")
     return _bookmark(
         place,
         link,
         title=one_line(saved.get("title") or saved.get("name")),
         tags=tags_in(tags) if isinstance(tags, str) else _names(tags),
-        body=sanitize(encodable(content), link) if has_text else "",
-        author=", ".join(_names(saved.get("published_by"))),
-        published=read_date(one_line(saved.get("published_at"))),
+        body=saved_text(saved.get("content") or saved.get("body"), link),
+        author=", ".join(_names(saved.get("published_by"))) or one_line(saved.get("author")),
+        published=read_date(one_line(saved.get("published_at") or saved.get("published"))),
     )
 
 

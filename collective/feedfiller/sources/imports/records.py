@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from collective.feedfiller.fetching.response import Response
+from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.reasons import Reason, rewritten
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.identity import link_key
@@ -14,6 +15,8 @@ from collective.feedfiller.urls import masked
 # In the WARC header of a record that describes one of our own items.
 ITEM_HEADER = "Feedfiller-Item"
 _ADDRESS_LENGTH = 4000
+# What wallabag stores in place of an article that it could not get.
+_NO_CONTENT = "wallabag can't retrieve contents"
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,12 @@ def left_out(place: str, what: str, reason: str) -> LeftOut:
     """Return the record for what gives no article. It shows no password, and is short."""
     place, what = rewritten(place, lambda text: one_line(text, "?")), one_line(what[:500], "?")
     return LeftOut(place, (masked(what) if "@" in what else what)[:200], reason)
+
+
+def saved_text(html: Any, link: str) -> str:
+    """Return the article that another program has saved, as safe HTML, or "" if it has none."""
+    has_text = isinstance(html, str) and _NO_CONTENT not in html
+    return sanitize(encodable(html), link) if has_text else ""
 
 
 def one_line(value: Any, for_unreadable: str = "") -> str:

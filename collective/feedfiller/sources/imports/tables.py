@@ -7,9 +7,14 @@ from io import StringIO
 from itertools import islice
 
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.reasons import Reason, in_line
-from collective.feedfiller.sources.imports.records import Record, left_out, listed, one_line
+from collective.feedfiller.sources.imports.records import (
+    Record,
+    left_out,
+    listed,
+    one_line,
+    saved_text,
+)
 
 _DELIMITERS = "\t;,|"
 # So many rows may stand above the header.
@@ -133,7 +138,7 @@ def _with_header(place: str, cells: list[str], told: dict[str, str]) -> Record:
         link,
         title="" if title == link else title,
         tags=tags_in(told.get("tags", "")),
-        body=sanitize(content, link) if "</" in (content := told.get("content", "")) else "",
+        body=saved_text(content, link) if "</" in (content := told.get("content", "")) else "",
     )
 
 
