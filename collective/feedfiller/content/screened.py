@@ -3,6 +3,7 @@
 Neither is content, so nobody sees them and no content rule hears of them.
 """
 
+import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
@@ -17,6 +18,7 @@ from collective.feedfiller.urls import absolute
 
 WAITING = "collective.feedfiller.waiting"
 LEFT_OUT = "collective.feedfiller.left_out"
+PERIOD_SECONDS = 30 * 24 * 3600
 
 
 def screening_key(candidate: Candidate) -> str:
@@ -57,11 +59,37 @@ def candidate_in(record: Mapping[str, Any]) -> Candidate:
 
 
 def leave_out(folder: Any, key: str, reason: str) -> None:
-    """Note that the folder's lines, as they are now, do not keep this entry."""
-    IAnnotations(folder).setdefault(LEFT_OUT, OOBTree())[key] = lines_key(folder), reason
+    """Note that the folder's lines, as they are now, do not keep this entry.
+
+    Noting it again, while a feed still lists it, keeps the note from being pruned.
+    """
+    notes = _notes(folder) or _start_notes(folder, earlier=OOBTree())
+    if notes["recent"].get(key) != reason:
+        notes["recent"][key] = reason
 
 
 def why_left_out(folder: Any, key: str) -> str | None:
     """Return the reason that was noted, unless the lines have changed since."""
-    lines, reason = IAnnotations(folder).get(LEFT_OUT, {}).get(key, ("", None))
-    return reason if lines == lines_key(folder) else None
+    notes = _notes(folder)
+    return notes["recent"].get(key, notes["earlier"].get(key)) if notes else None
+
+
+def prune_left_out(folder: Any) -> None:
+    """Drop the notes on former lines, and those that were not made again for a whole period."""
+    if not (notes := _notes(folder)):
+        IAnnotations(folder).pop(LEFT_OUT, None)
+    elif time.time() - notes["since"] > PERIOD_SECONDS:
+        _start_notes(folder, earlier=notes["recent"])
+
+
+def _notes(folder: Any) -> dict[str, Any] | None:
+    """The notes are in one tree for each of two periods, so that pruning reads none of them."""
+    notes = IAnnotations(folder).get(LEFT_OUT)
+    return notes if notes and notes.get("lines") == lines_key(folder) else None
+
+
+def _start_notes(folder: Any, earlier: OOBTree) -> dict[str, Any]:
+    notes: dict[str, Any] = {"lines": lines_key(folder), "since": time.time()}
+    notes |= {"recent": OOBTree(), "earlier": earlier}
+    IAnnotations(folder)[LEFT_OUT] = notes
+    return notes

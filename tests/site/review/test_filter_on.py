@@ -2,10 +2,12 @@
 
 import pytest
 from plone import api
+from zope.annotation.interfaces import IAnnotations
 from zope.lifecycleevent import modified
 from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.content import screened
 from collective.feedfiller.content.screened import waiting_in
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
@@ -48,6 +50,24 @@ def test_a_name_in_the_last_paragraph_keeps_it(add_folder, feed, publisher, work
     modified(folder)
     work()
     assert subjects(folder) == ["piers", "tides"]
+
+
+def test_a_left_out_entry_is_forgotten_once_its_feed_drops_it(add_folder, post, publisher):
+    def noted_after_a_period():
+        notes = IAnnotations(folder)[screened.LEFT_OUT]
+        notes["since"] -= screened.PERIOD_SECONDS + 1
+        modified(folder)  # The feed is then read even if it has not changed.
+        filler.update(folder)
+        notes = IAnnotations(folder)[screened.LEFT_OUT]
+        return len({*notes["recent"], *notes["earlier"]})
+
+    filler.update(folder := add_folder(post("piers", "seals"), keep=["walrus"]))
+    post("seals")
+    assert [noted_after_a_period() for _ in range(3)] == [2, 1, 1]
+    assert publisher.hits("/seals") == 1
+    folder.keep = []
+    filler.update(folder)
+    assert screened.LEFT_OUT not in IAnnotations(folder)
 
 
 def test_a_folder_of_format_1_reads_only_the_entry(add_folder, feed, publisher):

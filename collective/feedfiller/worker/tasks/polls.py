@@ -126,7 +126,8 @@ class PollTask(Task):
             self._consume(consumer, candidate)
             return
         self.screened[key] = entry
-        if screened.why_left_out(folder, key) is not None:
+        if (reason := screened.why_left_out(folder, key)) is not None:
+            screened.leave_out(folder, key, reason)
             return
         if key not in screened.waiting_in(folder):
             page = self.detail_pages.page_at(entry.link)
@@ -195,6 +196,7 @@ class PollTask(Task):
         # A poll that missed some pages or entries is no failure, so the next is not put off.
         subscription.problem = subscription.problem or self.problem or result.report.trouble
         if result.feed:
+            screened.prune_left_out(folder)
             by_article = Counter(reason for reason in reasons.values() if reason is not None)
             subscription.left_out = dict(self.left_out + by_article)
         if asked_again:
