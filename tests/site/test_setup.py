@@ -27,6 +27,11 @@ def test_uninstalling_an_unused_add_on_leaves_nothing(portal, installer, visit):
     assert not [name for name in portal.__annotations__ if "feedfiller" in name]
     assert not set(INDEXES) & set(portal.portal_catalog.indexes())
     assert not set(COLUMNS) & set(portal.portal_catalog.schema())
+    assert "feed-cards.html" not in portal.portal_types.Collection.view_methods
+    components = portal.getSiteManager()
+    assert "feedfiller" not in str(
+        [*components.registeredAdapters(), *components.registeredUtilities()]
+    )
     assert "feedfiller" not in visit(portal, "@@overview-controlpanel").text
 
 

@@ -11,10 +11,10 @@ from Products.Five import BrowserView
 from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
+from collective.feedfiller.browser.cards import FolderCard, ShowsCards
 from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.browser.triage import triage_view
 from collective.feedfiller.content.dates import site_zone
-from collective.feedfiller.content.display import address_of
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.labels import STATUS_LABELS, more_sources
@@ -29,11 +29,10 @@ from collective.feedfiller.search.vocabularies import language_name
 PAGE_SIZE = 20
 # Authors and tags are too many to list, so those of the newest items are suggested.
 SUGGESTING_ITEMS = 200
-TAGS_ON_A_CARD = 5
 VERDICTS = {UNDECIDED: _("Undecided"), KEPT: _("Kept"), DISCARDED: _("Discarded")}
 
 
-class Listing(Localized, BrowserView):
+class Listing(ShowsCards, Localized, BrowserView):
     """A feed folder's page."""
 
     labels = STATUS_LABELS
@@ -90,17 +89,14 @@ class Listing(Localized, BrowserView):
     def _passages(self) -> Passages:
         return Passages(self.filter.q)
 
-    def image(self, story: Any) -> str | None:
-        return address_of(story.getURL(), story.lead_image) if story.lead_image else None
+    def card(self, story: Any) -> FolderCard:
+        return FolderCard(story, self.url, self.filter)
 
     def state(self, story: Any) -> str | None:
         """For editors, who would else not know that visitors do not see it."""
         if not self.can_edit or not story.review_state or story.review_state == "published":
             return None
         return self._state_title(story.review_state, story.portal_type)
-
-    def tags(self, story: Any) -> tuple[str, ...]:
-        return story.Subject[:TAGS_ON_A_CARD]
 
     def narrowed(self, **changes: str) -> str:
         return self.filter.address(self.url, **changes)

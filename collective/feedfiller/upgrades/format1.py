@@ -48,7 +48,7 @@ def convert(item: Any, transitions: Sequence[dict[str, Any]]) -> None:
         if _was_published_by_its_folder(item, transitions):
             remember(item, transitions=1)
     item.reindexObject(
-        idxs=[*INDEXES, "effective", "effectiveRange", "Date", "allowedRolesAndUsers"]
+        idxs=[*INDEXES, "Creator", "effective", "effectiveRange", "Date", "allowedRolesAndUsers"]
     )
 
 

@@ -57,7 +57,7 @@ def store_article(item: Any, article: Article, final_url: str) -> None:
         mark_modified(item)
     set_status(item, Status.FILLED, joined(article.notes))
     indexes = (index for name in changed for index in _INDEXES_OF.get(name, ()))
-    item.reindexObject(idxs=list({"modified", *INDEXES, *indexes}))
+    item.reindexObject(idxs=list({"modified", "Creator", *INDEXES, *indexes}))
     statistics.count("filled")
 
     notify(filled := ItemFilledEvent(item, article))

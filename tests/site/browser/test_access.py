@@ -26,6 +26,7 @@ ACCESS = {
         "feed-folder.html": ALL,
         **dict.fromkeys(["atom.xml", "rss.xml", "RSS"], ALL),
         "@@feedfiller-assets": ALL,
+        "@@feedfiller-styles": ALL,
         "@@feedfiller-state/is_folder": ALL,
         "@@feedfiller-export": MEMBERS,
         "@@feedfiller-export?format=jsonl": MEMBERS,
@@ -84,6 +85,7 @@ ACCESS = {
         "GET @feedfiller-similar": EDITORS,
     },
     "collection": {
+        "feed-cards.html": ALL,
         "@@feedfiller-digests": FEED_EDITORS,
         "POST @feedfiller-digests": FEED_EDITORS,
         **dict.fromkeys(["atom.xml", "rss.xml", "RSS"], ALL),
@@ -102,6 +104,7 @@ ACCESS = {
         "@@feedfiller-connectors": MANAGERS,
         "@@feedfiller-published-connectors": ALL,
         "@@feedfiller-connector-builder": MANAGERS,
+        "++contextportlets++plone.leftcolumn/+/collective.feedfiller.Stories": MANAGERS,
         "++add++FeedfeederFolder": FEED_EDITORS,
         "feed-mega-update": MANAGERS,
         "feed-mega-cleanup?days=9000": MANAGERS,
@@ -226,6 +229,7 @@ def test_markup_stays_text_everywhere(portal, add_folder, publisher, collect, wo
     post("triage", action="note", all=True, note=MARKUP)
     digest = post("digests", action="save", stories="new", title=MARKUP)
     asked = "&".join(f"{name}={MARKUP}" for name in ("q", "source", "author", "language", "tag"))
+    collection = collect(("article_author", "string.is", MARKUP))
     pages = [
         *((item, "") for item in folder.objectValues()),
         *((folder, view) for view in ("", f"?{asked}", f"@@feedfiller-export?{asked}")),
@@ -233,7 +237,7 @@ def test_markup_stays_text_everywhere(portal, add_folder, publisher, collect, wo
         (folder, "@@feedfiller-digests"),
         (folder, f"@@feedfiller-digest?id={digest['id']}"),
         (folder, "@@feedfiller-trends?split=tag"),
-        (collect(("article_author", "string.is", MARKUP)), ""),
+        *((collection, view) for view in ("", "feed-cards.html", "full_view")),
         (portal, "@@feedfiller-controlpanel"),
         (portal, "@@feedfiller-progress?again=1"),
     ]

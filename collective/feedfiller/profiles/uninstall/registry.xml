@@ -14,4 +14,6 @@
            prefix="plone.app.querystring.field.article_license" remove="True" />
   <records interface="plone.app.querystring.interfaces.IQueryField"
            prefix="plone.app.querystring.field.fill_status" remove="True" />
+  <record name="plone.icon.contenttype/feedfeederfolder" remove="True" />
+  <record name="plone.icon.contenttype/feedfeederitem" remove="True" />
 </registry>
