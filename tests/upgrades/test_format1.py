@@ -127,6 +127,14 @@ def test_after_the_upgrade_all_is_whole(upgraded):
     assert upgraded.zope.count(SearchableText="hoists") == 1
 
 
+def test_old_items_are_shown_with_credit(upgraded):
+    found = upgraded.zope.rest("Plone/@search?portal_type=FeedFeederItem&metadata_fields=Creator")
+    assert "System Processes" not in (creators := {one["Creator"] for one in found["items"]})
+    assert upgraded.zope.count(Creator=list(creators)) >= len(found["items"])
+    assert "feed-cards.html" in upgraded.zope.rest("Plone/@types/Collection")["layouts"]
+    assert "feedfiller.Stories" in download(upgraded.zope, "Plone/@@manage-portlets").text
+
+
 def test_the_waiting_jobs_are_done(upgraded):
     def statuses():
         return {one["fill_status"] for one in exported(upgraded.zope) if subject_of(one) in WAITING}

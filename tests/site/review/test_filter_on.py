@@ -66,6 +66,7 @@ def test_a_left_out_entry_is_forgotten_once_its_feed_drops_it(add_folder, post, 
     assert [noted_after_a_period() for _ in range(3)] == [2, 1, 1]
     assert publisher.hits("/seals") == 1
     folder.keep = []
+    modified(folder)
     filler.update(folder)
     assert screened.LEFT_OUT not in IAnnotations(folder)
 
