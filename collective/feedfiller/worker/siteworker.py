@@ -58,7 +58,7 @@ class SiteWorker:
         self.database, self.site_path = desk._p_jar.db(), api.portal.get().getPhysicalPath()
         self.scheduler = Scheduler(desk)
         self.running: dict[Task, Future[list[Write]]] = {}
-        self.writer = Writer()
+        self.writer = Writer(desk._p_jar)
         self.mailer = Mailer(self.database, self.site_path, holder)
         self.last_batch = self.last_top_up = self.last_turn = 0.0
         self.setbacks = 0
@@ -109,7 +109,7 @@ class SiteWorker:
         """Forget the tasks that are under way. The queue still has the work."""
         for future in self.running.values():
             future.cancel()
-        self.running, self.writer = {}, Writer()
+        self.running, self.writer = {}, Writer(self.desk._p_jar)
 
     def _has_mail(self) -> bool:
         outbox = self.desk.outbox

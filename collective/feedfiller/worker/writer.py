@@ -8,6 +8,7 @@ from collections.abc import Callable
 import transaction
 from Products.CMFCore.indexing import processQueue
 from transaction.interfaces import TransientError
+from ZODB.Connection import Connection
 from ZODB.POSException import StorageError
 
 from collective.feedfiller.queueing.tasks import Task, Write
@@ -25,12 +26,14 @@ SHORTEST_BATCH_SECONDS = 0.25
 class Writer:
     """Keeps each write until it has been committed, so that no conflict costs a download."""
 
-    def __init__(self) -> None:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self.pending: dict[Task, deque[Write]] = {}
         self.uncommitted: list[tuple[Task, Write]] = []
         self.batch_seconds = FIRST_BATCH_SECONDS
         # How many writes are to be tried on their own, because one of them spoiled a batch.
         self._suspects = 0
+        self._loads_at_last_release = 0
 
     def add(self, task: Task, writes: list[Write]) -> None:
         """Take a task's writes. Those of an awaited task go first."""
@@ -66,16 +69,25 @@ class Writer:
 
     def _apply(self, go_on: Callable[[], bool], seconds: float | None) -> None:
         deadline = time.monotonic() + (seconds or self.batch_seconds)
+        self._loads_at_last_release = self.connection.getTransferCounts()[0]
         while self.pending:
             self._take().apply()
             priority.give_way()
             processQueue()  # Index now, or the commit would be one long spell with no giving way.
+            self._release_memory()
             priority.give_way()
             if time.monotonic() > deadline:
                 self.batch_seconds = min(self.batch_seconds * 2, LONGEST_BATCH_SECONDS)
                 return
             if self._suspects or not go_on() or self._is_awaited():
                 return
+
+    def _release_memory(self) -> None:
+        """ZODB holds all that a transaction touches. In a large index, that is many caches full."""
+        loads = self.connection.getTransferCounts()[0]
+        if loads > self._loads_at_last_release + self.connection.db().getCacheSize():
+            self._loads_at_last_release = loads
+            transaction.savepoint(optimistic=True)  # It moves the changes to a temporary file.
 
     def _is_awaited(self) -> bool:
         """An awaited task has just been finished, and the next in line is not another."""

@@ -1,0 +1,33 @@
+"""The writer, on a plain database."""
+
+from functools import partial
+
+import transaction
+import ZODB
+from persistent.mapping import PersistentMapping
+
+from collective.feedfiller.queueing.tasks import Write
+from collective.feedfiller.worker.tasks.arrivals import AdmitTask
+from collective.feedfiller.worker.writer import Writer
+
+
+def test_a_long_batch_holds_little_more_than_the_cache_and_commits_once():
+    database, held = ZODB.DB(None, cache_size=50), []
+    connection = database.open()
+    pages = connection.root()["pages"] = [PersistentMapping() for _ in range(1000)]
+    transaction.commit()
+    connection.cacheMinimize()
+
+    def change(page):
+        page["seen"] = True
+        held.append(database.cacheSize())
+
+    writer = Writer(connection)
+    writer.add(AdmitTask([]), [Write(partial(change, page), print) for page in pages])
+    writer.write_batch(lambda: True, seconds=3600)
+
+    assert max(held) < 110
+    assert all(page["seen"] for page in pages)
+    assert len({page._p_serial for page in pages}) == 1
+    transaction.abort()
+    database.close()
