@@ -16,6 +16,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
 
 from babel.messages import Catalog, Message
 from babel.messages.pofile import read_po, write_po
@@ -46,6 +47,16 @@ def collected(package: Path) -> Catalog:
     template = Catalog()
     for name, message in found.items():
         template[name] = message
+    return template
+
+
+def event_names(package: Path) -> Catalog:
+    """Return the names of the events for content rules, which Plone seeks in its own domain."""
+    template = Catalog()
+    for path in package.rglob("*.zcml"):
+        for directive in ElementTree.parse(path).iterfind(".//{*}interface"):
+            if directive.get("type", "").endswith(".IRuleEventType"):
+                template.add(directive.get("name"))
     return template
 
 
@@ -139,18 +150,20 @@ def main(package: Path = PACKAGE, argv: list[str] | None = None) -> list[str]:
     parser.add_argument("new", nargs="?", help="the code of a language to add, such as fr or pt_BR")
     parser.add_argument("--check", action="store_true", help="change nothing")
     arguments = parser.parse_args(argv)
-    locales, template = package / "locales", collected(package)
-    pot, po = locales / f"{DOMAIN}.pot", f"LC_MESSAGES/{DOMAIN}.po"
-    present = {path.parts[-3] for path in locales.glob(f"*/{po}")}
+    locales = package / "locales"
+    present = {folder.parent.name for folder in locales.glob("*/LC_MESSAGES")}
     languages = sorted({*present, *COMPLETE, arguments.new or SOURCE} - {SOURCE})
     faults = []
-    for language, path in {None: pot, **{one: locales / one / po for one in languages}}.items():
-        catalogue = read(path) if path.exists() else Catalog(language, project=DOMAIN, fuzzy=False)
-        if not arguments.check:
-            update(catalogue, template)
-            write(catalogue, path)
-        found = [*outdated(catalogue, template), *mistranslated(catalogue, language in COMPLETE)]
-        faults += [f"{language or 'template'}: {fault}" for fault in found]
+    for domain, template in {DOMAIN: collected(package), "plone": event_names(package)}.items():
+        paths = {one: locales / one / f"LC_MESSAGES/{domain}.po" for one in languages}
+        for language, path in {None: locales / f"{domain}.pot", **paths}.items():
+            new = Catalog(language, project=DOMAIN, fuzzy=False)
+            catalogue = read(path) if path.exists() else new
+            if not arguments.check:
+                update(catalogue, template)
+                write(catalogue, path)
+            found = *outdated(catalogue, template), *mistranslated(catalogue, language in COMPLETE)
+            faults += [f"{language or 'template'}: {fault}" for fault in found]
     return faults
 
 

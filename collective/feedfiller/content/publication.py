@@ -18,10 +18,11 @@ from zope.globalrequest import getRequest
 
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedsContainer
 
-APPLIED = "The transition of its feed folder."
-TAKEN_BACK = "Its folder is hidden from visitors."
+APPLIED = _("The transition of its feed folder.")
+TAKEN_BACK = _("Its folder is hidden from visitors.")
 _RESTRICTED = "collective.feedfiller.restricted"
 
 

@@ -92,6 +92,16 @@ def test_mistakes_in_queries_fields_and_rules_are_in_german(portal, room, visit,
     assert wanted in lxml.html.fromstring(answer.text).text_content()
 
 
+def test_plones_own_pages_name_our_events_and_comments_in_german(portal, add_folder, post, text):
+    assert "Feed-Beitrag wurde gefüllt" in text(portal, "+rule/plone.ContentRule")
+    folder = add_folder(post("piers"), default_transition="publish")
+    api.content.transition(folder, "publish")
+    filler.update(folder)
+    [item] = folder.objectValues()
+    filler.fill(item)
+    assert "Der Statuswechsel seines Feed-Ordners." in text(item, "@@historyview")
+
+
 @pytest.mark.parametrize(
     ("language", "size", "sources"),
     [
