@@ -30,10 +30,11 @@ from zope.interface import alsoProvides
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.interfaces import IFeedfillerLayer, IFlayerRegistry, IItemFilledEvent
-from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.tasks import polls
 from collective.feedfiller.worker.worker import Worker
 
 FITS = "document.documentElement.scrollWidth <= window.innerWidth"
@@ -327,6 +328,21 @@ def poll(publisher):
         return sorted(folder.objectValues(), key=lambda item: item.created())
 
     return run
+
+
+@pytest.fixture
+def arrive(monkeypatch):
+    """Polls a folder's feeds as the worker does, and fetches no page."""
+
+    def poll(folder):
+        with monkeypatch.context() as patch:
+            patch.setattr(polls, "is_in_the_background", lambda: True)
+            for feed in subscriptions_of(folder):
+                feed.validators = ()
+                run_now([polls.PollTask(feed)])
+        return folder
+
+    return poll
 
 
 @pytest.fixture

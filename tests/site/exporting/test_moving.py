@@ -201,3 +201,18 @@ def test_a_press_review_moves_with_its_site(portal, room, publisher, visit, work
     work()
     [late] = [item for item in portal["news"].objectValues() if item.title == "Late"]
     assert late.duplicate_of == room.piers.UID()
+
+
+def test_an_entry_that_waits_for_its_page_comes_along_and_is_sanitized_again(
+    portal, add_folder, post, arrive, move, work
+):
+    def tamper(path):
+        for file in path.rglob("data.json"):
+            file.write_text(file.read_text().replace("A teaser", "<script>x()</script>A teaser"))
+
+    arrive(add_folder(post("piers")))
+    post()
+    move(tamper)
+    work()
+    [item] = portal.news.objectValues()
+    assert (item.fill_status, item.feed_text.raw) == ("filled", "A teaser on piers.")

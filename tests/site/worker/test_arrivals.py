@@ -14,13 +14,13 @@ from collective.feedfiller import api as filler
 from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.compressed import CompressedHtml
 from collective.feedfiller.interfaces import IFeedItem
-from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.search.indexing import IndexableItem
 from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker import scheduler
 from collective.feedfiller.worker.network import run_now
-from collective.feedfiller.worker.tasks import polls
+from collective.feedfiller.worker.progress import cancel
 
 
 def until(condition):
@@ -33,21 +33,6 @@ def statuses(folder):
 
 def run_jobs():
     run_now(list(map(task_for, current_desk().queue)))
-
-
-@pytest.fixture
-def arrive(monkeypatch):
-    """Polls a folder's feeds as the worker does, and fetches no page."""
-
-    def poll(folder):
-        with monkeypatch.context() as patch:
-            patch.setattr(polls, "is_in_the_background", lambda: True)
-            for feed in subscriptions_of(folder):
-                feed.validators = ()
-                run_now([polls.PollTask(feed)])
-        return folder
-
-    return poll
 
 
 def test_an_item_is_indexed_once_and_its_events_keep_their_order(
@@ -184,3 +169,15 @@ def test_an_article_is_stored_compressed_and_reads_like_any_rich_text(item):
     value = CompressedHtml(html)
     assert (value.raw, value.output, value.raw_encoded) == (html, html, html.encode())
     assert (value.getSize(), value) == (len(html.encode()), CompressedHtml(html))
+
+
+def test_a_cancelled_arrival_is_not_fetched_until_the_next_poll(
+    add_folder, post, publisher, arrive
+):
+    folder = arrive(add_folder(post("piers")))
+    cancel(folder)
+    run_jobs()
+    assert (len(folder), publisher.hits("/piers")) == (0, 0)
+    arrive(folder)
+    run_jobs()
+    assert statuses(folder) == ["filled"]
