@@ -38,6 +38,12 @@ def take(folder: Any, name: str) -> Arrival | None:
     return IAnnotations(folder, {}).get(KEY, {}).pop(name, None)
 
 
+def discard(folder: Any, name: str) -> None:
+    """Remove an arrival as if it had never come, so that a feed may bring its story again."""
+    if arrival := take(folder, name):
+        Ledger(folder).release(name, arrival["candidate"]["entry"]["keys"])
+
+
 def make_safe(folder: Any) -> None:
     """Sanitize the folder's arrivals again, after they have come with an import."""
     for name, arrival in list(arrivals_in(folder).items()):

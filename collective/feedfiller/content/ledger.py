@@ -91,13 +91,17 @@ class Ledger:
         for key in keys:
             if self._ids().get(key) != name and self.item([key]) is None:
                 self._ids()[key] = name
-        for key in dropped:
-            if self._ids().get(key) == name:
-                del self._ids()[key]
+        self.release(name, dropped)
 
     def reserve(self, name: str, keys: Iterable[str]) -> None:
         """Give the keys of a new story to the item that it is about to have."""
         self._ids().update(dict.fromkeys(keys, name))
+
+    def release(self, name: str, keys: Iterable[str]) -> None:
+        """Forget those of these keys that stand for the id `name`."""
+        for key in keys:
+            if self._ids().get(key) == name:
+                del self._ids()[key]
 
     def reassign(self, key: str, item: Any) -> None:
         """Give the item one of its keys, also if another item has it."""

@@ -4,8 +4,7 @@ import time
 from posixpath import dirname
 from typing import Any
 
-from collective.feedfiller.content import images, screened
-from collective.feedfiller.content.arrivals import arrivals_in
+from collective.feedfiller.content import arrivals, images, screened
 from collective.feedfiller.content.feeddetails import details_of
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.origin import origin_of, remember
@@ -48,18 +47,24 @@ def screen(folder: Any, key: str) -> None:
 
 
 def resume_waiting(folder: Any) -> None:
-    """Queue the entries that were waiting when the folder was moved, copied or imported."""
+    """Queue the entries that wait without a job, as after a cancel, a move, a copy or an import."""
     for key in screened.waiting_in(folder):
         screen(folder, key)
-    for name in arrivals_in(folder):
-        fill_arrival(folder, name)
+    desk, lane = current_desk(), path_of(folder)
+    followed = {feed.source for feed in desk.subscriptions.of(lane)}
+    for name, arrival in list(arrivals.arrivals_in(folder).items()):
+        if desk.queue.on(f"{lane}/{name}"):
+            continue
+        if arrival["feed"] in followed:
+            fill_arrival(folder, name)
+        else:  # As after someone has cancelled a feed's backlog, and removed the feed.
+            arrivals.discard(folder, name)
 
 
 def fill_arrival(folder: Any, name: str) -> None:
-    """Have the page of one of the folder's arrivals fetched, unless that is queued."""
+    """Have the page of one of the folder's arrivals fetched."""
     lane = path_of(folder)
-    if not current_desk().queue.on(path := f"{lane}/{name}"):
-        queue_at(path, Kind.FILL, lane, arrivals_in(folder)[name]["link"])
+    queue_at(f"{lane}/{name}", Kind.FILL, lane, arrivals.arrivals_in(folder)[name]["link"])
 
 
 def fill(item: Any, *, urgent: bool = False) -> None:

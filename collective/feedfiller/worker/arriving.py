@@ -5,7 +5,6 @@ from posixpath import split
 from typing import Any
 
 from collective.feedfiller.connecting import handover
-from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.content import arrivals
 from collective.feedfiller.content.fillable import link_of
@@ -75,5 +74,5 @@ def _leave(path: str, error: Exception) -> None:
     for job in current_desk().queue.on(path):
         current_desk().queue.remove(job)
     for feed in subscriptions_of(content_at(split(path)[0])):
-        if Following(feed).source == arrival["source"]:
+        if feed.source == arrival["feed"]:
             feed.problem = left_for_later(arrival["candidate"]["entry"]["title"], error)

@@ -89,7 +89,9 @@ class Consumer:
                 Ledger(folder).enter(item, entry.keys)
         return Result.KNOWN
 
-    def put_off(self, folder: Any, candidate: Candidate, page: Response | None) -> bool:
+    def put_off(
+        self, folder: Any, candidate: Candidate, feed: Subscription, page: Response | None
+    ) -> bool:
         """Have a new story wait for its page, as an arrival. Return False for any other entry."""
         entry = candidate.entry
         if not entry.link or candidate.superseded:
@@ -101,6 +103,7 @@ class Consumer:
             folder,
             name := _free_id(folder, entry),
             candidate,
+            feed=feed.source,
             source=self.source,
             prefix=self.prefix,
             feed_title=self.feed_title,

@@ -171,13 +171,22 @@ def test_an_article_is_stored_compressed_and_reads_like_any_rich_text(item):
     assert (value.getSize(), value) == (len(html.encode()), CompressedHtml(html))
 
 
-def test_a_cancelled_arrival_is_not_fetched_until_the_next_poll(
-    add_folder, post, publisher, arrive
-):
+def test_a_cancelled_arrival_waits_for_the_next_poll(add_folder, post, publisher, arrive):
     folder = arrive(add_folder(post("piers")))
     cancel(folder)
     run_jobs()
     assert (len(folder), publisher.hits("/piers")) == (0, 0)
     arrive(folder)
     run_jobs()
+    assert statuses(folder) == ["filled"]
+
+
+def test_cancelled_arrivals_go_with_their_feed_and_may_come_again(add_folder, post, arrive):
+    folder = arrive(add_folder(feed := post("piers")))
+    cancel(folder)
+    folder.feeds = []
+    filler.update(folder)
+    assert (len(folder), len(arrivals_in(folder))) == (0, 0)
+    folder.feeds = [feed]
+    filler.collect(folder)
     assert statuses(folder) == ["filled"]

@@ -150,7 +150,8 @@ class PollTask(Task):
         if may_wait and consumer.has_put_off(folder, candidate):
             return
         admit_same_story(folder, candidate)
-        if may_wait and consumer.put_off(folder, candidate, self.detail_pages.page_at(entry.link)):
+        page = self.detail_pages.page_at(entry.link)
+        if may_wait and consumer.put_off(folder, candidate, self.subscription, page):
             self._count(entry)
             return
         try:
