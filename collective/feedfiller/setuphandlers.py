@@ -7,12 +7,12 @@ from plone import api
 from plone.base.interfaces import INonInstallable
 from zope.interface import implementer
 
-from collective.feedfiller.content import statistics, versions, volto
+from collective.feedfiller.content import itemindex, statistics, versions, volto
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.content.paths import path_of_brain
+from collective.feedfiller.content.paths import paths_of_brains
 from collective.feedfiller.queueing import desk, requests
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.upgrades.steps import upgrade_site
@@ -63,6 +63,7 @@ def uninstall(setup_tool: Any) -> None:
     catalog = api.portal.get_tool("portal_catalog")
     if catalog.unrestrictedSearchResults(portal_type=[FOLDER_TYPE, ITEM_TYPE]):
         return
+    itemindex.delete_item_index()
     api.portal.get_tool("portal_types").manage_delObjects([FOLDER_TYPE, ITEM_TYPE])
     if not catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
         versions.remove_modifier()
@@ -74,5 +75,5 @@ def uninstall(setup_tool: Any) -> None:
 
 def _queue_metadata() -> None:
     brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type=ITEM_TYPE)
-    for path in {dirname(path_of_brain(brain)) for brain in brains}:
+    for path in set(map(dirname, paths_of_brains(brains))):
         requests.queue_at(path, Kind.METADATA, dirname(path))

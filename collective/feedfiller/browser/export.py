@@ -14,6 +14,7 @@ from zope.interface import implementer
 from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
 from collective.feedfiller.browser.localized import Localized
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import FORMATS
 from collective.feedfiller.i18n import _, translated
@@ -34,7 +35,7 @@ class Export(Localized, BrowserView):
         if reserved not in ("keep", "omit"):
             return self._refuse(_("Give reserved=omit or reserved=keep."))
         try:
-            self.records = self._records()
+            self.paths = self._paths()
         except BadFilter as error:
             return self._refuse(error.args[0])
         if not name:
@@ -47,7 +48,7 @@ class Export(Localized, BrowserView):
         response.setHeader("Content-Disposition", f'attachment; filename="{filename}"')
         response.setHeader("X-Content-Type-Options", "nosniff")
         response.setHeader("Cache-Control", "private, no-store")
-        return ExportStream(self.records, format, with_reserved=reserved == "keep")
+        return ExportStream(self.paths, format, with_reserved=reserved == "keep")
 
     @cached_property
     def filter(self) -> ItemFilter:
@@ -56,12 +57,10 @@ class Export(Localized, BrowserView):
     @cached_property
     def withheld(self) -> int:
         """How many of the items are left out, since their folders send this user to the source."""
-        catalog = api.portal.get_tool("portal_catalog")
-        find = api.portal.get().unrestrictedTraverse
-        redirects = cache(lambda path: getattr(aq_base(find(path, None)), "redirect", False))
-        paths = (path for path in map(catalog.getpath, self.records) if redirects(dirname(path)))
+        redirects = cache(lambda path: getattr(aq_base(content_at(path)), "redirect", False))
+        paths = (path for path in self.paths if redirects(dirname(path)))
         count = 0
-        for item in map(find, paths):
+        for item in map(content_at, paths):
             count += sends_to_source(item)
             item._p_deactivate()
         return count
@@ -69,10 +68,10 @@ class Export(Localized, BrowserView):
     def may_have(self, name: str) -> bool:
         return api.user.has_permission(FORMATS[name].permission, obj=self.context)
 
-    def _records(self) -> list[int]:
+    def _paths(self) -> list[str]:
         found = Selection.listed_in(self.context, self.filter)
         is_collection = ISyndicatableCollection.providedBy(self.context)
-        return found.records if is_collection else found.newest_first
+        return found.table["path"][found.records if is_collection else found.newest_first].tolist()
 
     def _refuse(self, message: str) -> str:
         self.request.response.setStatus(400)

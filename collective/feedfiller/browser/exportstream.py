@@ -15,6 +15,7 @@ from zope.interface import implementer
 from ZPublisher.Iterators import IUnboundStreamIterator
 
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import Format
 from collective.feedfiller.worker.addresses import Root
@@ -28,9 +29,9 @@ BATCH = 100
 class ExportStream:
     """Made in a request, whose user and addresses it keeps."""
 
-    def __init__(self, records: list[int], format: Format, *, with_reserved: bool) -> None:
+    def __init__(self, paths: list[str], format: Format, *, with_reserved: bool) -> None:
         site, user = api.portal.get(), getSecurityManager().getUser()
-        self.records, self.format, self.with_reserved = records, format, with_reserved
+        self.paths, self.format, self.with_reserved = paths, format, with_reserved
         self.database = site.getPhysicalRoot()._p_jar.db()
         self.site_path = site.getPhysicalPath()
         self.root = Root.of(site.REQUEST)
@@ -52,24 +53,23 @@ class ExportStream:
         yield self.format.opening()
         connection = self.database.open(transaction.TransactionManager())
         try:
-            for start in range(0, len(self.records), BATCH):
+            for start in range(0, len(self.paths), BATCH):
                 if start:
                     connection.cacheMinimize()
                 with inside(connection.root()["Application"], self.site_path) as site:
                     user = self.user.__of__(site.unrestrictedTraverse(self.users_path))
                     newSecurityManager(None, user)
                     self.root.use_in(site.REQUEST)
-                    items = self._items(site, self.records[start : start + BATCH])
+                    items = self._items(self.paths[start : start + BATCH])
                     entries = [self.format.entry(item) for item in items]
                 yield from entries
         finally:
             connection.transaction_manager.abort()
             connection.close()
 
-    def _items(self, site: Any, records: list[int]) -> Iterator[Any]:
+    def _items(self, paths: list[str]) -> Iterator[Any]:
         may = getSecurityManager().checkPermission
-        paths = filter(None, map(site.portal_catalog._catalog.paths.get, records))
-        for item in (site.unrestrictedTraverse(path, None) for path in paths):
+        for item in map(content_at, paths):
             if (
                 IFillable.providedBy(item)
                 and may("View", item)

@@ -8,7 +8,6 @@ from plone import api
 from plone.base.batch import Batch
 from plone.memoize.instance import memoize
 from Products.Five import BrowserView
-from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.browser.batching import batch_of
 from collective.feedfiller.browser.cards import FolderCard, ShowsCards
@@ -43,22 +42,19 @@ class Listing(ShowsCards, Localized, BrowserView):
         self.url = self.context.absolute_url()
         self.filter = ItemFilter.from_form(self.request.form)
         self.controls: Any = triage_view(self.context, self.request)
-        self.all = self.found = Selection.inside(self.context)
+        self.all = Selection.inside(self.context)
         try:
-            if self.filter.needs_the_catalog:
-                self.found = Selection.inside(self.context, self.filter)
-            else:
-                self.found = self.all.triaged(self.context, self.filter)
+            self.found = self.all.filtered(self.context, self.filter)
         except BadFilter as error:
-            self.problem, self.found = error.args[0], Selection(())
+            self.problem, self.found = error.args[0], self.all.where(False)
         return self.index()
 
     @cached_property
     def batch(self) -> Batch:
-        return batch_of(LazyMap(self.found.brain, self.found.stories()), PAGE_SIZE, self.request)
+        return batch_of(self.found.stories(), PAGE_SIZE, self.request)
 
     def copies(self, story: Any) -> list[Any]:
-        return [self.found.brain(record) for record in self.found.copies.get(story.getRID(), ())]
+        return list(self.found.brains(self.found.copies_of(story.UID)))
 
     def buttons(self, story: Any) -> str:
         state = self.controls.triage.state(Story.of(story))

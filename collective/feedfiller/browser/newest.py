@@ -12,7 +12,7 @@ from collective.feedfiller.search.selection import Selection
 def newest_in_folder(folder: Any, count: int, wanted: ItemFilter | None = None) -> list[Any]:
     """Return the brains of the newest stories, without their copies. May raise BadFilter."""
     found = Selection.inside(folder, replace(wanted, sort="") if wanted else None)
-    return [found.brain(record) for record in found.stories()[:count]]
+    return list(found.brains(found.stories()[:count]))
 
 
 def collected(collection: Any) -> Any:

@@ -6,18 +6,22 @@ three others at most, however many there are.
 """
 
 from collections.abc import Sequence
+from itertools import chain
+from posixpath import basename
 from typing import Any
 from urllib.parse import urlsplit
 
 from Acquisition import aq_inner, aq_parent
 from BTrees.OOBTree import OOBTree
-from plone import api
 from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.analysis import copies
 from collective.feedfiller.content.bodies import body_of
 from collective.feedfiller.content.fillable import link_of
+from collective.feedfiller.content.itemindex import columns_in
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.triage import number_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 
 KEY = "collective.feedfiller.sketches"
@@ -91,7 +95,7 @@ def story_of(item: Any) -> list[Any]:
 
 def copies_of(first: Any, folder: Any) -> list[Any]:
     """Return the items in `folder` that are folded under this one, oldest first."""
-    found = _items_in(folder, duplicate_of=first.UID())
+    found = _items_in(folder, "first_number", first.UID())
     return sorted(found, key=lambda one: one.created())
 
 
@@ -166,15 +170,14 @@ def _text(item: Any) -> copies.Text:
 
 
 def _named_by(item: Any) -> Any:
-    return next(iter(_items_in(_folder_of(item), UID=item.duplicate_of)), None)
+    return next(iter(_items_in(_folder_of(item), "number", item.duplicate_of)), None)
 
 
-def _items_in(folder: Any, **query: str) -> list[Any]:
-    catalog = api.portal.get_tool("portal_catalog")
-    brains = catalog.unrestrictedSearchResults(**query)
-    path = "/".join(folder.getPhysicalPath())
-    names = (brain.getId for brain in brains if brain.getPath() == f"{path}/{brain.getId}")
-    return [folder._getOb(name) for name in names if name in folder]
+def _items_in(folder: Any, column: str, uid: str) -> list[Any]:
+    """Not from the catalog, since plone.pgcatalog sees nothing of the open transaction."""
+    number = number_of(uid)
+    found = (block["path"][block[column] == number] for block in columns_in(path_of(folder)))
+    return [folder._getOb(name) for name in map(basename, chain(*found)) if name in folder]
 
 
 def _folder_of(item: Any) -> Any:

@@ -22,7 +22,7 @@ INDEXES = [
 ]
 COLUMNS = [
     *("fill_status", "lead_image", "reading_minutes", "article_date"),
-    *("article_author", "article_source", "article_language"),
+    *("article_author", "article_source", "article_language", "article_license", "duplicate_of"),
 ]
 
 WORDS_A_MINUTE = 230

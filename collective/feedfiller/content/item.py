@@ -1,16 +1,21 @@
 """One entry of a feed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from plone.app.textfield import RichText
 from plone.base.interfaces import INonStructuralFolder
 from plone.dexterity.content import Container
 from plone.supermodel import model
+from Products.CMFCore.interfaces import ICatalogTool
 from zope import schema
+from zope.component import queryUtility
 from zope.interface import implementer
 
+from collective.feedfiller.content.dialect import IDialect
 from collective.feedfiller.content.fields import reported
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.itemindex import note_change
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedItem
 
@@ -47,6 +52,22 @@ class FeedItem(Container):
     link = text = author = copyright = license = article_language = complete = None
     fill_reason = next_try = flayer = final_url = canonical_url = image_url = published = None
     fill_reason_code = mining_reservation = feed_text = entry_date = duplicate_of = None
+
+    def indexObject(self) -> None:
+        super().indexObject()
+        note_change(self)
+
+    def unindexObject(self) -> None:
+        super().unindexObject()
+        note_change(self)
+
+    def reindexObject(
+        self, idxs: Sequence[str] = (), update_metadata: int = 1, uid: str | None = None
+    ) -> None:
+        if idxs and update_metadata and (own := IDialect(queryUtility(ICatalogTool), None)):
+            idxs = own.with_metadata(idxs)
+        super().reindexObject(list(idxs or ()), update_metadata, uid)
+        note_change(self)
 
     def getSize(self) -> int:
         # Each indexing asks. Dexterity would sort the fields of every behavior to find the values.

@@ -1,5 +1,6 @@
 """Content by its path in the site, as the queue names it."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from Acquisition import aq_base
@@ -13,9 +14,10 @@ def path_of(content: Any) -> str:
     return "/" + "/".join(content.getPhysicalPath()[depth:])
 
 
-def path_of_brain(brain: Any) -> str:
-    """Return `path_of` the content that a catalog result stands for."""
-    return brain.getPath().removeprefix("/".join(api.portal.get().getPhysicalPath()))
+def paths_of_brains(brains: Iterable[Any]) -> Iterator[str]:
+    """Yield `path_of` the content that each catalog result stands for."""
+    site = "/".join(api.portal.get().getPhysicalPath())
+    return (brain.getPath().removeprefix(site) for brain in brains)
 
 
 def content_at(path: str) -> Any:

@@ -62,6 +62,10 @@ class Decisions:
         """Return an item's decision. A copy that has none shares that of its story's first."""
         return Decision(*self._stored.get(uid) or self._stored.get(first_uid or uid, ()))
 
+    def verdicts(self) -> dict[str, str]:
+        """Return the verdict of each item that has a decision of its own, by its UID."""
+        return {uid: decision[0] for uid, decision in self._stored.items()}
+
     def change(self, uid: str, **values: Any) -> None:
         """Set some values of an item's decision."""
         decision = self.of(uid)._replace(**values)

@@ -7,7 +7,6 @@ from plone.restapi.batching import HypermediaBatch
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound, Unauthorized
-from ZTUtils.Lazy import LazyMap
 
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import translated
@@ -68,7 +67,7 @@ class Stories(Service):
 
         def story(brain: Any) -> dict[str, Any]:
             passage = passages.of(brain.getObject()) if passages.are_wanted_in(folder) else ()
-            copies = map(found.brain, found.copies.get(brain.getRID(), ()))
+            copies = found.brains(found.copies_of(brain.UID))
             return {
                 **_summary(brain),
                 **triage.state(Story.of(brain)),
@@ -76,11 +75,11 @@ class Stories(Service):
                 "copies": list(map(_summary, copies)),
             }
 
-        batch = HypermediaBatch(self.request, LazyMap(found.brain, found.stories()))
+        batch = HypermediaBatch(self.request, found.stories())
         return {
             "@id": batch.canonical_url,
             "unread": Selection.inside(folder).unread.story_count,
-            "items": list(map(story, batch)),
+            "items": list(map(story, found.brains(batch))),
             "items_total": batch.items_total,
             "batching": batch.links,
         }

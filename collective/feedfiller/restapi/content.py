@@ -5,8 +5,9 @@ from typing import Any
 from Acquisition import aq_inner, aq_parent
 from plone.app.textfield.interfaces import IRichText
 from plone.exportimport.interfaces import IExportImportRequestMarker
+from plone.restapi.batching import HypermediaBatch
 from plone.restapi.deserializer.dxfields import RichTextFieldDeserializer
-from plone.restapi.interfaces import ISerializeToJsonSummary
+from plone.restapi.interfaces import ISerializeToJson, ISerializeToJsonSummary
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.serializer.dxcontent import SerializeFolderToJson
 from plone.restapi.serializer.dxfields import RichttextFieldSerializer
@@ -23,7 +24,7 @@ from collective.feedfiller.i18n import translated
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.restapi.volto.blocks import folder_blocks, item_blocks, wants_blocks
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
-from collective.feedfiller.search.selection import Selection, items_query, understood
+from collective.feedfiller.search.selection import Selection
 
 
 @adapter(IRichText, IFillable, Interface)
@@ -77,22 +78,25 @@ class FolderSerializer(SerializeFolderToJson):
     """Its items are newest first, and take the listing's filter."""
 
     def __call__(self, *args: Any, **options: Any) -> dict[str, Any]:
-        try:
-            with understood():
-                data = super().__call__(*args, **options)
-        except BadFilter as error:
-            raise BadRequest(translated(error.args[0])) from None
+        data = super().__call__(*args, **options)
         if wants_blocks(self.context, self.request):
             data |= folder_blocks(self.context, self.request)
-        return data
+        if "items" not in data:
+            return data
+        try:
+            found = Selection.inside(self.context, ItemFilter.from_form(self.request.form))
+        except BadFilter as error:
+            raise BadRequest(translated(error.args[0])) from None
+        batch = HypermediaBatch(self.request, found.in_order.tolist())
+        data |= {"items": list(map(self._item, found.brains(batch))), "items_total": len(found)}
+        return data | ({"batching": batch.links} if batch.links else {})
 
     def _build_query(self) -> dict[str, Any]:
-        wanted = ItemFilter.from_form(self.request.form)
-        query = items_query(self.context) | wanted.query()
-        if wanted.is_unread or wanted.triage:
-            found = Selection.inside(self.context, wanted)
-            # An empty list would be taken for no filter at all.
-            query["UID"] = [uid for _, uid, _ in found.uids()] or ["none"]
-        if wanted.is_by_relevance and "SearchableText" in query:
-            return query
-        return query | {"sort_on": "article_date", "sort_order": "descending"}
+        """The base class is to find no items, since they come from a Selection."""
+        return {"UID": "none"}
+
+    def _item(self, brain: Any) -> dict[str, Any]:
+        if "fullobjects" not in self.request.form:
+            return getMultiAdapter((brain, self.request), ISerializeToJsonSummary)()
+        serialize = getMultiAdapter((brain.getObject(), self.request), ISerializeToJson)
+        return serialize(include_items=False)

@@ -21,7 +21,7 @@ from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.reasons import code_of
 from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import Failure, failures, feeds_in_trouble, stored_reason
-from collective.feedfiller.search.selection import Selection, indexed
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
@@ -68,7 +68,7 @@ class FolderStatus(StatusService):
     """A folder's counts, progress and feeds."""
 
     def status(self) -> dict[str, Any]:
-        found = list(map(indexed("fill_status").get, Selection.inside(self.context).records))
+        found = Selection.inside(self.context).column("fill_status").tolist()
         return {
             "counts": {status.value: found.count(status) for status in Status},
             "progress": _progress(progress_of(self.context)),

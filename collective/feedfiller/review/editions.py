@@ -11,12 +11,13 @@ from functools import cache
 from posixpath import dirname
 from typing import Any, NamedTuple
 
-from DateTime import DateTime
 from plone import api
 
 from collective.feedfiller.content import triage
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import can_edit, link_of, source_of
+from collective.feedfiller.content.itemindex import Row
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.reasons import Reason
@@ -24,7 +25,7 @@ from collective.feedfiller.review.digests import KEPT, Digest
 from collective.feedfiller.review.recipients import as_user, user_with_id
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.passages import Passages
-from collective.feedfiller.search.selection import Selection, indexed
+from collective.feedfiller.search.selection import Selection
 
 PERMISSION = "feedfeeder: Update feed"
 # The key of a history that has all that the digest has held, which a preview goes on from.
@@ -69,7 +70,6 @@ class Editions:
         self.catalog = api.portal.get_tool("portal_catalog")
         self._decisions, self._passages = triage.Decisions(), Passages(self.wanted.q)
         self._is_in_the_team = cache(self._may_edit)
-        self._arrived_since = cache(self._arrivals)
         self.owner = user_with_id(digest.owner)
         with as_user(self.owner):
             self.context = api.content.get(UID=digest.context)
@@ -105,22 +105,16 @@ class Editions:
         return self._edition(owed, is_outside)
 
     def _visible(self, found: Selection) -> Selection:
-        uids = [uid for _, uid, _ in found.uids()]
-        return Selection(self.catalog(UID=uids) if uids else ())
+        brains = self.catalog(UID=found.column("UID").tolist()) if found else ()
+        return found.having(brain.UID for brain in brains)
 
     def _edition(self, found: Selection, is_outside: bool) -> Edition:
         records = found.stories()
         groups, numbers = defaultdict(list), set[int]()
-        for record in records[: LIMITS.digest_stories]:
-            item, copies = (
-                found.brain(record)._unrestrictedGetObject(),
-                found.copies.get(record, ()),
-            )
-            groups[self._group(item)].append(self._story(record, item, len(copies), is_outside))
-            uids = [
-                *(indexed("UID")[one] for one in (record, *copies)),
-                indexed("duplicate_of").get(record),
-            ]
+        for row in found.rows(records[: LIMITS.digest_stories]):
+            item, copies = content_at(row.path), found.table["UID"][found.copies_of(row.UID)]
+            groups[self._group(item)].append(self._story(row, item, len(copies), is_outside))
+            uids = [row.UID, row.duplicate_of, *copies]
             numbers.update(map(triage.number_of, filter(None, uids)))
         names = sorted(groups, key=lambda name: (not name, name.casefold()))
         more = max(len(records) - LIMITS.digest_stories, 0)
@@ -128,50 +122,47 @@ class Editions:
 
     def _owed(self, history: Mapping[str, Any]) -> Selection:
         since, sent = max(history["since"], self.digest.sent - OWED_SECONDS), history["sent"]
-        statuses = indexed("fill_status")
+        if self.digest.stories == KEPT:
+            found = self.found.with_verdict(triage.KEPT)
+        else:
+            # Since the start of that minute, as a catalog would have it.
+            found = self.found.where(self.found.column("created") >= since // 60 * 60)
 
-        def is_owed(record: int, uid: str, first: str | None) -> bool:
+        def is_owed(row: Row) -> bool:
+            decision = self._decision(row)
             if self.digest.stories == KEPT:
-                decision = self._decision(record, uid, first)
                 is_wanted = decision.verdict == triage.KEPT and decision.time >= since
             else:
                 # Until an item is filled, nobody knows whether it is a copy.
                 is_wanted = (
-                    record in self._arrived_since(since)
-                    and statuses.get(record) != Status.PENDING
-                    and self._decision(record, uid, first).verdict != triage.DISCARDED
+                    row.fill_status != Status.PENDING and decision.verdict != triage.DISCARDED
                 )
-            return is_wanted and not any(
-                triage.number_of(one) in sent for one in (uid, first or uid)
-            )
+            uids = row.UID, row.duplicate_of or row.UID
+            return is_wanted and not any(triage.number_of(uid) in sent for uid in uids)
 
-        return self.found.only(row[0] for row in self.found.uids() if is_owed(*row))
+        return found.where(list(map(is_owed, found.rows())))
 
-    def _arrivals(self, since: float) -> set[int]:
-        period = {"query": DateTime(since), "range": "min"}
-        return set(Selection(self.catalog.unrestrictedSearchResults(created=period)).records)
-
-    def _decision(self, record: int, uid: str, first: str | None) -> triage.Decision:
+    def _decision(self, row: Row) -> triage.Decision:
         """A collection may list the items of folders whose triage the owner may not see."""
-        decision = self._decisions.of(uid, first)
+        decision = self._decisions.of(row.UID, row.duplicate_of)
         is_empty = decision == triage.Decision()
-        may_see = is_empty or self._is_in_the_team(dirname(self.catalog.getpath(record)))
+        may_see = is_empty or self._is_in_the_team(dirname(row.path))
         return decision if may_see else triage.Decision()
 
     def _may_edit(self, path: str) -> bool:
         with as_user(self.owner):
-            return can_edit(api.portal.get().unrestrictedTraverse(path))
+            return can_edit(content_at(path))
 
     def _group(self, item: Any) -> str:
         # An editor's tags come after the folder's, and those after the feed's.
         names = {"tag": item.Subject()[-1:], "source": [source_of(item)]}
         return "".join(names.get(self.digest.group_by, ()))
 
-    def _story(self, record: int, item: Any, copies: int, is_outside: bool) -> Story:
+    def _story(self, row: Row, item: Any, copies: int, is_outside: bool) -> Story:
         date = article_date_of(item).asdatetime()
         original = item.final_url or link_of(item)
         story = Story(item.Title(), original, source_of(item), date, item.Description(), copies)
         if is_outside:
             return story
-        note = self._decision(record, item.UID(), indexed("duplicate_of").get(record)).note
+        note = self._decision(row).note
         return story._replace(url=item.absolute_url(), note=note, passage=self._passages.of(item))

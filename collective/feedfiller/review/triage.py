@@ -8,7 +8,6 @@ from plone import api
 
 from collective.feedfiller.content import triage
 from collective.feedfiller.content.fillable import can_edit
-from collective.feedfiller.search.selection import indexed
 
 
 class Story(NamedTuple):
@@ -20,7 +19,8 @@ class Story(NamedTuple):
 
     @classmethod
     def of(cls, brain: Any) -> "Story":
-        return cls(brain.UID, indexed("duplicate_of").get(brain.getRID()))
+        """Return the story of a brain or a Row."""
+        return cls(brain.UID, brain.duplicate_of or None)
 
 
 class Triage:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from math import log
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +14,13 @@ from zope.annotation.interfaces import IAnnotations
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.images import copies_of
-from collective.feedfiller.search.selection import indexed
+from collective.feedfiller.content.paths import content_at, paths_of_brains
+from collective.feedfiller.search.selection import Selection
 
 SAMPLE = 60
 ESTIMATE_SECONDS = 300
+# Some paths, and the number of all.
+Sample = tuple[list[str], int]
 
 
 class DiskUse(NamedTuple):
@@ -32,38 +36,43 @@ class DiskUse(NamedTuple):
 
 def disk_use() -> DiskUse:
     """Blobs are measured on a sample, since a running total would cost each fill a write."""
-    catalog = api.portal.get_tool("portal_catalog")
-    items, files = list(indexed("fill_status").keys()), _enclosures(catalog)
-    return DiskUse(
-        items=len(items),
-        estimated=max(len(items), len(files)) > SAMPLE,
-        database=catalog._p_jar.db().getSize(),
-        pages=_total(_pages_size, items),
-        images=_total(_images_size, items),
-        enclosures=_total(_file_size, files),
-    )
+    site = api.portal.get()
+    items, files = Selection.inside(site).column("path"), _enclosures()
+    sizes = _sizes(site, (_sample(items), len(items)), (_sample(files), len(files)))
+    return DiskUse(len(items), max(len(items), len(files)) > SAMPLE, *sizes)
 
 
-def _enclosures(catalog: Any) -> list[int]:
+def _enclosures() -> list[str]:
     """Few items have any, so a sample of the items would miss them."""
-    find = catalog.unrestrictedSearchResults
-    folders = [brain.getPath() for brain in find(portal_type=FOLDER_TYPE)]
-    return [brain.getRID() for brain in find(portal_type="File", path=folders)] if folders else []
+    find = api.portal.get_tool("portal_catalog").unrestrictedSearchResults
+    folders = tuple(f"{path}/" for path in paths_of_brains(find(portal_type=FOLDER_TYPE)))
+    return [path for path in paths_of_brains(find(portal_type="File")) if path.startswith(folders)]
 
 
-def _estimate_key(function: Any, size_of: Callable[[Any], int], records: list[int]) -> tuple:
-    if len(records) <= SAMPLE:
+def _sample(paths: Any) -> list[str]:
+    count = min(len(paths), SAMPLE)
+    return [paths[number * len(paths) // count] for number in range(count)]
+
+
+def _estimate_key(function: Any, site: Any, items: Sample, files: Sample) -> tuple:
+    """An estimate lasts until its time is up, or until the numbers have changed by a hundredth."""
+    if max(items[1], files[1]) <= SAMPLE:
         raise DontCache
-    return size_of.__name__, hash(tuple(records)), time.time() // ESTIMATE_SECONDS
+    sizes = (round(log(count + 1, 1.01)) for _, count in (items, files))
+    return site.getPhysicalPath(), *sizes, time.time() // ESTIMATE_SECONDS
 
 
 @ram.cache(_estimate_key)
-def _total(size_of: Callable[[Any], int], records: list[int]) -> int:
-    catalog, count = api.portal.get_tool("portal_catalog"), min(len(records), SAMPLE)
-    paths = (catalog.getpath(records[n * len(records) // count]) for n in range(count))
-    found = (catalog.unrestrictedTraverse(path, None) for path in paths)
-    sizes = [size_of(content) for content in found if content is not None]
-    return sum(sizes) * len(records) // max(len(sizes), 1)
+def _sizes(site: Any, items: Sample, files: Sample) -> tuple[int, int, int, int]:
+    # On PostgreSQL, even the database's own size takes reading all of it.
+    database = site._p_jar.db().getSize()
+    pages, images = (_total(size_of, *items) for size_of in (_pages_size, _images_size))
+    return database, pages, images, _total(_file_size, *files)
+
+
+def _total(size_of: Callable[[Any], int], paths: list[str], count: int) -> int:
+    sizes = [size_of(content) for content in map(content_at, paths) if content is not None]
+    return sum(sizes) * count // max(len(sizes), 1)
 
 
 def _pages_size(item: Any) -> int:

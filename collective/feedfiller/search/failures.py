@@ -36,7 +36,7 @@ fill_failure = indexer(IFillable)(failure_of)
 
 def failures() -> list[Failure]:
     """Return the groups of failed items, the largest first."""
-    index = api.portal.get_tool("portal_catalog")._catalog.getIndex(INDEX)
+    index = api.portal.get_tool("portal_catalog").Indexes[INDEX]
     groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
     parts = ((key, key.partition(" "), items) for key, items in groups)
     return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]

@@ -1,21 +1,22 @@
 """What a reader has narrowed a listing to. It is all in the address."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date, datetime, timedelta
+from functools import reduce
 from typing import Any, Self
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
+import numpy as np
 from DateTime import DateTime
 from plone import api
 
-from collective.feedfiller.analysis.query import QueryError
 from collective.feedfiller.content.dates import site_zone
+from collective.feedfiller.content.itemindex import Table, matching
 from collective.feedfiller.errors import Status
-from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
-from collective.feedfiller.search.queries import catalog_query
 
 PERIODS = {"today": _("Today"), "yesterday": _("Since yesterday"), "week": _("This week")}
 
@@ -39,7 +40,6 @@ class ItemFilter:
     sort: str = ""
     period: str = ""
     state: str = ""
-    # The catalog does not know these two. A Selection applies them.
     unread: str = ""
     triage: str = ""
 
@@ -59,8 +59,11 @@ class ItemFilter:
         query = urlencode(replace(self, **changes).given())
         return f"{url}?{query}" if query else url
 
-    def query(self) -> dict[str, Any]:
-        """For the catalog. Letter case never counts."""
+    def matches(self, table: Table) -> np.ndarray:
+        """Tell for each row whether it passes. Letter case never counts. Raises a BadFilter.
+
+        A Selection applies `q`, `unread` and `triage`.
+        """
         if any(len(value) > LIMITS.search_length for value in self.given().values()):
             limit = {"count": LIMITS.search_length}
             raise BadFilter(_("A filter can have at most ${count} characters.", mapping=limit))
@@ -71,17 +74,22 @@ class ItemFilter:
         if self.period.lower() not in ("", *PERIODS):
             raise BadFilter(_("The period must be today, yesterday or week."))
         author, tag = self.author.casefold(), self.tag.casefold()
-        query = {
-            **self._words(),
+        exactly = {
             "article_source": self.source.lower().removeprefix("www."),
-            "article_author": author and _values("article_author", lambda name: author in name),
             "article_language": self.language.lower().partition("-")[0],
-            "Subject": tag and _values("Subject", tag.__eq__),
-            "article_date": (self.since or self.until or self.period) and self._period(),
             "fill_status": self.status.lower(),
             "review_state": self.state.lower(),
         }
-        return {index: value for index, value in query.items() if value}
+        tests = [table[name] == value for name, value in exactly.items() if value]
+        if author:
+            names = table["article_author"]
+            tests.append(matching(names, lambda some: any(author in n.casefold() for n in some)))
+        if tag:
+            tests.append(matching(table["Subject"], lambda tags: tag in map(str.casefold, tags)))
+        if self.since or self.until or self.period:
+            start, end = self._period()
+            tests += [start <= table["article_date"], table["article_date"] <= end]
+        return reduce(np.logical_and, tests, np.ones(len(table["number"]), bool))
 
     @property
     def is_by_relevance(self) -> bool:
@@ -91,31 +99,13 @@ class ItemFilter:
     def is_unread(self) -> bool:
         return self.unread.lower() not in ("", "0", "false", "no")
 
-    @property
-    def needs_the_catalog(self) -> bool:
-        return bool(self.given().keys() - {"unread", "triage"})
-
-    def _words(self) -> dict[str, Any]:
-        try:
-            return catalog_query(self.q) if self.q else {}
-        except QueryError as error:
-            raise BadFilter(
-                _("The search is wrong ${why}.", mapping={"why": translated(str(error))})
-            ) from None
-
-    def _period(self) -> dict[str, Any]:
+    def _period(self) -> tuple[int, int]:
         first, last = _day(self.since or "1970-01-02"), _day(self.until or "2999-12-31")
         if first > last:
             raise BadFilter(_("The first day comes after the last."))
         if self.period:
             first = max(first, _day(_first_day_of(self.period.lower()).isoformat()))
-        return {"query": (first.earliestTime(), last.latestTime()), "range": "min:max"}
-
-
-def _values(index: str, matches: Callable[[str], bool]) -> list[str]:
-    known = api.portal.get_tool("portal_catalog").uniqueValuesFor(index)
-    # An empty list would be taken for no filter at all.
-    return [value for value in known if matches(value.casefold())] or ["\0"]
+        return int(first.earliestTime()), int(last.latestTime())
 
 
 def _first_day_of(period: str) -> date:

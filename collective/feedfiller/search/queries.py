@@ -1,101 +1,94 @@
-"""Turns what is typed into a folder's search box into a query for the catalog."""
+"""Finds the items that match what is typed into a folder's search box."""
 
 import re
 from functools import reduce
-from typing import Any, NamedTuple
+from itertools import repeat
+from typing import Any
 
+import numpy as np
 from plone import api
 
 from collective.feedfiller.analysis.letters import normalized
 from collective.feedfiller.analysis.query import And, Not, Or, Query, Term, parse, sought
-from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.content.dialect import dialect
+from collective.feedfiller.content.itemindex import Table, matching
+from collective.feedfiller.content.paths import paths_of_brains
 from collective.feedfiller.sources.filters import is_by, is_from
 
-# No item has this value. An empty list would be taken for no filter at all.
-_NOTHING = "\0"
-_FIELDS = {"source": ("article_source", is_from), "author": ("article_author", is_by)}
 
+class Search:
+    """A search among the rows of `table`. Raises a QueryError.
 
-class _Items(NamedTuple):
-    """The items with these UIDs, or all others."""
-
-    uids: set[str]
-    is_inverted: bool = False
-
-    def inverted(self) -> "_Items":
-        return _Items(self.uids, not self.is_inverted)
-
-    def both(self, other: "_Items") -> "_Items":
-        if self.is_inverted and other.is_inverted:
-            return _Items(self.uids | other.uids, True)
-        if self.is_inverted:
-            return other.both(self)
-        return _Items(self.uids - other.uids if other.is_inverted else self.uids & other.uids)
-
-
-def catalog_query(words: str) -> dict[str, Any]:
-    """Return the catalog's query for `words`. Raises a QueryError.
-
-    If each match has one of the words, the catalog gives the most relevant first.
+    The catalog looks for the words, in the content that the query `scope` gives.
     """
-    query = parse(words)
-    if text := _text_query(query):
-        return {"SearchableText": text}
-    found = _find(query)
-    uids = sorted(found.uids) or [_NOTHING]
-    ranking = " OR ".join(filter(None, map(_text_query, sought(query))))
-    return {
-        "UID": {"not": uids} if found.is_inverted else uids,
-        "SearchableText": ranking if _needs_a_word(query) else "",
-    }
 
+    def __init__(self, words: str, table: Table, scope: dict[str, Any], is_ranked: bool) -> None:
+        self.query, self.table, self.scope = parse(words), table, scope
+        self.is_ranked = is_ranked and _needs_a_word(self.query)
+        self.dialect = dialect()
+        self._found: dict[str, dict[str, int]] = {}
 
-def _text_query(query: Query, is_excluded: bool = False) -> str:
-    """Return `query` in the text index's own language, or "" if that cannot say it."""
-    match query:
-        case Term(field=""):
-            words = re.findall(r"\w+", normalized(query.text))
-            # A word finds longer ones too, but -art must not cost the items that say "article".
-            is_prefix = query.is_prefix or not (query.is_quoted or is_excluded)
-            if len(words) == 1 and is_prefix:
-                return f"{words[0]}*"
-            return '"{}"'.format(" ".join(words)) if words else ""
-        case Or(parts):
-            texts = [_text_query(part, is_excluded) for part in parts]
-            return f"({' OR '.join(texts)})" if all(texts) else ""
-        case And():
-            parts = _with_words(query)
-            wanted = [_text_query(p, is_excluded) for p in parts if not isinstance(p, Not)]
-            unwanted = [_text_query(p.part, not is_excluded) for p in parts if isinstance(p, Not)]
-            if wanted and all(wanted + unwanted):
-                return f"({' AND NOT '.join([' AND '.join(wanted), *unwanted])})"
-    return ""
+    def matches(self) -> np.ndarray:
+        """Tell for each row whether it matches."""
+        return self._match(self.query)
 
+    def ranks(self) -> np.ndarray | None:
+        """Return each row's place by relevance. None, if an item can match without any word."""
+        if not self.is_ranked:
+            return None
+        any_word = self.dialect.OR.join(filter(None, map(self._expression, sought(self.query))))
+        places = self._places(self._expression(self.query) or any_word) if any_word else {}
+        paths = self.table["path"].tolist()
+        return np.fromiter(map(places.get, paths, repeat(len(places))), int, len(paths))
 
-def _find(query: Query, is_excluded: bool = False) -> _Items:
-    if text := _text_query(query, is_excluded):
-        return _search(SearchableText=text)
-    match query:
-        case Not(part):
-            return _find(part, not is_excluded).inverted()
-        case And():
-            return reduce(_Items.both, (_find(part, is_excluded) for part in _with_words(query)))
-        case Or(parts):
-            others = (_find(part, is_excluded).inverted() for part in parts)
-            return reduce(_Items.both, others).inverted()
-        case Term(field=field) if field:
-            index, matches = _FIELDS[field]
-            known = api.portal.get_tool("portal_catalog").uniqueValuesFor(index)
-            return _search(**{index: [one for one in known if matches(one, query)] or _NOTHING})
-    return _Items(set())
+    def _match(self, query: Query, is_excluded: bool = False) -> np.ndarray:
+        if expression := self._expression(query, is_excluded):
+            paths = self.table["path"].tolist()
+            return np.fromiter(map(self._places(expression).__contains__, paths), bool, len(paths))
+        match query:
+            case Not(part):
+                return ~self._match(part, not is_excluded)
+            case And():
+                parts = (self._match(part, is_excluded) for part in _with_words(query))
+                return reduce(np.logical_and, parts)
+            case Or(alternatives):
+                return reduce(np.logical_or, (self._match(p, is_excluded) for p in alternatives))
+            case Term(field="source"):
+                return matching(self.table["article_source"], lambda host: is_from(host, query))
+            case Term(field="author"):
+                authors = self.table["article_author"]
+                return matching(authors, lambda names: any(is_by(name, query) for name in names))
+        return np.zeros(len(self.table["path"]), bool)
 
+    def _places(self, expression: str) -> dict[str, int]:
+        """By their paths in the site, the places of the catalog's results."""
+        if expression not in self._found:
+            query = self.scope | self.dialect.text_query(expression, self.is_ranked)
+            paths = paths_of_brains(api.portal.get_tool("portal_catalog")(**query))
+            self._found[expression] = {path: place for place, path in enumerate(paths)}
+        return self._found[expression]
 
-def _search(**query: Any) -> _Items:
-    """The reader's rights count later, in the query that these UIDs become part of."""
-    search = api.portal.get_tool("portal_catalog").unrestrictedSearchResults
-    return _Items(
-        {brain.UID for brain in search(object_provides=IFillable.__identifier__, **query)}
-    )
+    def _expression(self, query: Query, is_excluded: bool = False) -> str:
+        """Return `query` in the catalog's own language, or "" if that cannot say it."""
+        match query:
+            case Term(field=""):
+                words = re.findall(r"\w+", normalized(query.text))
+                # A word finds longer ones too, but -art must not cost the items that say "article".
+                is_prefix = query.is_prefix or not (query.is_quoted or is_excluded)
+                return self.dialect.phrase(words, is_prefix and len(words) == 1) if words else ""
+            case Or(alternatives):
+                texts = [self._expression(part, is_excluded) for part in alternatives]
+                return f"({self.dialect.OR.join(texts)})" if all(texts) else ""
+            case And():
+                parts = _with_words(query)
+                wanted = [self._expression(p, is_excluded) for p in parts if not isinstance(p, Not)]
+                unwanted = [
+                    self._expression(p.part, not is_excluded) for p in parts if isinstance(p, Not)
+                ]
+                if wanted and all(wanted + unwanted):
+                    all_of = self.dialect.AND.join(wanted)
+                    return f"({self.dialect.AND_NOT.join([all_of, *unwanted])})"
+        return ""
 
 
 def _with_words(query: And) -> tuple[Query, ...]:

@@ -1,25 +1,41 @@
-"""The items that a query finds for the current user.
+"""The items that a filter finds for the current user.
 
-A selection holds the catalog's record numbers and reads the indexes directly. So it can sort, fold
-and list the sources of ten thousand items without making a brain of each.
+A selection holds records, which are positions in a table of the item index. It counts, sorts and
+folds them there, and asks the catalog only for words and for the brains that a page shows.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Self
 
+import numpy as np
+from AccessControl import getSecurityManager
+from Acquisition import aq_base
 from plone import api
 from plone.app.contenttypes.behaviors.collection import ICollection, ISyndicatableCollection
 from Products.ZCTextIndex.ParseTree import ParseError
 
+from collective.feedfiller.analysis.query import QueryError
 from collective.feedfiller.content import triage
-from collective.feedfiller.content.fillable import IFillable, can_edit
-from collective.feedfiller.i18n import _
+from collective.feedfiller.content.fillable import IFillable, can_edit, is_fillable
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.itemindex import (
+    Columns,
+    Row,
+    Table,
+    columns_in,
+    has_item_index,
+    matching,
+)
+from collective.feedfiller.content.paths import path_of, paths_of_brains
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
+from collective.feedfiller.search.queries import Search
+
+_BRAINS_IN_A_QUERY = 100
 
 
 def items_query(container: Any) -> dict[str, Any]:
@@ -31,142 +47,202 @@ def items_query(container: Any) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def understood() -> Iterator[None]:
-    """Turn the catalog's error for words that it cannot parse into a BadFilter."""
-    try:
-        yield
-    except ParseError:
-        raise BadFilter(_("These words cannot be searched for. Try others.")) from None
-
-
-def indexed(index: str) -> Any:
-    """Maps record numbers to what the index has for them."""
-    return api.portal.get_tool("portal_catalog")._catalog.getIndex(index).documentToKeyMap()
-
-
 class Selection:
-    """The results of a catalog query, as record numbers."""
+    """Some rows of a table. `ranks` has each row's place, if they are sorted by relevance."""
 
-    def __init__(self, results: Any, by_relevance: bool = False) -> None:
-        self.catalog = api.portal.get_tool("portal_catalog")
-        found = list(islice(results._seq, len(results))) if results else []
-        # A search for words pairs each record with its score.
-        scored = found and isinstance(found[0], tuple)
-        self.records: list[int] = sorted(record for _, record in found) if scored else found
-        self.best_first = [record for _, record in found] if scored and by_relevance else []
+    def __init__(self, table: Table, records: np.ndarray, ranks: np.ndarray | None = None) -> None:
+        self.table, self.records, self.ranks = table, records, ranks
+
+    def __len__(self) -> int:
+        return len(self.records)
 
     @classmethod
     def inside(cls, container: Any, wanted: ItemFilter | None = None) -> Self:
-        query = items_query(container) | (wanted.query() if wanted else {})
-        with understood():
-            results = api.portal.get_tool("portal_catalog")(**query)
-        found = cls(results, bool(wanted and wanted.is_by_relevance))
-        return found.triaged(container, wanted) if wanted else found
+        """Return the items in a feed folder, or all below other content. Raises a BadFilter."""
+        is_recursive = not IFeedsContainer.providedBy(container)
+        table = Table([*columns_in(path_of(container), is_recursive), _other_items(container)])
+        found = cls(table, np.flatnonzero(_may_be_seen(table, container)))
+        return found.filtered(container, wanted) if wanted else found
 
     @classmethod
     def listed_in(cls, context: Any, wanted: ItemFilter) -> Self:
         """Return the items in a container, or those of a collection, which stay in its order."""
         if not ISyndicatableCollection.providedBy(context):
             return cls.inside(context, wanted)
-        collection = ICollection(context)
-        limit = collection.limit
-        if limit == ICollection["limit"].default:  # Nobody chose it, so it should cost no item.
-            limit = len(api.portal.get_tool("portal_catalog"))
-        listed = cls(collection.results(batch=False, brains=True, limit=limit))
-        return listed.only(cls.inside(api.portal.get(), wanted).records)
+        found = cls.inside(api.portal.get(), wanted)
+        records = dict(zip(found.column("path"), found.records.tolist(), strict=True))
+        paths = paths_of_brains(_results_of(ICollection(context)))
+        return cls(found.table, np.array([records[path] for path in paths if path in records], int))
 
-    def triaged(self, container: Any, wanted: ItemFilter) -> Self:
-        """Return the part that the filter's `unread` and `triage` ask for."""
-        found, verdict = self, wanted.triage.lower()
+    def filtered(self, container: Any, wanted: ItemFilter) -> Self:
+        """Return the part that a filter asks for. Raises a BadFilter."""
+        found = self.where(wanted.matches(self.table)[self.records])
+        if wanted.q:
+            found = found._searched(container, wanted)
         if wanted.is_unread:
             if api.user.is_anonymous():
                 raise BadFilter(_("Log in to see what you have not read."))
-            found = self.unread
-        if not verdict:
+            found = found.unread
+        if not (verdict := wanted.triage.lower()):
             return found
         if verdict not in (triage.KEPT, triage.DISCARDED, triage.UNDECIDED):
             raise BadFilter(_("The triage must be kept, discarded or undecided."))
         if not can_edit(container):
             raise BadFilter(_("Only editors see what is kept and discarded."))
-        decision = triage.Decisions().of
-        return found.only(
-            record for record, uid, first in found.uids() if decision(uid, first).verdict == verdict
-        )
+        return found.with_verdict(verdict)
+
+    def where(self, is_wanted: Any) -> Self:
+        """Return the records for which `is_wanted` is true. It has a value for each, or for all."""
+        is_wanted = np.broadcast_to(np.asarray(is_wanted, bool), len(self))
+        return type(self)(self.table, self.records[is_wanted], self.ranks)
+
+    def having(self, uids: Iterable[str]) -> Self:
+        """Return the part that has these UIDs."""
+        numbers = np.sort(np.fromiter(map(triage.number_of, uids), np.int64))
+        return self.where(_is_in(self.column("number"), numbers))
+
+    def column(self, name: str) -> np.ndarray:
+        """Return each record's value for a field of Row."""
+        return self.table[name][self.records]
+
+    def rows(self, records: Iterable[int] | None = None) -> Iterator[Row]:
+        """Yield the rows of these records, or of all."""
+        return self.table.rows(self.records if records is None else np.fromiter(records, int))
+
+    def brains(self, records: Iterable[int]) -> Iterator[Any]:
+        """Yield the brains of these records, as far as the catalog shows them to the user."""
+        uids = self.table["UID"][np.fromiter(records, int)].tolist()
+        for start in range(0, len(uids), _BRAINS_IN_A_QUERY):
+            some = uids[start : start + _BRAINS_IN_A_QUERY]
+            # The time of publication has been checked, with the rights that the container gives.
+            brains = api.portal.get_tool("portal_catalog")(UID=some, show_inactive=True)
+            found = {brain.UID: brain for brain in brains}
+            yield from (found[uid] for uid in some if uid in found)
 
     @cached_property
     def unread(self) -> Self:
         """The part that the current user has not read. A late copy is as read as its story."""
-        if not (marks := set(triage.read_marks())):
-            return self
-        number = triage.number_of
-        return self.only(
-            record
-            for record, uid, first in self.uids()
-            if number(uid) not in marks and not (first and number(first) in marks)
-        )
+        marks = np.fromiter(triage.read_marks(), np.int64)
+        is_read = _is_in(self.column("number"), marks) | _is_in(self.column("first_number"), marks)
+        return self.where(~is_read)
 
-    def uids(self) -> Iterator[tuple[int, str, str | None]]:
-        """Yield each record with its UID, and with that of its story's first copy if it is none."""
-        uids, firsts = (map(indexed(name).get, self.records) for name in ("UID", "duplicate_of"))
-        return zip(self.records, uids, firsts, strict=True)
-
-    def only(self, records: Iterable[int]) -> Self:
-        """Return the part that has these records."""
-        part, wanted = type(self)(()), set(records)
-        part.records = [record for record in self.records if record in wanted]
-        part.best_first = [record for record in self.best_first if record in wanted]
-        return part
+    def with_verdict(self, verdict: str) -> Self:
+        """Return the part that has this verdict. A copy that has none shares its story's."""
+        verdicts = triage.Decisions().verdicts()
+        uids = zip(self.column("UID"), self.column("duplicate_of"), strict=True)
+        found = (verdicts.get(uid) or verdicts.get(first, triage.UNDECIDED) for uid, first in uids)
+        return self.where(np.fromiter(map(verdict.__eq__, found), bool, len(self)))
 
     @property
     def story_count(self) -> int:
-        return len(self.records) - sum(map(len, self.copies.values()))
+        return len(self) - len(self._folded[0])
 
     @cached_property
-    def newest_first(self) -> list[int]:
+    def newest_first(self) -> np.ndarray:
         """Items of the same minute stay in the order of their arrival."""
-        return sorted(self.records, key=indexed("article_date").__getitem__, reverse=True)
+        return self.records[np.argsort(-(self.column("article_date") // 60), kind="stable")]
 
     @cached_property
-    def copies(self) -> dict[int, list[int]]:
-        """The duplicates of each story, under its first copy, or else under one of them."""
-        first_uids, selected = indexed("duplicate_of"), set(self.records)
-        by_uid = self.catalog._catalog.getIndex("UID")._index
-        copies, stand_ins = defaultdict(list), dict[str, int]()
-        for record in sorted(selected.intersection(first_uids.keys())):
-            first = by_uid.get(first_uids[record])
-            if first not in selected or first in first_uids:
-                first = stand_ins.setdefault(first_uids[record], record)
-            if first != record:
-                copies[first].append(record)
-        return dict(copies)
+    def in_order(self) -> np.ndarray:
+        """All records, with the best first if they are ranked, or else the newest."""
+        if self.ranks is None:
+            return self.newest_first
+        return self.records[np.argsort(self.ranks[self.records], kind="stable")]
 
-    def stories(self, unfolded: int | None = None) -> list[int]:
-        """Best or newest first, without the duplicates that fold under their first copy."""
-        folded = set(chain.from_iterable(self.copies.values())) - {unfolded}
-        return [record for record in self.best_first or self.newest_first if record not in folded]
+    def stories(self, unfolded: Sequence[int] = ()) -> list[int]:
+        """Return the records in order, without the duplicates that fold under their first copy."""
+        is_shown = np.ones(len(self.table["number"]), bool)
+        is_shown[self._folded[0]] = False
+        is_shown[list(unfolded)] = True
+        return self.in_order[is_shown[self.in_order]].tolist()
+
+    def copies_of(self, uid: str) -> list[int]:
+        """Return the records that fold under the item that has this UID."""
+        copies, shown = self._folded
+        return copies[shown == triage.number_of(uid)].tolist()
 
     def neighbours(self, item: Any) -> tuple[Any, Any]:
         """The brains of the story before and the story after this item. Either may be None."""
-        record = self.catalog.getrid("/".join(item.getPhysicalPath()))
-        stories = self.stories(unfolded=record)
-        if record not in stories:
+        if not (own := self.having([item.UID()]).records.tolist()):
             return None, None
-        place = stories.index(record)
-        before = self.brain(stories[place - 1]) if place else None
-        return before, next(map(self.brain, stories[place + 1 : place + 2]), None)
+        stories = self.stories(unfolded=own)
+        place = stories.index(own[0])
+        before, after = stories[max(place - 1, 0) : place], stories[place + 1 : place + 2]
+        return next(self.brains(before), None), next(self.brains(after), None)
 
-    def brain(self, record: int) -> Any:
-        return self.catalog._catalog[record]
+    def values(self, name: str) -> list[str]:
+        """Return a column's values. Unlike an index's list, it tells nothing of hidden items."""
+        return _in_order(self.column(name).tolist())
 
-    def values(self, index: str) -> list[str]:
-        """Of a field index. Unlike the index's own list, it tells nothing of hidden items."""
-        return _in_order(map(indexed(index).get, self.records))
+    def recent_keywords(self, name: str, items: int) -> list[str]:
+        """Return the authors or the tags of so many of the newest items."""
+        return _in_order(chain.from_iterable(self.table[name][self.newest_first[:items]]))
 
-    def recent_keywords(self, index: str, items: int) -> list[str]:
-        keywords = map(indexed(index).get, self.newest_first[:items])
-        return _in_order(chain.from_iterable(filter(None, keywords)))
+    @cached_property
+    def _folded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The records of the duplicates, and for each the number of the copy that is shown.
+
+        That is the story's first copy, or the earliest of the others if the first is not selected.
+        """
+        is_copy = self.column("first_number") != 0
+        copies = np.sort(self.records[is_copy])
+        numbers, firsts = self.table["number"][copies], self.table["first_number"][copies]
+        _, earliest, story = np.unique(firsts, return_index=True, return_inverse=True)
+        has_its_first = _is_in(firsts, np.sort(self.column("number")[~is_copy]))
+        shown = np.where(has_its_first, firsts, numbers[earliest][story])
+        return copies[shown != numbers], shown[shown != numbers]
+
+    def _searched(self, container: Any, wanted: ItemFilter) -> Self:
+        scope = {"path": items_query(container)["path"]}
+        try:
+            search = Search(wanted.q, self.table, scope, wanted.is_by_relevance)
+            records = self.records[search.matches()[self.records]]
+            return type(self)(self.table, records, search.ranks())
+        except QueryError as error:
+            why = {"why": translated(str(error))}
+            raise BadFilter(_("The search is wrong ${why}.", mapping=why)) from None
+        except ParseError:
+            raise BadFilter(_("These words cannot be searched for. Try others.")) from None
 
 
-def _in_order(values: Iterable[str | None]) -> list[str]:
+def _results_of(collection: Any) -> Iterable[Any]:
+    """Nobody chose the default limit, so it should cost no item."""
+    limit = None if collection.limit == ICollection["limit"].default else collection.limit or None
+    # With a custom query, a collection without criteria would list everything.
+    if not collection.results(batch=False, brains=True, limit=1):
+        return ()
+    # plone.pgcatalog cuts any limit down to 10,000.
+    unlimited = {"sort_limit": None}
+    return islice(collection.results(batch=False, brains=True, custom_query=unlimited), limit)
+
+
+def _other_items(container: Any) -> Columns:
+    """The content that has the behavior and is not in the item index."""
+    indexed = [ITEM_TYPE] if has_item_index() else []
+    types = api.portal.get_tool("portal_types").objectValues()
+    names = [fti.getId() for fti in types if is_fillable(fti) and fti.getId() not in indexed]
+    catalog = api.portal.get_tool("portal_catalog")
+    brains = catalog(**items_query(container), portal_type=names) if names else ()
+    return Columns.of(list(map(Row.of, brains, paths_of_brains(brains))))
+
+
+def _may_be_seen(table: Table, container: Any) -> np.ndarray:
+    """Tell for each row whether a search in `container` would show it to the current user."""
+    user = getSecurityManager().getUser()
+    names = [user.getId(), *getattr(aq_base(user), "getGroups", tuple)()]
+    own = {"", "Anonymous", *user.getRoles(), *(f"user:{name}" for name in names if name)}
+    may = matching(table["allowedRolesAndUsers"], lambda text: not own.isdisjoint(text.split("\n")))
+    if not api.portal.get_tool("portal_catalog").allow_inactive(items_query(container)):
+        may &= (table["effective"] <= time.time()) & (time.time() <= table["expires"])
+    return may
+
+
+def _is_in(numbers: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """Like np.isin, which would sort both again."""
+    if not len(ascending):
+        return np.zeros(len(numbers), bool)
+    return ascending.take(ascending.searchsorted(numbers), mode="clip") == numbers
+
+
+def _in_order(values: Iterable[str]) -> list[str]:
     return sorted(filter(None, set(values)), key=str.casefold)

@@ -1,6 +1,6 @@
 """Refilling the items that a rule serves, from their stored pages and never from the network."""
 
-from collective.feedfiller.content.paths import path_of_brain
+from collective.feedfiller.content.paths import paths_of_brains
 from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.flaying.rules.flayer import PREFIX
@@ -18,8 +18,8 @@ MISSED = "refill for a repair"
 def start(rule: Definition, kind: str = SERVED) -> int:
     """Queue the refills, and return their number. No item is loaded, so thousands are quick."""
     DefinitionStore(RULES).data()["notes"].pop(_edited_key(rule.name), None)
-    for brain in items_from(rule.claims):
-        requests.queue_at(path_of_brain(brain), kind, _lane(rule.name))
+    for path in paths_of_brains(items_from(rule.claims)):
+        requests.queue_at(path, kind, _lane(rule.name))
     return left(rule.name)
 
 

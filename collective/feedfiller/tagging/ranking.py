@@ -10,9 +10,10 @@ from Acquisition import aq_inner, aq_parent
 from plone import api
 
 from collective.feedfiller.analysis.space import scores, similarities
+from collective.feedfiller.content.itemindex import matching
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedsContainer
-from collective.feedfiller.search.selection import items_query
+from collective.feedfiller.search.selection import Selection, items_query
 from collective.feedfiller.tagging.examples import examples_of
 from collective.feedfiller.tagging.topics import Topics, text_for_topics
 
@@ -42,7 +43,8 @@ class Ranking:
 
     def tagged(self) -> int:
         """Return how many items have the topic's tag."""
-        return len(api.content.find(**items_query(self.folder), Subject=self.name))
+        tags = Selection.inside(self.folder).column("Subject")
+        return int(matching(tags, lambda names: self.name in names).sum())
 
     def words(self) -> list[str]:
         """Return the words that weigh most, among those of the examples that the user may read."""
@@ -92,4 +94,4 @@ def visible(folder: Any, ids: Sequence[str]) -> Iterator[Any]:
 
 def _stories(folder: Any, ids: Sequence[str]) -> Iterable[Any]:
     """Like `visible`, without the further copies of each story."""
-    return (brain for brain in visible(folder, ids) if not brain.getObject().duplicate_of)
+    return (brain for brain in visible(folder, ids) if not brain.duplicate_of)

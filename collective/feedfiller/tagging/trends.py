@@ -1,20 +1,22 @@
-"""Counts the items that a filter finds, by day or week. It reads indexes only."""
+"""Counts the items that a filter finds, by day or week. It wakes no item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
+
+import numpy as np
 
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.i18n import _
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
-from collective.feedfiller.search.selection import Selection, indexed
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.tagging.topics import Topics
 
 MOST_SERIES = 12
 _DAYS = {"day": 1, "week": 7}
-# For each split, its index and the filter's parameter.
+# For each split, its column and the filter's parameter.
 _SPLITS = {
     "tag": ("Subject", "tag"),
     "topic": ("Subject", "tag"),
@@ -44,17 +46,19 @@ class Trend:
             raise BadFilter(_("Items can be counted by day or by week."))
         if self.split not in ("", *_SPLITS):
             raise BadFilter(_("Items can be split by tag, topic or source."))
-        days = _days_of(Selection.inside(folder, self.filter).records)
-        first, last = min(days.values(), default=date.max), max(days.values(), default=date.min)
+        found, zone = Selection.inside(folder, self.filter), ZoneInfo(site_zone())
+        times = found.column("article_date")
+        ends = (times.min(), times.max()) if found else (0, 0)
+        first, last = (datetime.fromtimestamp(end, zone).date() for end in ends)
         self.by = by or ("week" if (last - first).days > _MOST_DAYS else "day")
         self.step = timedelta(_DAYS[self.by])
-        starts = {record: self._start_of(day) for record, day in days.items()}
-        count = (last - self._start_of(first)) // self.step + 1 if days else 0
+        count = (last - self._start_of(first)) // self.step + 1 if found else 0
         self.periods = [self._start_of(first) + number * self.step for number in range(count)]
-        self.all = Series("", Counter(starts.values()))
-        named = self._split(starts) if self.split else []
-        named.sort(key=lambda series: (-series.counts.total(), series.name))
-        self.series, self.further_series = named[:MOST_SERIES], len(named[MOST_SERIES:])
+        starts = [datetime.combine(day, time(), zone).timestamp() for day in self.periods]
+        places = np.searchsorted(starts, times, side="right") - 1
+        self.all = self._series("", places)
+        self.further_series = 0
+        self.series = self._split(found, places) if self.split else []
 
     def address_of(self, series: Series, start: date) -> str:
         """Return the address of the listing that has the items of one bar."""
@@ -76,38 +80,31 @@ class Trend:
     def _start_of(self, day: date) -> date:
         return day - timedelta(day.weekday()) if self.by == "week" else day
 
-    def _split(self, starts: dict[int, date]) -> list[Series]:
-        index, parameter = _SPLITS[self.split]
-        values = indexed(index)
+    def _series(self, name: str, places: np.ndarray) -> Series:
+        """`places` has the position in `periods` of each item to count."""
+        counts = zip(self.periods, np.bincount(places).tolist(), strict=False)
+        return Series(name, +Counter(dict(counts)))
+
+    def _split(self, found: Selection, places: np.ndarray) -> list[Series]:
+        column, parameter = _SPLITS[self.split]
+        by_value = defaultdict(list)
+        for value, place in zip(found.column(column).tolist(), places.tolist(), strict=True):
+            by_value[value].append(place)
         # As in the filter, letter case does not count.
-        counts: dict[str, Counter[date]] = defaultdict(Counter)
+        by_name: dict[str, list[int]] = defaultdict(list)
         spellings: dict[str, str] = {}
-        for record, start in starts.items():
-            value = values.get(record) or ()
+        for value, some in by_value.items():
             names = [value] if isinstance(value, str) else value
-            folded = {name.casefold(): name for name in names}
+            folded = {name.casefold(): name for name in names if name}
             spellings.update(folded)
             for name in folded:
-                counts[name][start] += 1
-        wanted = set(counts)
+                by_name[name] += some
+        wanted = set(by_name)
         if self.split == "topic":
             wanted &= {name.casefold() for name in Topics(self.folder).examples}
         # A listing takes one tag, so a bar for a second one could not be listed.
         if parameter == "tag" and self.filter.tag:
             wanted &= {self.filter.tag.casefold()}
-        return [Series(spellings[name], counts[name]) for name in wanted]
-
-
-def _days_of(records: Iterable[int]) -> dict[int, date]:
-    """Return each record's day in the site's time zone."""
-    zone, keys = ZoneInfo(site_zone()), indexed("article_date")
-
-    def day_of(key: int) -> date:
-        # A DateIndex counts minutes in UTC, as if each month had 31 days.
-        days, minutes = divmod(key, 24 * 60)
-        months, day = divmod(days - 1, 31)
-        year, month = divmod(months - 1, 12)
-        moment = datetime(year, month + 1, day + 1, tzinfo=UTC) + timedelta(minutes=minutes)
-        return moment.astimezone(zone).date()
-
-    return {record: day_of(keys[record]) for record in records}
+        largest = sorted(wanted, key=lambda name: (-len(by_name[name]), spellings[name]))
+        self.further_series = len(largest[MOST_SERIES:])
+        return [self._series(spellings[n], np.array(by_name[n])) for n in largest[:MOST_SERIES]]

@@ -8,7 +8,7 @@ from Acquisition import aq_base, aq_inner, aq_parent
 from DateTime import DateTime
 from plone import api
 
-from collective.feedfiller.content import roles, versions
+from collective.feedfiller.content import itemindex, roles, versions
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.language import follow_language
@@ -29,6 +29,7 @@ ITEMS_IN_MEMORY = 500
 def upgrade_site(setup_tool: Any = None) -> None:
     """Convert every item of format 1, and let the worker start. Running it again does nothing."""
     versions.add_modifier()
+    itemindex.create_item_index()
     roles.grant_permissions()
     folders = [brain._unrestrictedGetObject() for brain in _find(portal_type=FOLDER_TYPE)]
     desk = desk_of(api.portal.get())
@@ -48,7 +49,9 @@ def upgrade_site(setup_tool: Any = None) -> None:
                 convert(item, _steps_in(getattr(aq_base(item), "workflow_history", {})))
                 if IFeedItem.providedBy(item):
                     fit_in(item, folders)
+            itemindex.note_change(item)
             if number % ITEMS_IN_MEMORY == 0:
+                itemindex.write_rows()
                 transaction.savepoint(optimistic=True)
     if desk:
         desk.upgrade()

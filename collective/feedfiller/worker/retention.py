@@ -18,7 +18,7 @@ from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.ownership import owned_fields
-from collective.feedfiller.content.paths import content_at, path_of_brain
+from collective.feedfiller.content.paths import content_at, paths_of_brains
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.tagging import tags
 
@@ -38,7 +38,7 @@ def old_items(container: Any, days: float) -> Iterator[str]:
         path="/".join(container.getPhysicalPath()),
         article_date={"query": DateTime() - days, "range": "max"},
     )
-    return map(path_of_brain, brains)
+    return paths_of_brains(brains)
 
 
 def may_be_deleted(path: str, days: float) -> bool:

@@ -80,8 +80,8 @@ def _listed(value: Any) -> list[str]:
 
 def _item(folder: Any, name: str) -> Any:
     """By its id in the folder, or by its UID."""
-    for key in ("id", "UID"):
-        for brain in api.content.find(**items_query(folder), **{key: name or "\0"}):
+    for key in ("id", "UID") if name and name.isprintable() else ():
+        for brain in api.content.find(**items_query(folder), **{key: name}):
             if not can_edit(item := brain.getObject()):
                 raise Unauthorized
             if IFeedItem.providedBy(item):

@@ -12,13 +12,14 @@ from zExceptions import BadRequest, Unauthorized
 from collective.feedfiller.content import duplicates
 from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.content.itemindex import Row
 from collective.feedfiller.content.triage import DISCARDED, KEPT, UNDECIDED
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.review.triage import Story, Triage
 from collective.feedfiller.search.filters import BadFilter
-from collective.feedfiller.search.selection import Selection, indexed
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.worker.actions import Actions, Answer
 
 # The action that gives each verdict.
@@ -162,36 +163,32 @@ class TriageActions(Actions):
         return [api.content.get(UID=story.uid) for story in self._stories.values()]
 
     @cached_property
-    def _stories(self) -> dict[int, Story]:
-        """The chosen items that the user may see in the folder, by their record numbers."""
-        uids, firsts = indexed("UID"), indexed("duplicate_of")
-        return {record: Story(uids[record], firsts.get(record)) for record in self._records()}
+    def _stories(self) -> dict[str, Story]:
+        """The chosen items that the user may see in the folder, by their UIDs."""
+        return {one.UID: Story.of(one) for one in self._chosen()}
 
-    def _records(self) -> list[int]:
+    def _chosen(self) -> list[Row]:
         if above := self.text("above"):
-            listed, uids = self._listed(), indexed("UID")
-            ends = (place for place, record in enumerate(listed, 1) if uids[record] == above)
+            listed = self._listed()
+            ends = (place for place, row in enumerate(listed, 1) if above == row.UID)
             if (end := next(ends, None)) is None:
                 raise BadRequest(_("This item is not in the listing."))
             return listed[:end]
         if self.flag("all"):
             return self._listed()
-        if not (wanted := " ".join(self.texts("items")).split()):
+        if not (wanted := set(" ".join(self.texts("items")).split())):
             raise BadRequest(_("Choose at least one story."))
-        # Asking for the path too would read the whole folder's part of that index.
-        brains = api.portal.get_tool("portal_catalog")(UID=wanted)
-        path = "/".join(self.context.getPhysicalPath())
-        if not (
-            found := [one.getRID() for one in brains if one.getPath() == f"{path}/{one.getId}"]
-        ):
+        found = Selection.inside(self.context).having(wanted)
+        if not found:
             raise BadRequest(_("This item is no longer in the folder."))
-        return found
+        return list(found.rows())
 
-    def _listed(self) -> list[int]:
+    def _listed(self) -> list[Row]:
         try:
-            return Selection.inside(self.context, self.item_filter()).stories()
+            found = Selection.inside(self.context, self.item_filter())
         except BadFilter as error:
             raise BadRequest(error.args[0]) from None
+        return list(found.rows(found.stories()))
 
 
 def _change_each(

@@ -40,7 +40,7 @@ def test_the_search_box(room, titles, read, visit):
 
     def found(words):
         selection = Selection.inside(room.folder, ItemFilter(q=words))
-        return " ".join(selection.brain(record).Title for record in selection.stories())
+        return " ".join(brain.Title for brain in selection.brains(selection.stories()))
 
     assert {words: found(words) for words in QUERIES} == QUERIES
     assert titles(room.folder, "?q=source:example", role="Anonymous") == ["Seals"]

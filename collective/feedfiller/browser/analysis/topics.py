@@ -53,7 +53,7 @@ class TopicsPage(CommandPage):
             self.problem = error.args[0]
             return []
         marked = {*ranking.examples.liked, *ranking.examples.unliked}
-        brains = map(found.brain, found.stories())
+        brains = found.brains(found.stories())
         return list(islice((brain for brain in brains if brain.getId not in marked), SHOWN))
 
     def do_save(self) -> Any:

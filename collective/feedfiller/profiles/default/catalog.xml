@@ -29,6 +29,8 @@
   <column value="article_author" />
   <column value="article_source" />
   <column value="article_language" />
+  <column value="article_license" />
+  <column value="duplicate_of" />
   <column value="lead_image" />
   <column value="reading_minutes" />
 </object>

@@ -11,7 +11,7 @@ from collective.feedfiller.content.fillable import IFillable, is_fillable
 from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
-from collective.feedfiller.content.paths import content_at, path_of_brain
+from collective.feedfiller.content.paths import content_at, paths_of_brains
 from collective.feedfiller.content.publication import follow_folder
 from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
@@ -71,7 +71,7 @@ class AdoptTask(EachItemTask):
         types = filter(is_fillable, api.portal.get_tool("portal_types").objectValues())
         names = [fti.getId() for fti in types if fti.getId() != ITEM_TYPE]
         brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults(portal_type=names)
-        self.names = list(map(path_of_brain, brains)) if names else []
+        self.names = list(paths_of_brains(brains)) if names else []
 
     def visit(self, item: Any) -> None:
         if origin_of(item).link is None:

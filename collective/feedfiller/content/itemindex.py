@@ -1,0 +1,222 @@
+"""A few values of every feed item, in columns, from which listings are counted and sorted.
+
+A catalog can count, fold and group its results only by making a brain of each, which takes seconds
+in a large folder. These columns do it in milliseconds, whichever catalog a site has. An item's row
+is written whenever the item is indexed, from the values that the catalog gets.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from posixpath import join, split
+from typing import Any, NamedTuple
+
+import numpy as np
+import transaction
+from Acquisition import aq_chain, aq_inner
+from BTrees.IOBTree import IOBTree
+from BTrees.Length import Length
+from BTrees.OIBTree import OIBTree
+from BTrees.OOBTree import OOBTree
+from DateTime import DateTime
+from persistent import Persistent
+from plone import api
+from plone.base.interfaces import IPloneSiteRoot
+from plone.indexer.interfaces import IIndexableObject
+from Products.CMFCore.indexing import processQueue
+from zope.annotation.interfaces import IAnnotations
+from zope.component import getMultiAdapter
+from zope.component.hooks import site as active
+
+from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.content.triage import number_of
+from collective.feedfiller.interfaces import IFeedItem
+
+# With a colon, so that it does not move with the site. Indexing makes it anew.
+KEY = "collective.feedfiller:items"
+# After a change, the columns of so many rows are read again.
+BLOCK = 500
+
+
+class Row(NamedTuple):
+    """One item. Its fields are named after the catalog's indexes, and times are in seconds."""
+
+    # In the site, as `path_of` gives it.
+    path: str
+    UID: str
+    duplicate_of: str
+    article_source: str
+    article_language: str
+    article_license: str
+    fill_status: str
+    review_state: str
+    article_date: int
+    created: int
+    effective: int
+    expires: int
+    article_author: tuple[str, ...]
+    Subject: tuple[str, ...]
+    # One on each line. It is empty if a brain was read, whose query has checked the user's rights.
+    allowedRolesAndUsers: str
+
+    @classmethod
+    def of(cls, indexable: Any, path: str) -> "Row":
+        """Return the row for a brain, or for an item as the catalog sees it."""
+
+        def value(name: str, kind: Any) -> Any:
+            given = getattr(indexable, name, None)
+            given = (given() if callable(given) and given else given) or ()
+            if kind is int:
+                return int(DateTime(given)) if given else 0
+            if name == "allowedRolesAndUsers":
+                given = "\n".join(sorted(given))
+            # Equal texts are then stored once for several rows.
+            return sys.intern(str(given or "")) if kind is str else tuple(map(str, given))
+
+        return cls(path, *(value(*field) for field in list(cls.__annotations__.items())[1:]))
+
+
+class Columns(dict[str, np.ndarray]):
+    """An array for each field of Row. `number` and `first_number` stand for its two UIDs."""
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple]) -> "Columns":
+        """Return the columns of these rows."""
+        columns = cls()
+        for place, (name, kind) in enumerate(Row.__annotations__.items()):
+            values = (row[place] for row in rows)
+            columns[name] = np.fromiter(values, np.int64 if kind is int else object, len(rows))
+        for name, uids in [("number", "UID"), ("first_number", "duplicate_of")]:
+            columns[name] = np.fromiter(map(number_of, columns[uids]), np.int64, len(rows))
+        return columns
+
+
+class Table(dict[str, np.ndarray]):
+    """Several Columns, one below the other. Each column is joined when it is first used."""
+
+    def __init__(self, parts: Iterable[Columns] = ()) -> None:
+        self._parts = list(parts) or [Columns.of([])]
+
+    def __missing__(self, name: str) -> np.ndarray:
+        return self.setdefault(name, np.concatenate([part[name] for part in self._parts]))
+
+    def rows(self, records: np.ndarray) -> Iterator[Row]:
+        """Yield the rows at these positions."""
+        return map(Row, *(self[name][records].tolist() for name in Row._fields))
+
+
+def matching(column: np.ndarray, test: Callable[[Any], object]) -> np.ndarray:
+    """Tell for each value in a column whether it passes a test. Equal values are tested once."""
+    values = column.tolist()
+    passing = set(filter(test, distinct := set(values)))
+    if passing == distinct:
+        return np.ones(len(values), bool)
+    return np.fromiter(map(passing.__contains__, values), bool, len(values))
+
+
+class Rows(Persistent):
+    """The rows of one container's items, in the order of their arrival."""
+
+    def __init__(self) -> None:
+        self._places = OIBTree()
+        self._rows = IOBTree()
+        # Each block has a counter of its changes. Its columns are kept in a volatile attribute of
+        # that counter, which the ZODB drops when another process changes the block.
+        self._blocks = IOBTree()
+
+    def __bool__(self) -> bool:
+        return bool(self._rows)
+
+    def put(self, name: str, row: Row) -> None:
+        """Add or change the row of the item that has this id."""
+        place = self._places.setdefault(name, self._rows.maxKey() + 1 if self._rows else 0)
+        if self._rows.get(place) != (stored := (name, *row[1:])):
+            self._rows[place] = stored
+            self._count_change(place)
+
+    def discard(self, name: str) -> None:
+        """Drop the row of the item that had this id."""
+        if (place := self._places.pop(name, None)) is not None:
+            del self._rows[place]
+            self._count_change(place)
+
+    def blocks(self, path: str) -> Iterator[Columns]:
+        """Yield the columns of each block. `path` is the container's."""
+        for block, changes in self._blocks.items():
+            if getattr(changes, "_v_columns", None) is None:
+                stored = self._rows.values(block * BLOCK, (block + 1) * BLOCK - 1)
+                changes._v_columns = Columns.of([(join(path, row[0]), *row[1:]) for row in stored])
+            yield changes._v_columns
+
+    def _count_change(self, place: int) -> None:
+        changes = self._blocks.setdefault(place // BLOCK, Length())
+        changes.change(1)
+        changes._v_columns = None
+
+
+def has_item_index() -> bool:
+    """Tell whether the current site has the index. One that waits for its upgrade has not."""
+    return KEY in IAnnotations(api.portal.get())
+
+
+def create_item_index() -> None:
+    """Give the current site an empty index, unless it has one."""
+    IAnnotations(api.portal.get()).setdefault(KEY, OOBTree())
+
+
+def delete_item_index() -> None:
+    """Delete the current site's index."""
+    IAnnotations(api.portal.get()).pop(KEY, None)
+
+
+def columns_in(path: str, recursive: bool = False) -> Iterator[Columns]:
+    """Yield the rows of the feed items in the container at `path`, whoever may see them."""
+    write_rows()
+    below = join(path, "")
+    for name, rows in IAnnotations(api.portal.get()).get(KEY, {}).items():
+        if name == path or (recursive and name.startswith(below)):
+            yield from rows.blocks(name)
+
+
+def note_change(item: Any) -> None:
+    """Have the row at the item's path written or dropped, before the next reading or commit."""
+    site = next(filter(IPloneSiteRoot.providedBy, aq_chain(aq_inner(item))), None)
+    if site is not None:
+        if not (changed := _changed()):
+            transaction.get().addBeforeCommitHook(write_rows)
+        below = item.getPhysicalPath()[len(site.getPhysicalPath()) :]
+        changed[site, "/" + "/".join(below)] = None
+
+
+def write_rows() -> None:
+    """Bring the rows up to date with the changes of this transaction."""
+    processQueue()  # A change of rights reaches only the items that the catalog has.
+    changed = list(_changed())
+    _changed().clear()
+    for site, path in changed:
+        if (index := IAnnotations(site).get(KEY)) is not None:
+            with active(site):
+                _write_row(index, path)
+
+
+def _write_row(index: OOBTree, path: str) -> None:
+    container, name = split(path)
+    if IFeedItem.providedBy(item := content_at(path)):
+        catalog = api.portal.get_tool("portal_catalog")
+        row = Row.of(getMultiAdapter((item, catalog), IIndexableObject), path)
+        if container not in index:
+            index[container] = Rows()
+        index[container].put(name, row)
+    elif container in index:
+        index[container].discard(name)
+        if not index[container]:
+            del index[container]
+
+
+def _changed() -> dict[tuple[Any, str], None]:
+    """The sites and paths that this transaction has noted, in their order."""
+    current = transaction.get()
+    try:
+        return current.data(_changed)
+    except KeyError:
+        current.set_data(_changed, changed := dict[tuple[Any, str], None]())
+        return changed

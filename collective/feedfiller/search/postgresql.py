@@ -1,0 +1,86 @@
+"""Fits the add-on to plone.pgcatalog. It is loaded only if that is installed.
+
+That catalog's own text search knows no OR, NOT or phrase, tells "Muller" from "Müller", and takes a
+Chinese sentence for one word. So items are indexed in plain words, and searched with a tsquery.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import regex
+from plone import api
+from plone.indexer import indexer
+from plone.pgcatalog.interfaces import IPGCatalogTool, IPGIndexTranslator
+from zope.component import adapter
+from zope.interface import implementer
+
+from collective.feedfiller.analysis.letters import UNSPACED, normalized, unaccented
+from collective.feedfiller.content import indexers
+from collective.feedfiller.content.dialect import Dialect
+from collective.feedfiller.content.fillable import IFillable
+
+# The name of the TsQuery utility, and so the key in a catalog query.
+TSQUERY = "feedfiller_tsquery"
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_PUNCTUATION = ".,;:!?\"'()[]“”„‘’«»"
+
+
+def plain_words(text: str) -> list[str]:
+    """Return the words without accents or capitals. In an unspaced script, each sign is one."""
+    return _WORD.findall(unaccented(normalized(text)).casefold())
+
+
+@indexer(IFillable, IPGCatalogTool)
+def searchable_text(item: Any) -> str:
+    """Return the item's plain words, and for Plone's own search the other spellings."""
+    text = indexers.searchable_text.callable(item)
+    tokens = (token.strip(_PUNCTUATION) for token in dict.fromkeys(text.split()))
+    others = (token for token in tokens if not (token.isascii() and token.isalnum()))
+    return " ".join([*plain_words(text), *others]).replace("\0", "")
+
+
+@adapter(IPGCatalogTool)
+class PostgresDialect(Dialect):
+    """The dialect of plone.pgcatalog."""
+
+    AND, OR, AND_NOT = " & ", " | ", " & !"
+
+    def phrase(self, words: Sequence[str], is_prefix: bool) -> str:
+        plain = plain_words(" ".join(words))
+        return "'{} '{}".format(" ".join(plain), ":*" if is_prefix else "")
+
+    def text_query(self, expression: str, is_ranked: bool) -> dict[str, Any]:
+        order = {"sort_on": TSQUERY, "sort_order": "descending"} if is_ranked else {}
+        return {TSQUERY: expression, **order}
+
+    def with_metadata(self, indexes: Sequence[str]) -> Sequence[str]:
+        # It updates only the columns that are named, and one date among them drops all other dates.
+        return [*indexes, *self.catalog.schema()]
+
+
+@implementer(IPGIndexTranslator)
+class TsQuery:
+    """Looks for a tsquery in the text that the catalog has for SearchableText."""
+
+    def extract(self, content: Any, name: str) -> dict[str, Any]:
+        return {}
+
+    def query(self, name: str, expression: Any, options: Any) -> tuple[str, dict[str, str]]:
+        values = {TSQUERY: str(expression)}
+        if "Language" not in api.portal.get_tool("portal_catalog").indexes():
+            return f"searchable_text @@ to_tsquery('simple', %({TSQUERY})s)", values
+        # With that index, each text is stored as the stems of its own language.
+        clauses = []
+        for number, code in enumerate(
+            ["", *api.portal.get_registry_record("plone.available_languages")]
+        ):
+            values[f"{TSQUERY}_{number}"] = code
+            stemmer = f"pgcatalog_lang_to_regconfig(%({TSQUERY}_{number})s)"
+            clauses.append(
+                f"searchable_text @@ to_tsquery({stemmer}::regconfig, %({TSQUERY})s)"
+                f" AND pgcatalog_lang_to_regconfig(idx->>'Language') = {stemmer}"
+            )
+        return f"({' OR '.join(clauses)})", values
+
+    def sort(self, name: str) -> str:
+        return f"ts_rank(searchable_text, to_tsquery('simple', %({TSQUERY})s), 1)"
