@@ -1,5 +1,7 @@
 """The add-on's own test layer, with comments, caching and translations available as well."""
 
+import os
+
 import plone.app.caching
 import plone.app.discussion
 import plone.app.multilingual
@@ -7,6 +9,8 @@ from plone.app.testing import FunctionalTesting, PloneSandboxLayer
 from plone.testing.zope import WSGI_SERVER_FIXTURE
 
 from collective.feedfiller.testing import FIXTURE
+
+ON_POSTGRESQL = os.environ.get("DATABASE") == "postgresql"
 
 
 class Layer(PloneSandboxLayer):
@@ -17,5 +21,16 @@ class Layer(PloneSandboxLayer):
             self.loadZCML(package=package)
 
 
+def served(base, name):
+    """A functional layer on `base`. With DATABASE=postgresql, its site is in PostgreSQL."""
+    if not ON_POSTGRESQL:
+        return FunctionalTesting(bases=(base, WSGI_SERVER_FIXTURE), name=name)
+    os.environ.update(PGCATALOG_QUERY_CACHE_SIZE="0", PGCATALOG_SLOW_QUERY_MS="2000")
+    import postgresql_layer
+
+    catalog = postgresql_layer.CatalogLayer(bases=(base,), name=f"{name}:catalog")
+    return postgresql_layer.FunctionalTesting(bases=(catalog, WSGI_SERVER_FIXTURE), name=name)
+
+
 BASE = Layer()
-LAYER = FunctionalTesting(bases=(BASE, WSGI_SERVER_FIXTURE), name="collective.feedfiller")
+LAYER = served(BASE, "collective.feedfiller")

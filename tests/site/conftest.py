@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from io import BytesIO
 
@@ -7,7 +8,7 @@ import pytest
 import requests
 import transaction
 from axe_playwright_python.sync_playwright import Axe
-from layer import LAYER
+from layer import LAYER, ON_POSTGRESQL
 from mailserver import MailServer
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -49,6 +50,19 @@ def portal(functional):
     """A Plone site with the add-on, served on loopback. The test acts as a manager."""
     login(functional["app"].acl_users, SITE_OWNER_NAME)
     return functional["portal"]
+
+
+@pytest.fixture(autouse=ON_POSTGRESQL)
+def commit_before_finding(monkeypatch):
+    """plone.pgcatalog finds only what is committed. The add-on's own searches get no such help."""
+
+    def committed(*args, **query):
+        if not sys._getframe(1).f_globals["__name__"].startswith(("collective.", "plone.")):
+            transaction.commit()
+        return find(*args, **query)
+
+    find = api.content.find
+    monkeypatch.setattr(api.content, "find", committed)
 
 
 @pytest.fixture
@@ -257,6 +271,7 @@ def room(add_folder, publisher, picture):
     items["tides"].final_url = "https://hidden.example/tides"
     for item in items.values():
         item.reindexObject()
+    transaction.commit()
     return type("Room", (), {"folder": folder, **items})
 
 

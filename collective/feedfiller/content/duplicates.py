@@ -6,7 +6,6 @@ three others at most, however many there are.
 """
 
 from collections.abc import Sequence
-from itertools import chain
 from posixpath import basename
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,10 +17,9 @@ from zope.annotation.interfaces import IAnnotations
 from collective.feedfiller.analysis import copies
 from collective.feedfiller.content.bodies import body_of
 from collective.feedfiller.content.fillable import link_of
-from collective.feedfiller.content.itemindex import columns_in
+from collective.feedfiller.content.itemindex import paths_where
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.paths import path_of
-from collective.feedfiller.content.triage import number_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 
 KEY = "collective.feedfiller.sketches"
@@ -174,10 +172,8 @@ def _named_by(item: Any) -> Any:
 
 
 def _items_in(folder: Any, column: str, uid: str) -> list[Any]:
-    """Not from the catalog, since plone.pgcatalog sees nothing of the open transaction."""
-    number = number_of(uid)
-    found = (block["path"][block[column] == number] for block in columns_in(path_of(folder)))
-    return [folder._getOb(name) for name in map(basename, chain(*found)) if name in folder]
+    names = map(basename, paths_where(column, uid, path_of(folder)))
+    return [folder._getOb(name) for name in names if name in folder]
 
 
 def _folder_of(item: Any) -> Any:

@@ -177,6 +177,15 @@ def columns_in(path: str, recursive: bool = False) -> Iterator[Columns]:
             yield from rows.blocks(name)
 
 
+def paths_where(column: str, uid: str, path: str, recursive: bool = False) -> list[str]:
+    """Return the paths of the items whose `number` or `first_number` stands for this UID.
+
+    Unlike plone.pgcatalog, this finds what the open transaction has changed.
+    """
+    blocks, number = columns_in(path, recursive), number_of(uid)
+    return [found for block in blocks for found in block["path"][block[column] == number]]
+
+
 def note_change(item: Any) -> None:
     """Have the row at the item's path written or dropped, before the next reading or commit."""
     site = next(filter(IPloneSiteRoot.providedBy, aq_chain(aq_inner(item))), None)

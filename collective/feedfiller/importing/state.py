@@ -3,21 +3,22 @@
 import shutil
 import time
 from collections.abc import Iterator
+from posixpath import basename
 from typing import IO, Any
 
+import numpy as np
 from BTrees.IOBTree import IOBTree
 from BTrees.OOBTree import OOTreeSet
 from persistent.mapping import PersistentMapping
-from plone import api
 from ZODB.blob import Blob
 from zope.annotation.interfaces import IAnnotations
 
-from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.reasons import Reason
-from collective.feedfiller.search.selection import items_query
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.sources.imports.records import LeftOut
 
 KEY = "collective.feedfiller.import"
@@ -97,7 +98,7 @@ class Import:
 
     def left_out(self) -> Iterator[LeftOut]:
         """Yield the items that have no article, and then the records that gave no item."""
-        for item in (brain.getObject() for brain in self._items(_NOT_FILLED)):
+        for item in map(content_at, self._items(_NOT_FILLED)):
             yield LeftOut(
                 Reason("item", "Item ${id}", id=item.getId()),
                 item.link or item.title,
@@ -105,9 +106,11 @@ class Import:
             )
         yield from (LeftOut(*row) for row in self.values["left_out"].values())
 
-    def _items(self, status: str | list[str]) -> list[Any]:
-        found = api.content.find(**items_query(self.folder), fill_status=status)
-        return [brain for brain in found if brain.getId in self.values["items"]]
+    def _items(self, status: str | list[str]) -> list[str]:
+        """The paths of the imported items that have this status, or one of these."""
+        found = Selection.inside(self.folder)
+        paths = found.where(np.isin(found.column("fill_status"), status)).column("path")
+        return [path for path in paths if basename(path) in self.values["items"]]
 
 
 def blob_of(file: IO[bytes]) -> Blob:

@@ -60,6 +60,7 @@ class Desk(Persistent):
         """Add the parts that format 1 lacks."""
         if not self.is_upgraded:
             self.format = FORMAT
+            self.queue.start_counting()
             self.outbox, self.pauses = Outbox(), Pauses()
             self.tallies, self.turns = Tallies(), Turns()
 

@@ -1,11 +1,14 @@
 """The only record of pending work. It is in the database, so a job commits with its item."""
 
+from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import takewhile
-from typing import NamedTuple
+from posixpath import dirname, join
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from BTrees.Length import Length
 from BTrees.OOBTree import OOBTree, OOTreeSet
 from persistent import Persistent
 
@@ -43,6 +46,14 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2].lower()
 
 
+class Group(NamedTuple):
+    """The jobs that are counted together. `folder` is the path of their content's container."""
+
+    folder: str
+    kind: str
+    waiting: bool
+
+
 class Job(NamedTuple):
     """Work on the content at `path`. A `waiting` job sleeps until `due`, as for a retry."""
 
@@ -59,6 +70,10 @@ class Job(NamedTuple):
         return self.path, self.kind
 
     @property
+    def group(self) -> Group:
+        return Group(dirname(self.path), self.kind, self.waiting)
+
+    @property
     def place(self) -> tuple:
         line = (_WAITING, "") if self.waiting else (self.lane, self.host)
         return *line, self.due, *self.key
@@ -67,9 +82,22 @@ class Job(NamedTuple):
 class Queue(Persistent):
     """Holds plain tuples, so that a storage server without our code can resolve conflicts."""
 
+    # A queue of format 1 has none. None is ever deleted, since another transaction may be using it.
+    _counters: Any = None
+
     def __init__(self) -> None:
         self._jobs = OOBTree()
         self._order = OOTreeSet()
+
+    def start_counting(self) -> None:
+        """Keep count of the jobs from now on."""
+        self._counters = OOBTree({tuple(key): Length(n) for key, n in self.counts().items()})
+
+    def counts(self) -> Counter[Group]:
+        """Return how many jobs each group has, without reading them."""
+        if self._counters is None:
+            return Counter(job.group for job in self)
+        return +Counter({Group(*key): count() for key, count in self._counters.items()})
 
     def __iter__(self) -> Iterator[Job]:
         return map(Job._make, self._jobs.values())
@@ -82,17 +110,24 @@ class Queue(Persistent):
         """Return the jobs for the content at `path`."""
         return [Job._make(row) for row in self._jobs.values((path,), (path, _LAST))]
 
+    def inside(self, folder: str) -> Iterator[Job]:
+        """Yield the jobs for the content directly in the folder at this path."""
+        rows = self._jobs.values((start := join(folder, ""),), (start + _LAST,))
+        return (job for job in map(Job._make, rows) if job.group.folder == folder)
+
     def add(self, job: Job) -> None:
         """Queue a job, in the place of any of the same kind for the same content."""
         job = job._replace(kind=str(job.kind))
         self.remove(job)
         self._jobs[job.key] = tuple(job)
         self._order.add(job.place)
+        self._count(job, 1)
 
     def remove(self, job: Job) -> None:
         """Drop the job of this kind for this content, if there is one."""
         if row := self._jobs.pop(job.key, None):
             self._order.remove(Job._make(row).place)
+            self._count(Job._make(row), -1)
 
     def lanes(self) -> Iterator[str]:
         """Yield each lane that has jobs which are ready."""
@@ -109,9 +144,17 @@ class Queue(Persistent):
         places = self._order.keys((lane, host), (lane, host, float("inf")))
         return (Job._make(self._jobs[place[-2:]]) for place in places)
 
+    def lines(self) -> Iterator[Iterator[Job]]:
+        """Yield each line of ready jobs."""
+        return (self.line(lane, host) for lane in self.lanes() for host in self.hosts(lane))
+
     def done_waiting(self, now: float) -> Iterator[Job]:
         """Yield the sleeping jobs whose time has come."""
         return takewhile(lambda job: job.due <= now, self.line(_WAITING, ""))
+
+    def _count(self, job: Job, change: int) -> None:
+        if self._counters is not None:
+            self._counters.setdefault(tuple(job.group), Length()).change(change)
 
     def _branches(self, stem: tuple[str, ...], after: str | None = None) -> Iterator[str]:
         """Each name that follows `stem` in a place, skipping over the jobs that share it."""

@@ -13,7 +13,6 @@ from typing import Any
 import transaction
 from Acquisition import aq_base
 from OFS.event import ObjectWillBeAddedEvent
-from plone import api
 from plone.dexterity.utils import createContent
 from plone.i18n.normalizer.base import baseNormalize
 from z3c.caching.purge import Purge
@@ -25,9 +24,11 @@ from collective.feedfiller.connecting.following import Following
 from collective.feedfiller.content import arrivals, ownership, rawpages
 from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.itemindex import paths_where
 from collective.feedfiller.content.language import language_in
 from collective.feedfiller.content.ledger import Ledger, Match
 from collective.feedfiller.content.origin import origin_of, remember
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.publication import follow_folder
 from collective.feedfiller.content.stories import Story, find_story
 from collective.feedfiller.events import FeedItemConsumedEvent
@@ -237,7 +238,9 @@ def _enclosures(entry: Entry, dealt_with: list[str]) -> tuple[str, ...]:
 def _wherever_it_is(item: Any, folder: Any) -> Any:
     """A content rule may have moved or deleted it."""
     found = folder._getOb(item.id, None)
-    return found if aq_base(found) is item else api.content.get(UID=item.UID())
+    if aq_base(found) is item:
+        return found
+    return next(map(content_at, paths_where("number", item.UID(), "/", recursive=True)), None)
 
 
 def _free_id(folder: Any, entry: Entry) -> str:

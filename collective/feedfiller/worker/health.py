@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import dataclass
+from itertools import islice
 
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import waits_for_an_editor
 from collective.feedfiller.queueing.pauses import Traffic
-from collective.feedfiller.worker.progress import pause_of_feed, pauses_of
+from collective.feedfiller.queueing.queue import Job
+from collective.feedfiller.worker.progress import JOBS_LOOKED_AT, pause_of_feed
 
 # A worker takes the lease as soon as anything is due, and another takes over when it runs out.
 TAKEOVER_SECONDS = 20
@@ -27,12 +29,16 @@ class Health:
 def health() -> Health:
     """Return how the current site's work is doing. A host's pause does not count as a delay."""
     desk, now = current_desk(), time.time()
-    jobs = list(desk.queue)
-    paused = {pause[:2] for pause in pauses_of(jobs)}
-    ready = (job for job in jobs if (job.host, Traffic.of(job)) not in paused)
-    dues = (job.due for job in ready if not waits_for_an_editor(job))
+    paused = desk.pauses.current() if desk.is_upgraded else {}
+
+    def can_run(job: Job) -> bool:
+        return (job.host, Traffic.of(job)) not in paused and not waits_for_an_editor(job)
+
+    lines = (islice(line, JOBS_LOOKED_AT) for line in desk.queue.lines())
+    firsts = (next(filter(can_run, line), None) for line in [*lines, desk.queue.done_waiting(now)])
+    dues = (job.due for job in firsts if job)
     polls = (feed.next_poll for feed in desk.subscriptions if not pause_of_feed(feed))
     oldest = now - min([now, *dues, *polls])
     is_at_work = now < desk.lease.expires + TAKEOVER_SECONDS and not desk.lease.stalled
     alive = desk.is_upgraded and (oldest < TAKEOVER_SECONDS or is_at_work)
-    return Health(alive, len(jobs), oldest)
+    return Health(alive, desk.queue.counts().total(), oldest)

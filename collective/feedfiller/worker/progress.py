@@ -1,10 +1,10 @@
 """The work that waits in each folder, and calling it off."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from posixpath import dirname
+from itertools import chain, islice, product
 from typing import Any
 
 from plone import api
@@ -18,7 +18,7 @@ from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk, desk_of, subscriptions_of
 from collective.feedfiller.queueing.interfaces import IJobKind
 from collective.feedfiller.queueing.pauses import Pause, Traffic
-from collective.feedfiller.queueing.queue import Job, Kind, host_of
+from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Group, Job, Kind, host_of
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.queueing.tallies import Tally
 from collective.feedfiller.reasons import Reason
@@ -27,6 +27,8 @@ from collective.feedfiller.worker.tasks.folders import EachItemTask
 
 CANCEL = "cancel"
 CANCELLED = Reason("cancelled", "Filling was cancelled before this item's turn.")
+# At the head of a line of the queue, to tell whether it has jobs of some kind.
+JOBS_LOOKED_AT = 100
 
 
 @dataclass
@@ -34,7 +36,9 @@ class Progress:
     """What is left to do in a folder, and what has come of the rest."""
 
     folder: Any
-    jobs: list[Job]
+    # The jobs that go through the whole folder, and how many jobs its items have.
+    own_jobs: list[Job]
+    counts: Counter[Group]
 
     @property
     def tally(self) -> Tally:
@@ -44,7 +48,13 @@ class Progress:
     @property
     def pauses(self) -> list[Pause]:
         """The pauses that hold up the folder's jobs."""
-        return pauses_of(self.jobs)
+        desk, path = current_desk(), path_of(self.folder)
+        hosts = {host for host, _ in desk.pauses.current()} if desk.is_upgraded else set()
+        if not hosts:
+            return []
+        lines = [desk.queue.line(*one) for one in product([path, SPARE_TIME + path, URGENT], hosts)]
+        jobs = chain(*(islice(one, JOBS_LOOKED_AT) for one in [*lines, desk.queue.inside(path)]))
+        return pauses_of(job for job in jobs if job.group.folder == path)
 
     @property
     def total(self) -> int:
@@ -54,34 +64,43 @@ class Progress:
     @property
     def left(self) -> int:
         """Items that are next in line. While the folder is being gone through, that is all."""
-        if not _folder_kinds().isdisjoint(job.kind for job in self.jobs):
-            return self.total
-        return len({job.path for job in self.jobs if not job.waiting})
+        return self.total if self.own_jobs else self._items(waiting=False)
 
     @property
     def retrying(self) -> int:
-        return len({job.path for job in self.jobs if job.waiting})
+        return self._items(waiting=True)
 
     @property
     def cancelling(self) -> bool:
-        return any(job.kind == CANCEL for job in self.jobs)
+        return any(job.kind == CANCEL for job in self.own_jobs)
+
+    def _items(self, waiting: bool) -> int:
+        """An item's enclosures are queued beside its other job, so they are not added to those."""
+        jobs = Counter({one.kind: n for one, n in self.counts.items() if one.waiting == waiting})
+        enclosures = jobs.pop(Kind.ENCLOSURES, 0)
+        return min(max(jobs.total(), enclosures), self.total)
 
 
 def progress_by_folder() -> list[Progress]:
     """Return the progress of each folder that has jobs."""
-    folders = ((content_at(path), jobs) for path, jobs in _jobs_by_folder().items())
-    return [Progress(folder, jobs) for folder, jobs in folders if folder is not None]
+    counts, feed_folders = _counts_by_folder(), current_desk().subscriptions.folders()
+    paths = sorted({*counts, *filter(_jobs_of_folder, feed_folders)})
+    folders = ((content_at(path), _jobs_of_folder(path), counts[path]) for path in paths)
+    return [Progress(*values) for values in folders if values[0] is not None]
 
 
 def progress_of(folder: Any) -> Progress:
     """Return one folder's progress."""
-    return Progress(folder, _jobs_by_folder().get(path_of(folder), []))
+    path = path_of(folder)
+    return Progress(folder, _jobs_of_folder(path), _counts_by_folder()[path])
 
 
 def cancel(folder: Any) -> None:
     """Drop a folder's jobs and running polls. The worker then tells each item that waited."""
     current_desk().hold_worker()
-    for job in progress_of(folder).jobs:
+    path, others = path_of(folder), _folder_kinds()
+    of_items = (job for job in current_desk().queue.inside(path) if job.kind not in others)
+    for job in [*_jobs_of_folder(path), *of_items]:
         if job.kind != Kind.PUBLICATION:  # Or a hidden folder's items would stay public.
             current_desk().queue.remove(job)
     for feed in subscriptions_of(folder):
@@ -123,13 +142,22 @@ class CancelTask(EachItemTask):
             item.next_try = None
 
 
-def _jobs_by_folder() -> dict[str, list[Job]]:
-    """Without the site's own jobs, such as fetching shared rules."""
-    desk, folder_kinds, jobs = desk_of(api.portal.get()), _folder_kinds(), defaultdict(list)
-    for job in desk.queue if desk else ():
-        if job.path != "/":
-            jobs[job.path if job.kind in folder_kinds else dirname(job.path)].append(job)
-    return jobs
+def _jobs_of_folder(path: str) -> list[Job]:
+    desk = desk_of(api.portal.get())
+    jobs = desk.queue.on(path) if desk and path != "/" else []
+    return [job for job in jobs if job.kind in _folder_kinds()]
+
+
+def _counts_by_folder() -> dict[str, Counter[Group]]:
+    """Of the items' jobs. The site's own, such as fetching shared rules, are left out."""
+    counts: dict[str, Counter[Group]] = defaultdict(Counter)
+    if desk := desk_of(api.portal.get()):
+        others = _folder_kinds()
+        of_the_site = Counter(job.group for job in desk.queue.on("/"))
+        for group, count in (desk.queue.counts() - of_the_site).items():
+            if group.kind not in others:
+                counts[group.folder][group] = count
+    return counts
 
 
 def _folder_kinds() -> set[str]:

@@ -1,5 +1,6 @@
 from urllib.parse import urlencode
 
+import transaction
 from plone.app.testing import logout
 
 from collective.feedfiller import api as filler
@@ -37,6 +38,7 @@ QUERIES = {
 def test_the_search_box(room, titles, read, visit):
     room.tides.description = "A teaser by Müller, 明日東京で."
     room.tides.reindexObject()
+    transaction.commit()
 
     def found(words):
         selection = Selection.inside(room.folder, ItemFilter(q=words))

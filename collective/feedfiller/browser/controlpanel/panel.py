@@ -76,7 +76,9 @@ class ControlPanel(Localized, ControlPanelFormWrapper):
 
     def is_filling(self) -> bool:
         """Tell whether the table of failures may be about to change."""
-        return any(job.kind == Kind.FILL and not job.waiting for job in current_desk().queue)
+        return any(
+            one.kind == Kind.FILL and not one.waiting for one in current_desk().queue.counts()
+        )
 
     def first_rows(self, rows: list[Any]) -> list[Any]:
         return rows if "all" in self.request.form else rows[:ROWS]

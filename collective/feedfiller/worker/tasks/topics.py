@@ -1,14 +1,15 @@
 """Jobs that learn a folder's space and its topics in a subprocess, and then tag its items."""
 
+from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
+from posixpath import basename
 from typing import Any
-
-from plone import api
 
 from collective.feedfiller.analysis import jobs
 from collective.feedfiller.analysis.topic import SAMPLE, Topic, spread
-from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.content.itemindex import Table, columns_in, matching
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.limits import LIMITS
@@ -16,7 +17,6 @@ from collective.feedfiller.pipeline import Pipeline
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.tasks import Write
-from collective.feedfiller.search.selection import items_query
 from collective.feedfiller.sources.identity import key_of
 from collective.feedfiller.tagging.examples import Examples, examples_of, show_tags
 from collective.feedfiller.tagging.tags import tag
@@ -41,7 +41,7 @@ class SpaceTask(_TopicTask):
 
     def read(self) -> None:
         folder = content_at(self.job.path)
-        self.names = _ids(folder, fill_status=Status.FILLED.value) if Topics(folder).is_on else []
+        self.names = _filled(folder) if Topics(folder).is_on else []
         self.examples = _all_examples(folder)
         marked = {name for both in self.examples.values() for ids in both for name in ids}
         self.sample = sorted({*spread(self.names, SAMPLE), *marked.intersection(self.names)})
@@ -73,7 +73,7 @@ class SpaceTask(_TopicTask):
         if (topics := Topics(folder)).learned:
             # These were filled while the space was being learned.
             placed = topics.learned["vectors"]
-            for name in _ids(folder, fill_status=Status.FILLED.value):
+            for name in _filled(folder):
                 if name not in placed:
                     self.visit(folder[name])
             topics.mark_whole()
@@ -123,14 +123,19 @@ class ApplyTopicsTask(_TopicTask):
         ids, rows = topics.vectors()
         differing: set[str] = set()
         for name, found in topics.matches(rows).items():
-            differing |= {ids[row] for row in found.nonzero()[0]} ^ set(_ids(folder, Subject=name))
+            tagged = _ids(folder, "Subject", methodcaller("__contains__", name))
+            differing |= {ids[row] for row in found.nonzero()[0]} ^ set(tagged)
         self.names = sorted(differing)
 
 
-def _ids(folder: Any, **query: Any) -> list[str]:
-    search = api.portal.get_tool("portal_catalog").unrestrictedSearchResults
-    found = search(**items_query(folder), **query, portal_type=ITEM_TYPE)
-    return sorted(name for brain in found if (name := brain.getId) in folder)
+def _ids(folder: Any, column: str, test: Callable[[Any], bool]) -> list[str]:
+    """The ids of the items whose value in a column of the item index passes a test."""
+    table = Table(columns_in(path_of(folder)))
+    return sorted(map(basename, table["path"][matching(table[column], test)]))
+
+
+def _filled(folder: Any) -> list[str]:
+    return _ids(folder, "fill_status", Status.FILLED.__eq__)
 
 
 def _all_examples(folder: Any) -> dict[str, Examples]:
