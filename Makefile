@@ -1,7 +1,9 @@
 # make start [PORT=8080] [DATA=var] [FEED=https://...] [DISTRIBUTION=volto] [ADMIN_PASSWORD=...]
+# make start-postgresql [the same] [PYTHON=python3.12]
 # make start-volto [PORT=8080] [VOLTO_PORT=3000] [VOLTO=folder]
 # make test [ARGS=tests/site]
 # make test-faults
+# make test-postgresql [PYTHON=python3.12] [ARGS=tests/site/search]
 # make test-volto [VOLTO=folder]
 # make install-training
 # make check-wheel
@@ -14,16 +16,22 @@ PYTHON ?= python3
 CORPUS ?= ../shared/corpus
 VOLTO ?= $(HOME)/.cache/collective.feedfiller/volto
 BIN := .venv/bin
+# plone.pgcatalog needs Python 3.12, and changes Plone wherever it is installed.
+PG_VENV := .venv-postgresql
 
 # As typed: make would take a $ in an address or a password for one of its own variables.
 override FEED := $(value FEED)
 override ADMIN_PASSWORD := $(value ADMIN_PASSWORD)
 export PORT DATA DISTRIBUTION FEED ADMIN_PASSWORD
 
-.PHONY: start start-volto test test-faults test-volto install-training check-wheel lint docs bench locales
+.PHONY: start start-postgresql start-volto test test-faults test-postgresql test-volto
+.PHONY: install-training check-wheel lint docs bench locales
 
 start: .venv/has-demo $(if $(filter volto,$(DISTRIBUTION)),.venv/has-volto)
 	@exec $(BIN)/python demo/start.py
+
+start-postgresql: $(PG_VENV)/has-demo $(if $(filter volto,$(DISTRIBUTION)),$(PG_VENV)/has-volto)
+	@DATABASE=postgresql exec $(PG_VENV)/bin/python demo/start.py
 
 start-volto:
 	@demo/build-volto "$(VOLTO)"
@@ -34,6 +42,11 @@ test: .venv/has-test
 
 test-faults: .venv/has-test
 	$(BIN)/pytest -m faults $(ARGS)
+
+# The site tests on plone.pgcatalog, and the cluster tests on RelStorage.
+test-postgresql: $(PG_VENV)/has-test $(PG_VENV)/has-relstorage
+	DATABASE=postgresql $(PG_VENV)/bin/pytest $(or $(ARGS),tests/site)
+	$(if $(ARGS),,DATABASE=postgresql $(PG_VENV)/bin/pytest -m relstorage tests/worker)
 
 test-volto: .venv/has-test
 	demo/build-volto "$(VOLTO)"
@@ -73,4 +86,13 @@ $(BIN)/pip:
 .venv/has-%: setup.py constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+$(PG_VENV)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 12) and sys.exit("PostgreSQL needs Python 3.12 or later: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv $(PG_VENV)
+
+$(PG_VENV)/has-%: setup.py constraints.txt | $(PG_VENV)/bin/pip
+	@echo "Installing into $(PG_VENV). The first time takes a few minutes."
+	$(PG_VENV)/bin/pip install --quiet --constraint constraints.txt --editable '.[postgresql,$*]'
 	@touch $@

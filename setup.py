@@ -123,6 +123,8 @@ setup(
         "celery": ["celery[redis]", "kombu", "redis"],
         "demo": ["plone.classicui"],
         "lint": ["i18ndude", "import-linter", "mypy", "ruff", "sphinx"],
+        "postgresql": ["plone.pgcatalog>=1.0.0rc9", "zodb-pgjsonb>=1.19"],
+        "relstorage": ["psycopg2-binary", "RelStorage"],
         "test": [
             "aiosmtpd",
             "axe-playwright-python",

@@ -151,27 +151,12 @@ class BulkIndexable(IndexableItem):
     """Takes the values that all bulk items share from the first of them."""
 
     shared: dict[str, Any] = {}
-    names = [
-        "allowedRolesAndUsers",
-        "object_provides",
-        "review_state",
-        "Type",
-        "Creator",
-        "listCreators",
-        "getIcon",
-        "is_folderish",
-        "is_default_page",
-        "exclude_from_nav",
-        "getObjPositionInParent",
-        "getObjSize",
-        "image_scales",
-        "mime_type",
-        "in_reply_to",
-        "total_comments",
-        "commentators",
-        "last_comment_date",
-        "lead_image",
-    ]
+    names = (
+        *("allowedRolesAndUsers", "object_provides", "review_state", "Type", "Creator"),
+        *("listCreators", "getIcon", "is_folderish", "is_default_page", "exclude_from_nav"),
+        *("getObjPositionInParent", "getObjSize", "image_scales", "mime_type", "in_reply_to"),
+        *("total_comments", "commentators", "last_comment_date", "lead_image"),
+    )
 
     def __init__(self, item: Any, catalog: Any) -> None:
         super().__init__(item, catalog)
@@ -309,6 +294,25 @@ def report(data: Path, figures: dict[str, float]) -> None:
     print(line, flush=True)
 
 
+@contextmanager
+def database_in(data: Path, corpus: Path, on_postgresql: bool) -> Iterator[None]:
+    """Make the site unless it is there, and tell the processes started meanwhile where it is."""
+    os.environ["DATA"] = str(data)
+    for folder in ("var/cache", "etc"):
+        (data / folder).mkdir(parents=True, exist_ok=True)
+    if not (sentences := data / "sentences.json").exists():
+        sentences.write_text(json.dumps(read_sentences(corpus)))
+    with ExitStack() as stack:
+        if on_postgresql:
+            settings = {"shared_buffers": "1GB", "max_wal_size": "4GB"}
+            server = stack.enter_context(postgresql.running(data / "postgresql", **settings))
+            os.environ.update(DSN=server.dsn(), SERVER_PID=str(server.pid))
+        if not (data / "etc/site.zcml").exists():
+            shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", data / "etc")
+            apart(make_site)
+        yield
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -317,19 +321,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--pages", action="store_true")
     args = parser.parse_args()
-    os.environ["DATA"] = str(data := args.data.resolve())
-    for folder in ("var/cache", "etc"):
-        (data / folder).mkdir(parents=True, exist_ok=True)
-    if not (sentences := data / "sentences.json").exists():
-        sentences.write_text(json.dumps(read_sentences(args.corpus)))
-    with ExitStack() as stack:
-        if args.postgresql:
-            settings = {"shared_buffers": "1GB", "max_wal_size": "4GB"}
-            server = stack.enter_context(postgresql.running(data / "postgresql", **settings))
-            os.environ.update(DSN=server.dsn(), SERVER_PID=str(server.pid))
-        if not (data / "etc/site.zcml").exists():
-            shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", data / "etc")
-            apart(make_site)
+    with database_in(data := args.data.resolve(), args.corpus, args.postgresql):
         if args.pages:
             report(data, apart(time_pages))
             return

@@ -46,8 +46,8 @@ def running(folder: Path, **settings: str) -> Iterator[Server]:
         shutil.chown(folder, user)
         shutil.chown(secret, user)
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings |= {"listen_addresses": "127.0.0.1", "port": str(port), "unix_socket_directories": ""}
+        port = int(settings.setdefault("port", str(free.getsockname()[1])))
+    settings |= {"listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
     with log.open("w") as output:
         # In a session of its own, so that Ctrl-C stops Zope first.
         how: dict[str, Any] = {"user": user, "cwd": "/", "start_new_session": True}
@@ -56,14 +56,15 @@ def running(folder: Path, **settings: str) -> Iterator[Server]:
             login = ["--username=postgres", f"--pwfile={secret}", "--auth=scram-sha-256"]
             locale = ["--encoding=UTF8", "--lc-collate=C", "--lc-ctype=C.UTF-8"]
             if subprocess.call([binaries / "initdb", folder / "data", *login, *locale], **how):
-                raise OSError(f"PostgreSQL could not make its database:\n{log.read_text()}")
+                hint = f"It runs as {user}, who must be able to reach {folder}.\n" if user else ""
+                raise OSError(f"{hint}{log.read_text()}")
         options = [f"--{name}={value}" for name, value in settings.items()]
         server = subprocess.Popen([binaries / "postgres", "-D", folder / "data", *options], **how)
     try:
         is_ready = [binaries / "pg_isready", "--quiet", "--host=127.0.0.1", f"--port={port}"]
         while subprocess.call([*is_ready, "--username=postgres"]):
             if server.poll() is not None:
-                raise OSError(f"PostgreSQL did not start:\n{log.read_text()}")
+                raise OSError(log.read_text())
             time.sleep(0.2)
         yield Server(server.pid, port, secret.read_text())
     finally:

@@ -1,6 +1,6 @@
 """What `make start` runs: a Plone site on localhost, with the add-on and a feed folder.
 
-It takes PORT, DATA, FEED, DISTRIBUTION and ADMIN_PASSWORD from the environment.
+It takes PORT, DATA, FEED, DISTRIBUTION, DATABASE and ADMIN_PASSWORD from the environment.
 """
 
 import atexit
@@ -14,12 +14,13 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import postgresql
 import transaction
 import waitress
 import Zope2
@@ -38,6 +39,7 @@ from collective.feedfiller.worker.session import inside
 
 HERE = Path(__file__).resolve().parent
 ALLOWED = "FEEDFILLER_ALLOW_NETWORKS"
+ON_POSTGRESQL = os.environ.get("DATABASE") == "postgresql"
 CLASSIC_URL = "collective.feedfiller.classic_url"
 
 
@@ -69,7 +71,13 @@ def load_zope(data: Path) -> Any:
         (data / folder).mkdir(parents=True, exist_ok=True)
     shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", data / "etc")
     os.environ["DATA"] = str(data)
-    return loadapp("config:zope.ini", relative_to=str(HERE))
+    name = "postgresql" if ON_POSTGRESQL else "main"
+    return loadapp("config:zope.ini", name, relative_to=str(HERE))
+
+
+def start_postgresql(folder: Path) -> None:
+    atexit.register((stack := ExitStack()).close)
+    os.environ["DSN"] = stack.enter_context(postgresql.running(folder)).dsn()
 
 
 def make_site(app: Any, password: str, distribution: str) -> None:
@@ -79,6 +87,9 @@ def make_site(app: Any, password: str, distribution: str) -> None:
     app.acl_users.userFolderAddUser("admin", password, ["Manager"], [])
     log_in(app)
     site = addPloneSite(app, "Plone", title="Feed filler", distribution_name=distribution)
+    if ON_POSTGRESQL:
+        transaction.commit()
+        site.portal_setup.runAllImportStepsFromProfile("profile-plone.pgcatalog:default")
     site.portal_setup.runAllImportStepsFromProfile("profile-collective.feedfiller:default")
     if distribution == "volto":
         # It tells everyone who follows a link to triage or to the rule editor to go back to Volto.
@@ -133,7 +144,13 @@ def main() -> None:
     with or_exit("Choose another PORT."):
         listener = socket.create_server(("127.0.0.1", int(os.environ.get("PORT") or 8080)))
     with or_exit("Choose another DATA."):
-        lock(data := Path(os.environ.get("DATA") or "var").expanduser().resolve())
+        default = "var-postgresql" if ON_POSTGRESQL else "var"
+        lock(data := Path(os.environ.get("DATA") or default).expanduser().resolve())
+    if (data / ("var/Data.fs" if ON_POSTGRESQL else "postgresql")).exists():
+        sys.exit(f"The site in {data} has another kind of database. Choose another DATA.")
+    if ON_POSTGRESQL:
+        with or_exit("The database cannot start."):
+            start_postgresql(data / "postgresql")
 
     port_file = data / "demo-port"
     is_new = not (data / "etc").exists()

@@ -80,7 +80,8 @@ def zope_conf(home, storage):
     (home / "etc").mkdir()
     shutil.copy(Path(Zope2.__file__).parent / "utilities/skel/etc/site.zcml", home / "etc")
     database = f"<zodb_db main>\nmount-point /\ncache-size 30000\n{storage}\n</zodb_db>"
-    (home / "zope.conf").write_text(f"instancehome {home}\n{database}\n")
+    imports = "%import relstorage\n" if "<relstorage>" in storage else ""
+    (home / "zope.conf").write_text(f"{imports}instancehome {home}\n{database}\n")
     return home / "zope.conf"
 
 

@@ -55,10 +55,13 @@ def test_the_requirements_are_what_the_source_imports(setup):
     used = {name for name in imports(ROOT / "collective") if name.split(".")[0] not in NEED_NOTHING}
     extras = setup["extras_require"]
     required = setup["install_requires"] + extras["celery"] + extras["testing"]
+    # Only the environment for PostgreSQL has it.
+    used -= {name for name in used if name.startswith("plone.pgcatalog.")}
     assert names(map(provider, used)) == names(required)
 
 
 def test_what_ci_installs_is_pinned(setup):
     pins = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line[0] != "#"]
-    extras = [line for name in ("demo", "lint", "test") for line in setup["extras_require"][name]]
+    installed = ("demo", "lint", "postgresql", "relstorage", "test")
+    extras = [line for name in installed for line in setup["extras_require"][name]]
     assert names(setup["install_requires"] + extras) <= names(pins)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 import time
@@ -38,14 +39,29 @@ def start():
 
 
 @pytest.fixture
-def zeo(database, start):
-    port = free_port()
+def shared(request, start):
+    """A database server with the two sites. `storage` is what its clients are configured with.
+
+    With DATABASE=postgresql it is PostgreSQL, and the clients use RelStorage.
+    """
+    if os.environ.get("DATABASE") == "postgresql":
+        return request.getfixturevalue("relstorage")
+    database, port = request.getfixturevalue("database"), free_port()
     options = f"address 127.0.0.1:{port}\ntransaction-timeout 20"
     (database / "zeo.conf").write_text(f"<zeo>\n{options}\n</zeo>\n{file_storage(database)}\n")
     server = Service(database, "zeo", BIN / "runzeo", "-C", "zeo.conf", port=port)
     blobs = f"blob-dir {database}/blobs\nshared-blob-dir true"
     server.storage = f"<zeoclient>\nserver 127.0.0.1:{port}\n{blobs}\n</zeoclient>"
     return start(server).ready()
+
+
+@pytest.fixture
+def relstorage(tmp_path):
+    from postgresql_server import RelStorageServer
+
+    with RelStorageServer(tmp_path / "blobs") as server:
+        make_sites(tmp_path / "home", server.storage)
+        yield server
 
 
 class Stand:

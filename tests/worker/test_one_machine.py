@@ -75,9 +75,9 @@ def test_a_script_starts_no_worker(tmp_path, database):
     assert subprocess.check_output(command, text=True).strip() == "['MainThread']"
 
 
-def test_the_worker_command_fills_and_stops_cleanly(tmp_path, zeo, start, stand):
-    zope = start(Zope(tmp_path / "zope", zeo.storage, FEEDFILLER_WORKER="off"))
-    conf = zope_conf(tmp_path / "worker", zeo.storage)
+def test_the_worker_command_fills_and_stops_cleanly(tmp_path, shared, start, stand):
+    zope = start(Zope(tmp_path / "zope", shared.storage, FEEDFILLER_WORKER="off"))
+    conf = zope_conf(tmp_path / "worker", shared.storage)
     worker = start(Service(tmp_path, "worker", BIN / "feedfiller", "worker", conf))
     zope.ready().add_folder(stand.feeds(10))
     wait_until(lambda: zope.filled() == 10, pause=0.5)

@@ -31,8 +31,8 @@ def writer_among(clients):
 
 
 @pytest.mark.faults
-def test_another_client_takes_over_and_a_paused_one_does_no_harm(tmp_path, zeo, start, stand):
-    clients = [start(Zope(tmp_path / name, zeo.storage)) for name in ("one", "two")]
+def test_another_client_takes_over_and_a_paused_one_does_no_harm(tmp_path, shared, start, stand):
+    clients = [start(Zope(tmp_path / name, shared.storage)) for name in ("one", "two")]
     stand.delay = 0.5
     clients[1].ready()
     clients[0].ready().add_folder(stand.feeds(400))
@@ -50,14 +50,15 @@ def test_another_client_takes_over_and_a_paused_one_does_no_harm(tmp_path, zeo, 
 
 
 @pytest.mark.faults
-def test_the_work_goes_on_when_the_database_is_back(tmp_path, zeo, start, stand):
-    zope = start(Zope(tmp_path / "zope", zeo.storage)).ready()
+@pytest.mark.relstorage
+def test_the_work_goes_on_when_the_database_is_back(tmp_path, shared, start, stand):
+    zope = start(Zope(tmp_path / "zope", shared.storage)).ready()
     stand.delay = 0.5
     zope.add_folder(stand.feeds(300))
     wait_for(zope, 10)
-    zeo.kill()
+    shared.kill()
     time.sleep(45)  # Longer than the lease, and than a ZEO client waits for its server.
-    zeo.start().ready()
+    shared.start().ready()
     wait_for(zope, 300)
     assert zope.count() == 300
 
@@ -71,19 +72,20 @@ def redis(tmp_path, start, monkeypatch):
 
 
 @pytest.fixture
-def cluster(tmp_path, zeo, start, stand, redis, monkeypatch):
+def cluster(tmp_path, shared, start, stand, redis, monkeypatch):
     """Two Zopes that may fetch nothing themselves, Redis, and two Celery workers."""
     monkeypatch.setenv("PYTHONPATH", str(EXAMPLES), prepend=":")
     workers = [start(Service(tmp_path, name, *CELERY, "-n", name)) for name in ("c1", "c2")]
     clients = [
-        start(Zope(tmp_path / name, zeo.storage, FLAYER, FEEDFILLER_ALLOW_NETWORKS=""))
+        start(Zope(tmp_path / name, shared.storage, FLAYER, FEEDFILLER_ALLOW_NETWORKS=""))
         for name in ("one", "two")
     ]
     return [client.ready() for client in clients], redis, workers
 
 
 @pytest.mark.faults
-def test_each_part_of_a_celery_cluster_may_be_killed(cluster, zeo, stand):
+@pytest.mark.relstorage
+def test_each_part_of_a_celery_cluster_may_be_killed(cluster, shared, stand):
     clients, redis, workers = cluster
     stand.delay = 0.5
     clients[0].add_folder(stand.feeds(600))
@@ -91,7 +93,7 @@ def test_each_part_of_a_celery_cluster_may_be_killed(cluster, zeo, stand):
     assert stand.most_at_once == 2
     assert all("succeeded" in worker.log.read_text() for worker in workers)
 
-    for victim in [*workers, redis, *clients, zeo]:
+    for victim in [*workers, redis, *clients, shared]:
         witness = clients[victim is clients[0]]
         victim.kill()
         victim.start()

@@ -11,15 +11,18 @@ ITEMS = 300
 
 
 @pytest.mark.faults
-def test_people_on_one_client_and_the_worker_on_another(tmp_path, zeo, start, stand, mail_server):
+@pytest.mark.relstorage
+def test_people_on_one_client_and_the_worker_on_another(
+    tmp_path, shared, start, stand, mail_server
+):
     def save_without_pause():
         while not done.is_set():
             site.rest("Plone/minutes", "PATCH", json={"text": f"<p>Pier {uuid4().hex}.</p>"})
             saves.append(True)
 
     stand.delay = 1.0  # So that the filling outlasts the script.
-    site = start(Zope(tmp_path / "people", zeo.storage, FEEDFILLER_WORKER="off"))
-    start(Zope(tmp_path / "work", zeo.storage)).ready()
+    site = start(Zope(tmp_path / "people", shared.storage, FEEDFILLER_WORKER="off"))
+    start(Zope(tmp_path / "work", shared.storage)).ready()
     site.ready().add_mail_rule(mail_server)
     site.rest("Plone", "POST", json={"@type": "Document", "title": "Minutes"})
     site.add_folder(stand.feeds(ITEMS), default_transition="publish")
