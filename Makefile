@@ -45,7 +45,7 @@ test-faults: .venv/has-test
 
 # The site tests on plone.pgcatalog, and the cluster tests on RelStorage.
 test-postgresql: $(PG_VENV)/has-test $(PG_VENV)/has-relstorage
-	DATABASE=postgresql $(PG_VENV)/bin/pytest $(or $(ARGS),tests/site)
+	DATABASE=postgresql $(PG_VENV)/bin/pytest -m 'not faults and not volto and not zcatalog' $(or $(ARGS),tests/site)
 	$(if $(ARGS),,DATABASE=postgresql $(PG_VENV)/bin/pytest -m relstorage tests/worker)
 
 test-volto: .venv/has-test

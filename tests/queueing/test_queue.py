@@ -1,3 +1,5 @@
+from collections import Counter
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +19,7 @@ jobs = st.builds(
 @given(st.lists(st.tuples(st.sampled_from(["add", "add", "remove"]), jobs)), st.floats(0, 9))
 def test_each_job_stands_in_one_line_in_order(steps, now):
     queue, expected = Queue(), {}
+    queue.start_counting()
     for step, job in steps:
         getattr(queue, step)(job)
         expected.pop(job.key, None)
@@ -27,4 +30,6 @@ def test_each_job_stands_in_one_line_in_order(steps, now):
     lines = (queue.line(lane, host) for lane in queue.lanes() for host in queue.hosts(lane))
     assert [job for line in lines for job in line] == [job for job in in_order if not job.waiting]
     assert list(queue.done_waiting(now)) == [j for j in in_order if j.waiting and j.due <= now]
+    assert queue.counts() == Counter(job.group for job in in_order)
+    assert set(queue.inside("/a")) == {job for job in in_order if job.path in ("/a/1", "/a/10")}
     assert set(queue.on("/a/1")) == {job for job in in_order if job.path == "/a/1"}

@@ -10,6 +10,7 @@ from collective.feedfiller.content.statistics import last_days
 from collective.feedfiller.definitionstore.store import DefinitionStore
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.queue import Job
 from collective.feedfiller.search import diskuse
 from collective.feedfiller.search.failures import failures
 from collective.feedfiller.siterules.rules import RULES
@@ -139,3 +140,17 @@ def test_the_listing_tells_editors_of_a_failing_feed(room, publisher, read):
     assert "Feeds in trouble: 1." in warning.text_content()
     assert warning.find("a").get("href").endswith("/@@feed-status")
     assert "in trouble" not in read(room.folder, role="Member").text_content()
+
+
+def test_a_long_queue_is_counted_without_being_read(portal, room, visit, monkeypatch):
+    for job in list(current_desk().queue):
+        current_desk().queue.remove(job)
+    for number in range(2000):
+        requests.queue_at(f"/news/item{number}", "fill", "/news", "http://127.0.0.1/")
+    transaction.commit()
+    read, make = [], Job._make
+    monkeypatch.setattr(Job, "_make", lambda row: read.append(row) or make(row))
+    assert visit(portal, "@@feedfiller-health").json()["queued"] == 2000
+    assert visit(portal, "@@feedfiller-controlpanel").ok
+    assert visit(room.folder).ok
+    assert 0 < len(read) < 20

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 import transaction
 from plone import api
 from Products.ZCatalog.Catalog import Catalog
@@ -12,6 +13,7 @@ from collective.feedfiller.content import indexers
 from collective.feedfiller.search.indexing import IndexableItem
 
 
+@pytest.mark.zcatalog
 def test_an_item_is_indexed_on_arrival_and_then_only_where_a_fill_matters(
     add_folder, post, work, monkeypatch
 ):
@@ -28,6 +30,7 @@ def test_an_item_is_indexed_on_arrival_and_then_only_where_a_fill_matters(
     assert passes == [set(), {"SearchableText", "modified", *indexers.INDEXES}]
 
 
+@pytest.mark.zcatalog
 def test_an_index_and_its_column_share_one_value(item, monkeypatch):
     asked, value = Counter(), IndexableItem._value
     monkeypatch.setattr(

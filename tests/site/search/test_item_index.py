@@ -1,0 +1,103 @@
+"""The item index tells what the catalog tells, whatever happens to the items."""
+
+import threading
+from contextlib import closing
+
+import transaction
+from DateTime import DateTime
+from plone import api
+from plone.app.testing import logout
+
+from collective.feedfiller.content import itemindex
+from collective.feedfiller.content.item import ITEM_TYPE
+from collective.feedfiller.content.itemindex import Row, Table, columns_in
+from collective.feedfiller.content.paths import paths_of_brains
+from collective.feedfiller.search.filters import ItemFilter
+from collective.feedfiller.search.selection import Selection
+from collective.feedfiller.worker.session import inside
+
+
+def agreed(portal):
+    """The number of items that the current user finds, in the same rows by both ways."""
+    transaction.commit()
+    brains = api.content.find(portal_type=ITEM_TYPE)
+    in_catalog = {row[:-1] for row in map(Row.of, brains, paths_of_brains(brains))}
+    assert {row[:-1] for row in Selection.inside(portal).rows()} == in_catalog
+    return len(in_catalog)
+
+
+def test_it_follows_edits_moves_copies_and_deletions(portal, room, add_folder):
+    archive = add_folder(id="archive")
+    room.seals.author = "A. Nother"
+    room.seals.reindexObject(idxs=["article_author", "modified"])
+    api.content.transition(room.gone, "retract")
+    assert agreed(portal) == 5
+    api.content.rename(room.seals, "renamed")
+    api.content.move(room.tides, archive)
+    assert agreed(portal) == 5
+    api.content.delete(room.piers)
+    assert agreed(portal) == 4
+    api.content.copy(room.folder, portal, "second")
+    assert agreed(portal) == 7
+    api.content.rename(portal["second"], "third")
+    assert agreed(portal) == 7
+    api.content.delete(portal["third"])
+    assert agreed(portal) == 4
+
+
+def test_each_user_finds_what_the_catalog_shows_them(portal, room):
+    portal.acl_users.userFolderAddUser("ada", "a long password", ["Member"], [])
+    api.group.create("desk")
+    api.group.add_user(groupname="desk", username="ada")
+    room.seals.setExpirationDate(DateTime() - 1)
+    room.gone.setEffectiveDate(DateTime() + 1)
+    for item in (room.seals, room.gone):
+        item.reindexObject()
+    assert agreed(portal) == 5
+
+    for roles, count in [([], 2), (["Reader"], 3), ([], 2)]:
+        room.folder.manage_delLocalRoles(["desk"])
+        if roles:
+            room.folder.manage_setLocalRoles("desk", roles)
+        room.folder.reindexObjectSecurity()
+        with api.env.adopt_user("ada"):
+            assert agreed(portal) == count
+    logout()
+    assert agreed(portal) == 2
+
+
+def test_it_forgets_an_aborted_change_and_sees_that_of_another_connection(functional, room):
+    def tagged():
+        return len(Selection.inside(room.folder, ItemFilter(tag="ships")))
+
+    def tag(item):
+        item.subject = ("Ships",)
+        item.reindexObject(idxs=["Subject"])
+
+    def tag_elsewhere():
+        connection = functional["zodbDB"].open()
+        with closing(connection), inside(connection.root()["Application"], path[:2]) as site:
+            tag(site.unrestrictedTraverse(path))
+            transaction.commit()
+
+    tag(room.seals)
+    assert tagged() == 1
+    transaction.abort()
+    assert tagged() == 0
+
+    path = room.tides.getPhysicalPath()
+    (other := threading.Thread(target=tag_elsewhere)).start()
+    other.join()
+    transaction.begin()
+    assert tagged() == 1
+
+
+def test_a_change_has_only_its_own_block_read_again(add_folder, monkeypatch):
+    monkeypatch.setattr(itemindex, "BLOCK", 2)
+    folder = add_folder()
+    items = [api.content.create(folder, ITEM_TYPE, f"item{number}") for number in range(5)]
+    before = list(columns_in("/news"))
+    api.content.delete(items[2])
+    after = list(columns_in("/news"))
+    assert [old is new for old, new in zip(before, after, strict=True)] == [True, False, True]
+    assert list(Table(after)["path"]) == [f"/news/item{number}" for number in (0, 1, 3, 4)]
