@@ -2,8 +2,8 @@
 
 The site in DATA grows to each size in turn, and a run that was stopped goes on where it was. Most
 items are written finished and in bulk. The last 600 before each size come from feeds through the
-real worker, in a new process, and the last 500 of those are timed. With --pages, only the pages are
-timed, at the size that the site has. All times are CPU times of Zope and PostgreSQL together.
+real worker, in a new process, and the last 500 of those are timed. All times are CPU times of Zope
+and PostgreSQL together. --items and --pages repeat one measurement at the size that the site has.
 """
 
 import argparse
@@ -239,6 +239,7 @@ def time_items() -> dict[str, float]:
         site.news.feeds = []
         requests.update(site.news)
     return {
+        "items": first + len(new),
         "ms an item": 1000 * seconds / TIMED,
         "of them in Zope": 1000 * own / TIMED,
         "worker's peak MB": peak_megabytes(),
@@ -320,16 +321,18 @@ def main() -> None:
     parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
     parser.add_argument("--pages", action="store_true")
+    parser.add_argument("--items", action="store_true")
     args = parser.parse_args()
     with database_in(data := args.data.resolve(), args.corpus, args.postgresql):
+        if args.items:
+            report(data, apart(time_items))
         if args.pages:
             report(data, apart(time_pages))
-            return
-        for size in args.sizes:
+        for size in () if args.items or args.pages else args.sizes:
             if apart(grow, size - WARM_UP - TIMED) < size:
                 sql("vacuum analyze", "checkpoint")
                 figures = apart(time_items) | megabytes_on_disk(data)
-                report(data, {"items": size} | figures)
+                report(data, figures)
                 sql("vacuum analyze", "checkpoint")
                 report(data, apart(time_pages))
 

@@ -1,4 +1,5 @@
 import pytest
+import transaction
 from plone import api
 from plone.base.utils import get_installer
 
@@ -41,6 +42,7 @@ def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
     folder = item.aq_parent
     post("piers", "seals")
     filler.update(folder)
+    transaction.commit()
     installer.uninstall_product(NAME)
 
     assert "All about seals" in visit(folder).text
@@ -69,6 +71,7 @@ def test_reinstalling_takes_up_a_filled_items_image_and_enclosure(add_folder, pu
     entry = f'<title>Piers</title><link>{page}</link><enclosure url="{publisher.url("/a.mp3")}"/>'
     filler.update(add_folder(publisher.serve("/feed", rss(entry))))
     run_now([task_for(job) for job in current_desk().queue if job.kind == "fill"])
+    transaction.commit()
     installer.uninstall_product(NAME)
     installer.install_product(NAME)
     assert {job.kind for job in current_desk().queue} >= {"enclosures", "images"}

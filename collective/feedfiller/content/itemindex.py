@@ -170,7 +170,7 @@ def delete_item_index() -> None:
 
 def columns_in(path: str, recursive: bool = False) -> Iterator[Columns]:
     """Yield the rows of the feed items in the container at `path`, whoever may see them."""
-    write_rows()
+    _write_rows(_changes().unwritten)
     below = join(path, "")
     for name, rows in IAnnotations(api.portal.get()).get(KEY, {}).items():
         if name == path or (recursive and name.startswith(below)):
@@ -190,21 +190,29 @@ def note_change(item: Any) -> None:
     """Have the row at the item's path written or dropped, before the next reading or commit."""
     site = next(filter(IPloneSiteRoot.providedBy, aq_chain(aq_inner(item))), None)
     if site is not None:
-        if not (changed := _changed()):
-            transaction.get().addBeforeCommitHook(write_rows)
+        changes = _changes()
+        if not changes.all:
+            transaction.get().addBeforeCommitHook(_write_all_rows)
         below = item.getPhysicalPath()[len(site.getPhysicalPath()) :]
-        changed[site, "/" + "/".join(below)] = None
+        place = site, "/" + "/".join(below)
+        changes.all[place] = changes.unwritten[place] = None
 
 
-def write_rows() -> None:
-    """Bring the rows up to date with the changes of this transaction."""
+def _write_all_rows() -> None:
+    """Also those that a reading has written: an item is unindexed while it is still there."""
+    _write_rows(_changes().all)
+
+
+def _write_rows(noted: dict[tuple[Any, str], None]) -> None:
     processQueue()  # A change of rights reaches only the items that the catalog has.
-    changed = list(_changed())
-    _changed().clear()
-    for site, path in changed:
+    places = list(noted)
+    noted.clear()
+    for number, (site, path) in enumerate(places, 1):
         if (index := IAnnotations(site).get(KEY)) is not None:
             with active(site):
                 _write_row(index, path)
+            if number % BLOCK == 0 and site._p_jar is not None:
+                site._p_jar.cacheGC()
 
 
 def _write_row(index: OOBTree, path: str) -> None:
@@ -221,11 +229,17 @@ def _write_row(index: OOBTree, path: str) -> None:
             del index[container]
 
 
-def _changed() -> dict[tuple[Any, str], None]:
-    """The sites and paths that this transaction has noted, in their order."""
+class _Changes(NamedTuple):
+    """The sites and paths that a transaction has noted, in their order."""
+
+    all: dict[tuple[Any, str], None]
+    unwritten: dict[tuple[Any, str], None]
+
+
+def _changes() -> _Changes:
     current = transaction.get()
     try:
-        return current.data(_changed)
+        return current.data(_Changes)
     except KeyError:
-        current.set_data(_changed, changed := dict[tuple[Any, str], None]())
-        return changed
+        current.set_data(_Changes, changes := _Changes({}, {}))
+        return changes

@@ -51,7 +51,6 @@ def upgrade_site(setup_tool: Any = None) -> None:
                     fit_in(item, folders)
             itemindex.note_change(item)
             if number % ITEMS_IN_MEMORY == 0:
-                itemindex.write_rows()
                 transaction.savepoint(optimistic=True)
     if desk:
         desk.upgrade()

@@ -219,6 +219,7 @@ class Week(RuleBasedStateMachine):
 
     @invariant()
     def a_visitor_sees_only_what_a_person_allowed(self):
+        transaction.commit()
         catalog = api.portal.get_tool("portal_catalog")
         public = {
             b.UID for b in catalog.unrestrictedSearchResults(allowedRolesAndUsers="Anonymous")

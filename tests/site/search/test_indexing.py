@@ -14,9 +14,7 @@ from collective.feedfiller.search.indexing import IndexableItem
 
 
 @pytest.mark.zcatalog
-def test_an_item_is_indexed_on_arrival_and_then_only_where_a_fill_matters(
-    add_folder, post, work, monkeypatch
-):
+def test_an_item_is_indexed_once(add_folder, post, work, monkeypatch):
     passes, index = [], Catalog.catalogObject
 
     def noted(catalog, content, uid, threshold=None, idxs=None, **options):
@@ -27,7 +25,7 @@ def test_an_item_is_indexed_on_arrival_and_then_only_where_a_fill_matters(
     monkeypatch.setattr(Catalog, "catalogObject", noted)
     add_folder(post("piers"), default_transition="publish")
     work()
-    assert passes == [set(), {"SearchableText", "modified", *indexers.INDEXES}]
+    assert passes == [set()]
 
 
 @pytest.mark.zcatalog

@@ -74,6 +74,7 @@ def test_a_language_that_nobody_names_is_detected(add_folder, publisher, poll):
 
 def test_the_upgrade_quotes_old_lines_and_only_those(add_folder):
     folder = add_folder(keep=["DO NOT ENTER", "ferry"], tags=["Stars: Sagittarius A*"])
+    transaction.commit()
     upgrade_site()
     assert folder.keep == ["DO NOT ENTER", "ferry"]
     current_desk().format = 1
