@@ -9,7 +9,6 @@ from Products.ZCatalog.Catalog import Catalog
 from zope.container.interfaces import IContainerModifiedEvent
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.content import indexers
 from collective.feedfiller.search.indexing import IndexableItem
 
 
