@@ -57,6 +57,10 @@ def main() -> None:
         # Both run from bytecode, as installed programs do. The first round writes it.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(bytecode)
+        # trafilatura loads this dependency of ours if it finds it, and then starts far more slowly
+        # than it does on its own. `feedfiller flay` does not use it.
+        Path(name, "py3langid.py").write_text("raise ImportError")
+        os.environ["PYTHONPATH"] = os.pathsep.join([name, os.environ.get("PYTHONPATH", name)])
         pairs = [(timed([*FEEDFILLER, "-"], page), timed(TRAFILATURA, page)) for page in news * 2]
         print(f"{'':16}{'feedfiller':>12}{'trafilatura':>12}{'speed':>8}")
         report("one page", pairs[SINGLE_PAGES:])

@@ -26,7 +26,7 @@ async def flay_pages(sources: list[str], arguments: Namespace) -> int:
     url, form = arguments.url, arguments.format
     pacer = Pacer(LIMITS, PATIENT.host_wait_seconds)
     flayers = flayers_for(arguments)
-    failures = []
+    chain, failures = flayers.chain(url), []
 
     async def from_address(source: str) -> str | Refusal:
         link = address_of(source)
@@ -37,7 +37,7 @@ async def flay_pages(sources: list[str], arguments: Namespace) -> int:
     async def from_file(name: str) -> str:
         async with pacer.anywhere:
             content = read_file(name, LIMITS.page_bytes)
-            return await processes.run(flay_file, name, content, url, flayers.chain(url), form)
+            return await processes.run(flay_file, name, content, url, chain, form)
 
     async def flay(source: str) -> tuple[str, str | Refusal]:
         try:

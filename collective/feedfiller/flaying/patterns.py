@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-import idna
-
 from collective.feedfiller.reasons import Reason
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -82,6 +80,8 @@ def covering(url: str, depth: int) -> Iterator[UrlPattern]:
 
 def _host(name: str) -> str:
     if not name.isascii():
+        import idna  # Slow to import, and few names need it.
+
         labels = idna.uts46_remap(name, std3_rules=False).split(".")
         name = ".".join(part if part.isascii() else idna.alabel(part).decode() for part in labels)
     return re.sub(r"^(?:www\.)+", "", name.removesuffix("."))
