@@ -66,16 +66,23 @@ def clocks() -> list[float]:
 def report(name: str, count: int, filled: int, before: list[float], after: list[float]) -> None:
     """Print the start of a row: what each item has added to each figure."""
     cells = [f"{(end - start) / count:9.1f}" for start, end in zip(before, after, strict=True)]
-    print(f"{name:11}{count:7}{filled:7}{''.join(cells):45}", end="", flush=True)
+    print(f"{name:11}{count:7}{filled:7}{''.join(cells):54}", end="", flush=True)
 
 
 @contextmanager
 def measuring(name: str, folder: Any) -> Iterator[None]:
     def sizes() -> list[float]:
+        """In KB: Data.fs as it is, Data.fs after packing, and the blobs."""
+        written = (database := folder._p_jar.db()).getSize()
+        database.pack()
         blobs = Path(os.environ["DATA"], "var/blobs").rglob("*.blob")
-        return [folder._p_jar.db().getSize() / 1024, sum(b.stat().st_size for b in blobs) / 1024]
+        in_blobs = sum(blob.stat().st_size for blob in blobs)
+        return [size / 1024 for size in (written, database.getSize(), in_blobs)]
 
-    before = clocks() + sizes()
+    transaction.commit()
+    folder._p_jar.db().pack()
+    empty = sizes()
+    before = clocks() + empty
     yield
     after = clocks() + sizes()
     report(name, len(folder), len(api.content.find(folder, fill_status="filled")), before, after)
@@ -198,7 +205,9 @@ def main() -> None:
     stand = newsstand(args.corpus / "web.tar.xz", args.hosts, args.items // args.hosts, args.port)
     with tempfile.TemporaryDirectory() as scratch, stand as feeds:
         apart(make_site, empty := Path(scratch, "empty"))
-        print(f"{'':11}  items filled  ms each   writer  all CPU  Data KB  blob KB  peak MB")
+        print(
+            f"{'':11}  items filled  ms each   writer  all CPU  Data KB   packed  blob KB  peak MB"
+        )
         for contestant in [feedfiller, *map(PEERS.get, args.beside)]:
             data = shutil.copytree(empty, Path(scratch, contestant.__name__))
             print(f"{apart(contestant, data, feeds):9.0f}")

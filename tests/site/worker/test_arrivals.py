@@ -139,11 +139,12 @@ def test_a_page_that_is_missing_still_gives_an_item(add_folder, publisher, arriv
 
 
 @pytest.mark.parametrize("change", [api.content.move, api.content.copy])
-def test_arrivals_go_with_their_folder(portal, add_folder, post, arrive, work, change):
+def test_arrivals_go_with_their_folder(portal, add_folder, post, arrive, work, caplog, change):
     archive = api.content.create(portal, "Folder", "archive")
     change(arrive(add_folder(post("piers"))), archive)
     work()
     assert statuses(archive.news) == ["filled"]
+    assert "Traceback" not in caplog.text
 
 
 def test_an_item_that_a_rule_moves_on_arrival_is_fetched_once(

@@ -35,12 +35,17 @@ class FillTask(JobTask):
     """
 
     def read(self) -> None:
-        if arrival := arrival_at(self.job.path):
+        item, arrival = content_at(self.job.path), arrival_at(self.job.path)
+        # An arrival's job stays behind when its folder is moved or deleted.
+        self.is_gone = item is None and arrival is None
+        if self.is_gone:
+            return
+        if arrival:
             entry = Candidate.from_dict(arrival["candidate"]).entry
             self.link, self.stored, self.is_superseded = entry.link, [], False
             self.fetched = arrival["page"] and rawpages.loaded(arrival["page"])
         else:
-            entry = entry_of(item := content_at(self.job.path))
+            entry = entry_of(item)
             self.link = link_of(item)
             self.stored = list(rawpages.read(item)) if self.job.kind == Kind.REFILL else []
             self.fetched = handover.page_for(item, self.job)
@@ -50,6 +55,8 @@ class FillTask(JobTask):
         self.feed_body, self.feed_language = entry.body, entry.language
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
+        if self.is_gone:
+            return [self.finish(lambda content: None)]
         given: dict = {"flayers": self.flayers, "teaser": self.teaser, "feed_body": self.feed_body}
         if self.stored:
             outcome = await pipeline.refill(self.stored, **given)
