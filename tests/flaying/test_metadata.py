@@ -94,6 +94,10 @@ ADA, BO = "Ada Example", "Bo Sample"
         {"end": f'<i itemprop="author">{ADA}</i><i itemprop="author">{BO}</i>'},
         {"end": f'<div class="post-author">{ADA} and {BO}</div>'},
         {"end": f"<p>Text: {ADA}, {BO}</p>"},
+        {"end": f"<h3>Authors</h3><p>{ADA}, {BO}</p>"},
+        {"end": f"<p>By <strong>{ADA} and {BO}</strong></p>"},
+        {"head": article(author="Post"), "end": f"<h4>Article by</h4><p>{ADA} and {BO}</p>"},
+        {"top": f"<p>Interview: {ADA} und {BO}</p>"},
     ],
 )
 def test_authors_in_order(parts):
@@ -101,8 +105,23 @@ def test_authors_in_order(parts):
 
 
 @pytest.mark.parametrize(
+    "top",
+    [
+        f"<p>04.03.2026 - {ADA}</p>",
+        f"<p>{ADA} | Senior Writer | March 4, 2026</p>",
+        f'<a href="/team/ada-example">{ADA}</a>',
+    ],
+)
+def test_a_name_with_no_label_under_the_headline(top):
+    assert metadata(top=top).authors == (ADA,)
+
+
+@pytest.mark.parametrize(
     "parts",
     [
+        {"top": '<p>4 March 2026 | <a href="/local">Harbour Life</a></p>'},
+        {"top": "<p>New York | 4 March 2026</p>"},
+        {"end": '<h4>By</h4><div><a rel="tag" href="/local">Harbour Life</a></div>'},
         {"top": "<p>By Tuesday, the crews had cleared the north pier of its planks.</p>"},
         {"top": "<p>By then it was late.</p>"},
         {"top": "<p>By Christmas the piers will stand</p>"},

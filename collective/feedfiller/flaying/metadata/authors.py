@@ -57,8 +57,11 @@ def _likeliest(sources: Sources, layout: Layout, bylines: Bylines) -> Names:
             return names
         vague.append(names)
     if not vague:
-        return next(chain(bylines.marked(), bylines.anywhere()), [])
-    for names in islice(bylines.marked(), 2):
+        shown = bylines.marked(), bylines.signed(), bylines.in_boxes(), bylines.beside_the_date()
+        return next(filter(None, chain(*shown)), [])
+    # A single word may be the author's own name, and a signature that of a book's author.
+    is_anonymous = all(" " in names[0] or sources.is_site(names[0]) for names in vague)
+    for names in chain(islice(bylines.marked(), 2), islice(bylines.signed(), int(is_anonymous))):
         if not is_vague(names):
             return names
     return min(vague, key=lambda names: sources.is_site(names[0]))

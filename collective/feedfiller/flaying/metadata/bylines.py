@@ -30,18 +30,32 @@ _CLASS_HINT = "ut(?:hor|or|eur)|yline"
 _CLASS = r"(?i:author(?!i[tzs])|\bautor(?!e[sfp])|auteur|by-?line|username|posted-?by)"
 _NOT_AN_AUTHOR = r"location|[-_ ](?:place|city|ort)\b|interviewee|[-_ ](?:role|job)\b"
 _AUTHOR_PAGE = r"/(?:authors?|autor(?:en|es|in)?|auteurs?|writers?|contributors?)/[^/]"
-_PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]"
+_PROFILE = rf"{_AUTHOR_PAGE}|^/(?:profile|members)/[^/]|/(?:team|staff|people)/\w+-\w"
 _SIGNATURE_HINTS = (
-    *("ritten by", "osted by", "(Reporting by", "By ", "Von ", "Par ", "Por ", "Aut", "Text:"),
+    *(
+        "ritten by",
+        "osted by",
+        "(Reporting by",
+        "rticle by",
+        "By",
+        "Von",
+        "Par ",
+        "Por ",
+        "Aut",
+        "Text:",
+    ),
 )
 _SIGNATURE = (
     r"(?:Written|Posted|Reporting) [bB]y|Aut\w+ ?:|Text:|^\s*(?:By|Von|Par|Por) [A-Z]\w+ [A-Z]"
+    # A label, with the name in the next element.
+    r"|^\s*(?:Auth?or(?:s|\(s\)|en|in|in/Autor)?|Article by|By|Von:):?\s*$"
 )
 _AFTER_A_BREAK = rf"(?:^\(?|[|•·/–\d,-] | (?=作者|[记記]者)){LEAD_IN}"
 _OTHER_WORK = r"(?i)review|edit|check|photo|foto|bild|imag|illustr|power|sponsor|design|sort"
 _FURTHER_CREDIT = r"\. (?:Photo|Picture|Illustrat)\w* by "
 _FULL_NAME = r"(?:[^\W\d_a-z][\w'’.-]* ){1,2}[^\W\d_a-z][\w'’-]+(?=$|,| \|)"
 _LEADING_DATE = r"^[^|·•]{0,20}\b20\d\d(?: ?[|·•–-])+ "
+_BETWEEN_PARTS = r" [|·•/–-](?: [|·•/–-])* "
 _LONGEST_CREDIT = 100
 _MOST_BOXES = 12
 
@@ -83,14 +97,27 @@ class Bylines:
                 break
         return names
 
-    def anywhere(self) -> Iterator[Names]:
-        """Yield signatures and authors' boxes, which mostly stand below the article."""
-        sources, layout = self.sources, self.layout
-        for node in sources.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
-            lines = iter(()) if layout.in_other_story(node.holder) else node.lines()
+    def signed(self) -> Iterator[Names]:
+        """Yield what follows a label such as "Written by", anywhere in the story."""
+        for node in self.sources.texts.search(*_SIGNATURE_HINTS, regex=_SIGNATURE):
+            lines = iter(()) if self.layout.in_other_story(node.holder) else node.lines()
             line, following = next(lines, None), next(lines, None)
             if line and (names := self._after_lead_in(line, following)):
                 yield names
+
+    def beside_the_date(self) -> Iterator[Names]:
+        """Yield the full name that shares a line under the headline with a date."""
+        for line in islice(self.layout.header_lines(), 3):
+            parts = pattern(_BETWEEN_PARTS).split(line.parts)
+            names = [part for part in parts if pattern(_FULL_NAME).fullmatch(part)]
+            names = [name for name in names if not pattern(ROLE).search(name)]
+            is_plain = len(line.text) < _LONGEST_CREDIT and not any(map(_is_link, line.holders))
+            if len(names) == 1 and is_plain and any(map(read_date, parts)):
+                yield [] if self._is_subject(names[0]) else _visible_names(names[0])
+
+    def in_boxes(self) -> Iterator[Names]:
+        """Yield the names in authors' boxes and links, which mostly stand below the article."""
+        sources, layout = self.sources, self.layout
         if sources.is_article:
             boxes = _having(sources.tree.iter(), "class", _CLASS_HINT, _CLASS)
             links = _having(sources.tree.iter("a"), "href", _AUTHOR_PAGE)
@@ -111,7 +138,9 @@ class Bylines:
         is_for_other_work = pattern(_OTHER_WORK).search(text, 0, lead_in.start())
         if is_sentence or is_for_other_work or self.layout.is_aside(line.holders[0]):
             return []
-        return _visible_names(text[lead_in.end() :] or (following.parts if following else ""))
+        if following and lead_in.end() == len(text) and not _is_tag(following.holders[0]):
+            return _visible_names(following.parts)
+        return _visible_names(text[lead_in.end() :])
 
     def _is_marked(self, text: str, holder: HtmlElement, line: Line) -> bool:
         if _links_to_author(holder):
@@ -183,6 +212,14 @@ def _links_to_author(holder: HtmlElement) -> bool:
             is_profile = pattern(_PROFILE).search(link.get("href", ""))
             return bool(is_profile) or "author" in link.get("rel", "")
     return False
+
+
+def _is_tag(holder: HtmlElement) -> bool:
+    return "tag" in holder.get("rel", "")
+
+
+def _is_link(holder: HtmlElement) -> bool:
+    return any(outer.tag == "a" for outer in islice(self_and_ancestors(holder), 3))
 
 
 def _names_a_job(line: Line) -> bool:

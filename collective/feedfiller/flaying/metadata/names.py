@@ -14,7 +14,7 @@ _WRITTEN = (
 )
 _BY = "by|von|par|por|door|av|af|(?-i:di)|przez|oleh"
 _AUTHOR = (
-    r"authors?|author\(s\)|writer|autor(?:in|en|a|es|ka|e)?|auteure?s?|te(?:x|ks)t[eo]?|words"
+    r"authors?|author\(s\)|autorin/autor|writer|interview|autor(?:in|en|a|es|ka|e)?|auteure?s?|te(?:x|ks)t[eo]?|words"
     "|text (?:und|and|&) [a-z]+|автор|текст|yazar|muhabir|kirjoittaja|بقلم|作者|記者|记者|著者|文"
 )
 LEAD_IN = rf"(?i:(?:(?:{_WRITTEN}) )?(?:{_BY})(?: ?:| |$)|(?:{_AUTHOR})(?: ?[:：/|]|$))[ |:]*"
