@@ -163,8 +163,8 @@ class _Product(torch.autograd.Function):
 def _matrix(bag: Bag, rows: np.ndarray, count: int) -> sparse.csr_array:
     columns = rows[bag.terms].astype(int)
     known = columns > 0
-    cells = (bag.rows[known], columns[known])
-    return sparse.csr_array((bag.weights()[cells[0]], cells), (count, 1 << 16))
+    cells = (bag.rows.repeat(bag.sizes)[known], columns[known])
+    return sparse.csr_array((bag.weights().repeat(bag.sizes)[known], cells), (count, 1 << 16))
 
 
 def _numbered(parts: list[np.ndarray], starts: np.ndarray) -> Tensor:

@@ -33,7 +33,7 @@ def fit(examples: list[Example], seed: int = 0, epochs: int = EPOCHS) -> dict[st
     scales = Scales(examples)
     pages = [Prepared(example, rows, scales) for example in examples]
     layers = new_layers(terms)
-    logits(Batch(pages[:1], layers, None))  # Each layer learns how many inputs it has.
+    list(logits(Batch(pages[:1], layers, None)))  # Each layer learns how many inputs it has.
     batches = list(_batches(pages, epochs, rng))
     optimizer = torch.optim.AdamW(
         layers.parameters(), betas=(0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True
@@ -96,13 +96,13 @@ def _loss(batch: Batch) -> Tensor:
     labels = batch.joined(lambda page: page.example.labels)
     weights = batch.joined(lambda page: page.example.weights)
     counts = batch.joined(lambda page: page.example.counts)
-    found = logits(batch)
+    found = list(logits(batch))
     *early, last = (
         binary_cross_entropy_with_logits(odds, labels, weights, reduction="sum") for odds in found
     )
     taken = found[-1].sigmoid() * counts
     right, both = batch.page_totals(torch.stack([taken * labels, taken + counts * labels], 1)).T
-    return last + 0.25 * sum(early) + F1_WEIGHT * (1 - (2 * right + 0.1) / (both + 0.1)).sum()
+    return last + 0.35 * sum(early) + F1_WEIGHT * (1 - (2 * right + 0.1) / (both + 0.1)).sum()
 
 
 def as_arrays(

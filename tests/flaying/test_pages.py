@@ -112,3 +112,18 @@ def test_a_structure_among_the_paragraphs_stays(html, kept, place):
     parts.insert(place, html)
     found = flay(FRAME.format(head="", article="".join(parts), footer="").encode(), "")
     assert re.search(kept, found.body, re.DOTALL)
+
+
+def test_a_standfirst_outside_the_box_of_the_text_stays():
+    lead = "After years of warnings from the crews, both ferry piers are to come down this spring"
+    head = f'<meta name="description" content="{lead}">'
+    article = f"<header><div>{lead}</div><ul><li>Share<li>Print</ul></header><div>{STORY}</div>"
+    text = flay(FRAME.format(head=head, article=article, footer="").encode(), "").text
+    assert text.startswith(lead)
+
+
+def test_a_label_goes_with_the_links_that_it_announces():
+    links = "".join(f'<li><a href="/{n}">Ferry {n} is late again this week</a>' for n in range(4))
+    article = f'{STORY}<p>More for you:</p><div class="related"><ul>{links}</ul></div>'
+    text = flay(FRAME.format(head="", article=article, footer="").encode(), "").text
+    assert "number 6" in text.splitlines()[-1]

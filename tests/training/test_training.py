@@ -48,7 +48,8 @@ def test_numpy_runs_the_network_that_pytorch_trains(pages):
     rows, scales = {bag: vocabulary_rows(terms[bag]) for bag in terms}, Scales(pages)
     layers = new_layers(terms)
     batch = Batch([Prepared(page, rows, scales) for page in pages], layers, None)
-    expected = logits(batch)[-1].sigmoid().detach().numpy()
+    expected = list(logits(batch))[-1].sigmoid().detach().numpy()
     model = Model(as_arrays(layers, terms, scales))
+    model.most_doubt = 0
     found = np.concatenate([model.probabilities(page.features) for page in pages])
     np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -37,5 +37,5 @@ def flay(
     goes_on = knows_pages and chain.other_address("next_page")
     article = chain.article()
     log_tracebacks(article, url)
-    is_partial = goes_on or is_paywalled(page, article.text)
+    is_partial = goes_on or is_paywalled(page, article)
     return replace(article, complete=False) if is_partial else article

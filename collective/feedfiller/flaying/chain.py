@@ -39,8 +39,7 @@ class Chain:
             for flayer in flayers
             if not overrides(flayer, "serves") or self._ask(flayer, "serves", bool)
         ]
-        if all(type(flayer) in (AutomaticFlayer, WholeBodyFlayer) for flayer in self.flayers):
-            page.trim()
+        _trim(page, self.flayers)
 
     def article(self) -> Article:
         """Return the article. Ask for this last: flayers may take the page apart."""
@@ -94,7 +93,11 @@ class Chain:
             element = as_element(answer)
             return "" if element is None else clean_body(element, self.page, title)
 
-        for flayer in self._having("body"):
+        flayers = self._having("body")
+        for number, flayer in enumerate(flayers):
+            if number:
+                self.page = replace(self.page)  # Parsed anew, whatever the last flayer did to it.
+                _trim(self.page, flayers[number:])
             name, body = name_of(flayer), self._ask(flayer, "body", as_body)
             miss = "" if body else Reason("found_no_article", "found no article")
             if body and overrides(flayer, "objection"):
@@ -108,7 +111,6 @@ class Chain:
                     Reason("flayer_missed", "The flayer ${name} ${miss}.", name=name, miss=miss)
                 )
             self.misses.append((name, miss))
-            self.page = replace(self.page)  # Parsed anew, whatever this flayer did to it.
         return "", ""
 
     def _having(self, method: str) -> list[Flayer]:
@@ -134,6 +136,13 @@ class Chain:
             )
             self.tracebacks.append(f"{failed}.\n{_masked(format_exc())[-_TRACEBACK_CHARACTERS:]}")
             return None
+
+
+def _trim(page: Page, flayers: Sequence[Flayer]) -> None:
+    """Leave out of the page's tree what none of these flayers would read."""
+    others = [one for one in flayers if type(one) not in (AutomaticFlayer, WholeBodyFlayer)]
+    if all(getattr(flayer, "ignores_scripts", False) for flayer in others):
+        page.trim(menus=not others)
 
 
 def log_tracebacks(result: Article | Refusal, url: str) -> None:

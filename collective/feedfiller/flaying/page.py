@@ -64,13 +64,13 @@ class Page:
         """The page as an lxml tree."""
         return parse(self.markup)
 
-    def trim(self) -> None:
-        """Leave out of `tree` what only a rule or a custom flayer might read, to parse faster.
+    def trim(self, *, menus: bool = True) -> None:
+        """Leave scripts, styles and large `menus` out of `tree`, to parse faster.
 
         This has no effect on a tree that is parsed already.
         """
         if "tree" not in vars(self):
-            self.markup = trimmed(self.utf8)
+            self.markup = trimmed(self.utf8, menus=menus)
 
     @cached_property
     def soup(self) -> "BeautifulSoup":

@@ -7,6 +7,7 @@ from stringzilla import count, find, rfind
 _CODE = re.compile(rb"<(script|style|svg)[\s>]")
 _CODE_OR_MENU = re.compile(rb"<(script|style|svg|nav|header)[\s>]")
 _SCRIPT_TO_READ = re.compile(rb"[^>]{0,300}(?:ld\+json|LD\+JSON|ld&#|math/tex)")
+_ATTRIBUTES = re.compile(rb"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+(?=>)""")
 # A smaller menu may lead to the next page, or name the author.
 _SMALLEST_MENU, _FEWEST_LINKS = 2000, 10
 _NOT_ONLY_A_MENU = (
@@ -19,7 +20,7 @@ _NOT_ONLY_A_MENU = (
 def trimmed(html: bytes, *, menus: bool = True) -> bytes:
     """Return `html` with those elements emptied that the built-in flayers would not read.
 
-    Without `menus`, all that a reader could see stays.
+    Without `menus`, all that a reader could see stays, and so do all attributes.
     """
     search = (_CODE_OR_MENU if menus else _CODE).search
     parts: list[bytes] = []
@@ -34,6 +35,10 @@ def trimmed(html: bytes, *, menus: bool = True) -> bytes:
         # With a second start tag before the end tag, the first may be in a comment or attribute.
         elif (other := rfind(html, b"<" + name, searched, end)) >= 0:
             searched = other
+        elif not menus:
+            tag_end = _ATTRIBUTES.match(html, searched - 1, end)
+            parts.append(html[copied : tag_end.end() if tag_end else searched - 1])
+            copied = searched = end
         elif name not in (b"nav", b"header") or _is_large_menu(html, searched, end):
             parts.append(html[copied : searched - 1])
             copied = searched = end

@@ -11,9 +11,10 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from collective.feedfiller.flaying import wallwords
+from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.regexes import ends_of, matches_after, pattern
-from collective.feedfiller.flaying.text import fair_length, words_in
+from collective.feedfiller.flaying.text import fair_length, plain_text, words_in
 from collective.feedfiller.flaying.trimming import trimmed
 from collective.feedfiller.markup import parse
 from collective.feedfiller.reasons import Reason
@@ -30,7 +31,7 @@ _LINE_CHARACTERS = 600
 # How many lines after its text a stub says that there is more.
 _NOTICE_LINES = 8
 _ENDING_CHARACTERS = 300
-_GLANCE_SOURCE = 10_000
+_ENDING_SOURCE, _GLANCE_SOURCE = 800, 10_000
 _WALL_SHARE = 0.75
 
 _UNSEEN = ("head", "script", "style", "template", "svg", "select", "nav")
@@ -91,11 +92,13 @@ def judge(page: Page, text: str) -> Verdict:
     return Verdict(doubt=PAYWALL_NOTE if check.is_only_the_beginning() else "")
 
 
-def is_paywalled(page: Page, text: str) -> bool:
-    """Tell whether `text` is only the part of the article that `page` gives away."""
-    check = _WallCheck(page, text)
-    if not (page.metadata.is_paywalled or check.may_end_in_a_notice):
-        return False
+def is_paywalled(page: Page, article: Article) -> bool:
+    """Tell whether `article` is only the part that `page` gives away."""
+    if not page.metadata.is_paywalled:
+        ending = article.body[max(article.body.rfind("<", 0, -_ENDING_SOURCE), 0) :]
+        if not _WallCheck(page, plain_text(ending)).may_end_in_a_notice:
+            return False
+    check = _WallCheck(page, text := article.text)
     is_stub = _fits(text, _STUB_CHARACTERS) and check.is_paywall_stub()
     return is_stub or check.is_only_the_beginning()
 

@@ -145,3 +145,25 @@ def test_a_match_that_cannot_be_the_article_is_a_miss(chain, html, typical, miss
     article = flayers.article()
     assert dict(article.misses).get("rule:post") == miss
     assert article.flayer == ("automatic" if miss else "rule:post")
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [
+        'css:[data-icon="a>b"] + p',
+        "css:#text::text",
+        "xpath://*[@id='text']/text()",
+        "regex:template.>(.*?)</scr",
+    ],
+)
+def test_a_rule_finds_what_stands_in_and_beside_scripts_and_drawings(flay, selector):
+    html = (
+        '<p>Wrong</p><svg data-icon="a>b"><path/></svg><p>Right</p>'
+        '<script id="text" type="text/template"><p>Right</p></script>'
+    )
+    assert flay(f"body = {json.dumps(selector)}", html).text == "Right"
+
+
+def test_a_menu_in_a_rules_body_stays(flay):
+    links = "".join(f'<a href="/chapters/{number}">Chapter {number}</a>' for number in range(99))
+    assert "Chapter 98" in flay(BODY, f'<div class="story-text"><nav>{links}</nav></div>').text

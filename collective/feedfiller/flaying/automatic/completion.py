@@ -32,6 +32,7 @@ _DOUBT = 0.05  # Inside the article, a block with this probability gets the bene
 _TEASER_WORDS, _LONGEST_LABEL = 4, 6
 _REACH = 6  # In blocks, from the chosen text.
 _MOST_NOTE_BLOCKS = 5
+_FEWEST_LEAD_WORDS = 10
 _NOTE_MARK = r"\W{0,2}(?:\d{1,3}|[a-z]|[*†‡]+)\W{0,2}"
 _SOURCES = (
     r"(?i)\W*(?:references?|(?:foot|end)?notes|sources?|bibliogra\w+|works cited|literatur\w*"
@@ -54,6 +55,7 @@ def complete(selection: Selection) -> None:
     """Add to `selection` what belongs among its blocks, though the network left it out."""
     completion = _Completion(selection)
     _add_footnotes(selection)
+    completion.add_lead()
     completion.add_structures()
     completion.add_sections()
     completion.add_links()
@@ -84,6 +86,18 @@ class _Completion:
     def _is_home(self, box: int) -> bool:
         """Whether the article's paragraphs stand in this box, or in one like it beside it."""
         return self._look(box) in self._homes
+
+    def add_lead(self) -> None:
+        """The standfirst under the headline, which the page names so or gives as its summary."""
+        features, first = self.features, int(self.chosen.argmax())
+        for block in range(features.headline + 1, min(first, features.headline + _REACH + 2)):
+            if features.words[block] < _FEWEST_LEAD_WORDS or features.unscored[block]:
+                continue
+            is_lead = features.names[block, keywords.LEAD] or features.summary_shares[block] > 0.5
+            is_text = features.regions[block, LINK] < 0.3 and not self._is_caption(block)
+            self.chosen[block] = (
+                is_lead and is_text and self.selection.probabilities[block] > _DOUBT
+            )
 
     def add_structures(self) -> None:
         """Lists, tables, quotes, code and embedded posts are kept whole, or left to the network."""

@@ -19,7 +19,7 @@ _BEFORE, _AFTER = 0.1, 0.15
 _MOST_PARAGRAPHS = {
     **dict.fromkeys(["button", "select", "svg", *HEADINGS], 0),
     **dict.fromkeys(["a", "label", "picture", "time", "video", "audio", "object"], 1),
-    **dict.fromkeys(["figcaption", "figure"], 2),
+    **dict.fromkeys(["figcaption", "figure", "footer"], 2),
 }
 
 
@@ -65,11 +65,11 @@ def _end_early(element: HtmlElement) -> None:
 
 
 def _long_paragraphs(body: HtmlElement) -> tuple[list[HtmlElement], list[int]]:
-    paragraphs, lengths, beside = [], [], set()
+    paragraphs: list[HtmlElement] = []
+    lengths, beside = [], set()
     for element in body.iter(*_TAGS):
         if element.tag != "p":
-            # With the headline in it, its end tag is missing.
-            if element not in beside and next(element.iter("h1"), None) is None:
+            if element not in beside and not _may_be_unclosed(element, is_first=not paragraphs):
                 beside.update(element.iter(*_TAGS))
         elif element not in beside:
             length = len(tostring(element, method="text", encoding="utf-8", with_tail=False))
@@ -77,3 +77,10 @@ def _long_paragraphs(body: HtmlElement) -> tuple[list[HtmlElement], list[int]]:
                 paragraphs.append(element)
                 lengths.append(length)
     return paragraphs, lengths
+
+
+def _may_be_unclosed(box: HtmlElement, *, is_first: bool) -> bool:
+    """Whether it holds the headline, or is an article's footer that comes before all text."""
+    if box.tag == "footer" and is_first and next(box.iterancestors("article"), None) is not None:
+        return True
+    return next(box.iter("h1"), None) is not None

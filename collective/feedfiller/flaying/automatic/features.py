@@ -1,5 +1,6 @@
 """What is measured on a page, for the network to judge. A change here needs a new model."""
 
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,19 @@ from collective.feedfiller.flaying.automatic.regions import (
     HEADING,
     IMAGE,
     LINK,
+    REGION_COUNT,
     region_shares,
     tag_counts,
 )
 from collective.feedfiller.flaying.automatic.textfeatures import TextFeatures
-from collective.feedfiller.flaying.automatic.tokens import Bag, Tokens, terms_of
+from collective.feedfiller.flaying.automatic.tokens import Bag, Tokens, numbered, terms_of
 
 # A block with punctuation and this many characters outside links counts as prose.
 _PROSE_LENGTH = 70
+# What a block's share in each kind of element adds to its likeness to the title.
+_HEADLINE_SIGNS = np.zeros(REGION_COUNT, "f4")
+_HEADLINE_SIGNS[[HEADING, LINK, H1]] = 0.15, -0.15, 0.25
+_LOOK = np.arange(3)[:, None]
 
 
 class Hints(NamedTuple):
@@ -46,6 +52,7 @@ class Features(NamedTuple):
     words: np.ndarray
     follows_image: np.ndarray
     mentions_scripts: np.ndarray
+    summary_shares: np.ndarray  # The share of its text that is also in the page's summary.
     duplicate_shares: np.ndarray  # The share of its text that is also elsewhere on the page.
     parents: np.ndarray
     headings: np.ndarray  # The last heading before it.
@@ -63,127 +70,124 @@ class Features(NamedTuple):
 
 def extract_features(outline: Outline, hints: Hints) -> Features:
     """Return the features of an `outline` that has at least one block."""
-    count, numbers = outline.count, np.arange(outline.count)
-    text = TextFeatures(outline)
+    count, tokens = outline.count, _tokens(outline, hints)
+    text = TextFeatures(outline, tokens)
     regions = region_shares(outline, text.piece_shares, hints.host)
     before, within, after = tag_counts(outline)
-    markup_terms, styles, page_terms = _markup_terms(outline, hints.kind)
+    markup_terms, styles, page_terms = _markup_terms(outline, tokens)
     names = keywords.count_keywords(keywords.NAMES, markup_terms, count + len(outline.boxes)) > 0
+    keyword_counts = keywords.count_keywords(keywords.WORDS, text.bag, count)
     unlinked = text.lengths * (1 - regions[:, LINK])
     prose = unlinked * ((unlinked > _PROSE_LENGTH) & (text.stops + text.commas > 0))
-    likeness, *agreement = text.agreement(hints.title, hints.summary, hints.text)
+    likeness, *agreement = text.agreement()
     repeats, seen_before, duplicate_shares = text.repetition()
-    fitness = likeness + 0.15 * (regions[:, HEADING] - regions[:, LINK]) + 0.25 * regions[:, H1]
+    fitness = likeness + regions @ _HEADLINE_SIGNS
     headline = int(fitness.argmax())
-    columns = [
-        *(text.words, text.stops, likeness, *agreement, repeats, seen_before, duplicate_shares),
-        *_whole_page(regions[:, H1] > 0, headline, bool(hints.text)),
-        *_places(prose, styles, headline),
-        outline.depths[outline.paragraphs],
-        *(np.full(count, fitness[headline]), np.full(count, prose.sum() + 1)),
+    distances, so_far = text.bag.rows - headline, prose.cumsum()
+    total, earlier = float(so_far[-1]) + 1, so_far - prose
+    h1_count = (regions[:, H1] > 0).cumsum()
+    counts = [
+        *(text.words, text.stops, repeats, outline.depths.take(outline.paragraphs)),
+        *(distances, earlier - so_far[headline], np.bincount(styles).take(styles)),
+        np.minimum(h1_count - h1_count[headline], 2),
     ]
-    keyword_counts = keywords.count_keywords(keywords.WORDS, text.bag, count)
+    shares = [
+        *(likeness, *agreement, seen_before, duplicate_shares, distances > 0),
+        *(text.bag.rows / count, earlier / total, np.bincount(styles, prose).take(styles) / total),
+    ]
+    whole_page = [min(h1_count[-1], 5), bool(hints.text), fitness[headline], log(total)]
+    counted = [np.array(counts, "f4").T, before, within, after[:, : IMAGE + 1]]
     tables = [
-        *(np.array(columns, "f4").T, regions, *text.shape(), before, within, after[:, : IMAGE + 1]),
-        keyword_counts / text.sizes[:, None] ** 0.5,
+        *(_log_scaled(np.concatenate(counted, 1, dtype="f4")), np.array(shares, "f4").T),
+        *(np.array([whole_page], "f4").repeat(count, 0), regions, *text.shape()),
+        keyword_counts * text.bag.weights()[:, None],
     ]
     near = before + within
     amounts = [
         *(text.lengths, unlinked, prose, text.numbers, text.lengths * (repeats > 1)),
-        *(regions[:, HEADING], near[:, IMAGE], near[:, FIELD], numbers == headline),
+        *(regions[:, HEADING], near[:, IMAGE], near[:, FIELD], distances == 0),
     ]
-    nodes = _node_features(outline, np.array(amounts))
+    firsts, stops = outline.firsts.take(outline.boxes), outline.stops.take(outline.boxes)
+    nodes = _node_features(np.array(amounts), firsts, stops, outline.parents)
     return Features(
         headline=headline,
-        block_features=_log_scaled(np.concatenate(tables, 1, dtype="f4")),
+        block_features=np.concatenate(tables, 1, dtype="f4"),
         text_terms=text.bag,
         edge_terms=text.edge_terms(),
         regions=regions,
-        lengths=text.lengths.astype("f4"),
+        lengths=text.lengths,
         words=text.words,
         follows_image=before[:, IMAGE] > 0,
         mentions_scripts=keyword_counts[:, keywords.SCRIPTS] > 0,
+        summary_shares=agreement[1],
         duplicate_shares=duplicate_shares,
         parents=outline.parents,
-        headings=np.maximum.accumulate(numbers * (regions[:, HEADING] > 0.5)),
+        headings=np.maximum.accumulate(text.bag.rows * (regions[:, HEADING] > 0.5)),
         styles=styles,
         unscored=(regions[:, CAPTION] > 0) | (likeness > 0.99),
-        node_features=np.concatenate([_log_scaled(nodes), names], 1),
+        node_features=np.concatenate([nodes, names], 1),
         markup_terms=markup_terms,
         names=names,
-        page_names=keywords.count_keywords(keywords.NAMES, Bag(page_terms, 0 * page_terms), 1)[0]
-        > 0,
-        firsts=outline.firsts[outline.boxes],
-        stops=outline.stops[outline.boxes],
+        page_names=keywords.has_keywords(keywords.NAMES, page_terms),
+        firsts=firsts,
+        stops=stops,
     )
 
 
-def _whole_page(is_h1: np.ndarray, headline: int, declares_text: bool) -> list[np.ndarray]:
-    """How many <h1> lie between each block and the headline, and two facts of the page."""
-    passed = is_h1.cumsum()
-    facts = (min(passed[-1], 5), declares_text)
-    return [
-        np.minimum(passed - passed[headline], 2),
-        *(np.full(len(passed), fact) for fact in facts),
-    ]
-
-
-def _places(prose: np.ndarray, styles: np.ndarray, headline: int) -> list[np.ndarray]:
-    """Where each block stands among all blocks, in the page's prose, and among those like it."""
-    numbers, so_far = np.arange(len(prose)), prose.cumsum()
-    total = so_far[-1] + 1
-    return [
-        *(numbers - headline, numbers > headline, numbers / len(prose)),
-        *(so_far - prose - so_far[headline], (so_far - prose) / total),
-        *(np.bincount(styles)[styles], np.bincount(styles, prose)[styles] / total),
-    ]
-
-
-def _markup_terms(outline: Outline, kind: str) -> tuple[Bag, np.ndarray, np.ndarray]:
-    """The words in each node's tags and attributes, each block's style, and the words of `kind`."""
+def _tokens(outline: Outline, hints: Hints) -> Tokens:
+    """The page's text, the three hints, what the page calls itself, and the elements' markup."""
     markup = outline.markup()
     around = (box.tag for box in outline.elements[0].iterancestors("article", "main"))
     markup[0] += " ".join(["", *around])
-    tokens = Tokens([kind, *markup], signs=False)
-    nodes = np.append(outline.count, outline.node_of[outline.covers])[tokens.texts]
-    page_terms = terms_of(tokens.shapes[tokens.texts == 0])
+    hinted = [hints.title[:500], hints.summary[:1000], hints.text[:30_000]]
+    return Tokens([*outline.pieces, *hinted], [hints.kind, *markup])
+
+
+def _markup_terms(outline: Outline, tokens: Tokens) -> tuple[Bag, np.ndarray, np.ndarray]:
+    """The words in each node's tags and attributes, each block's style, and the page's own words.
+
+    Those, by which the page calls itself, also count as the root's.
+    """
+    bounds = tokens.bounds[len(outline.pieces) + 3 :]
+    hashes, bounds = tokens.hashes[bounds[0] :], bounds[1:] - bounds[0]
+    terms = terms_of(hashes)
+    page_terms = terms[: bounds[0]]
     # An element's look is the first three words of its markup. Ids and the like come later.
-    starts = tokens.texts.searchsorted(np.arange(1, len(markup) + 2))
-    openings = np.minimum(starts[:-1] + np.arange(3)[:, None], starts[1:] - 1)
-    looks = np.zeros(len(outline.tags), int)
-    looks[outline.covers] = tokens.shapes[openings].sum(0)
+    looks = np.zeros(len(outline.tags), np.uint64)
+    looks[outline.covers] = hashes.take(np.minimum(bounds[:-1] + _LOOK, bounds[1:] - 1)).sum(0)
     own = outline.paragraphs
-    styles = looks[own] + 7 * looks[outline.holders[own]] + outline.depths[own]
-    return (
-        Bag(terms_of(tokens.shapes), nodes),
-        np.unique(styles, return_inverse=True)[1],
-        page_terms,
-    )
+    styles = looks[own] + 7 * looks[outline.holders[own]] + outline.depths[own].view(np.uint64)
+    nodes = outline.node_of[outline.covers]
+    is_edge = np.ones(len(bounds), bool)
+    is_edge[1:-1] = nodes[1:] != nodes[:-1]
+    edges = bounds[is_edge]
+    edges[0] = 0
+    bag = Bag(terms, edges[:-1], edges[1:] - edges[:-1], nodes[is_edge[:-1]])
+    return bag, numbered(styles), page_terms
 
 
-def _node_features(outline: Outline, amounts: np.ndarray) -> np.ndarray:
+def _node_features(
+    amounts: np.ndarray, firsts: np.ndarray, stops: np.ndarray, parents: np.ndarray
+) -> np.ndarray:
     """From rows of amounts in each block, the sizes and proportions of each node."""
-    count, firsts, stops = (
-        outline.count,
-        outline.firsts[outline.boxes],
-        outline.stops[outline.boxes],
-    )
+    count = len(parents)
     running = np.zeros((len(amounts), count + 1))
     amounts.cumsum(1, out=running[:, 1:])
     totals = np.concatenate([amounts, running.take(stops, 1) - running.take(firsts, 1)], 1)
-    lengths, unlinked, prose, numbers, repeated, headings, images, fields, has_headline = totals
+    lengths, _, prose, _, _, _, images, fields, has_headline = totals
     sizes = np.concatenate([np.ones(count), stops - firsts])
-    own_prose = np.bincount(outline.parents + count, prose[:count], len(sizes))
-    columns = [
-        *(lengths, sizes, lengths / sizes),
-        *(amount / lengths for amount in (unlinked, prose, numbers, repeated)),
-        *(headings / sizes, images / sizes, fields, has_headline),
+    holders = parents + count
+    own_prose = np.bincount(holders, prose[:count], len(sizes))
+    counts = [lengths, sizes, lengths / sizes, images / sizes, fields]
+    counts.append(np.bincount(holders, minlength=len(sizes)))
+    shares = [
+        *(totals[5] / sizes, has_headline),
         *(prose / (prose[count] + 1), own_prose / (own_prose.max() + 1)),
-        np.bincount(outline.parents + count, minlength=len(sizes)),
     ]
-    return np.array(columns, "f4").T
+    tables = [np.log(np.array(counts, "f4") + 1), totals[1:5] / lengths, shares]
+    return np.concatenate(tables, dtype="f4").T
 
 
 def _log_scaled(measures: np.ndarray) -> np.ndarray:
-    """Large counts on a logarithmic scale, and shares nearly as they are."""
+    """Large counts on a logarithmic scale, with their signs."""
     return np.copysign(np.log(np.abs(measures) + 1), measures)

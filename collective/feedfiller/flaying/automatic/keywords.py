@@ -59,13 +59,18 @@ TEASER_LABEL = (
 def count_keywords(groups: tuple[str, ...], bag: Bag, count: int) -> np.ndarray:
     """Return, for each of `count` rows, how many of its terms are in each group."""
     width = len(groups) + 1
-    cells = bag.rows * width + _group_numbers(groups).take(bag.terms)
+    cells = (bag.rows * width).repeat(bag.sizes) + _group_numbers(groups).take(bag.terms)
     return np.bincount(cells, minlength=count * width).reshape(count, width)[:, 1:]
+
+
+def has_keywords(groups: tuple[str, ...], terms: np.ndarray) -> np.ndarray:
+    """Return, for each group, whether one of `terms` is in it."""
+    return np.bincount(_group_numbers(groups).take(terms), minlength=len(groups) + 1)[1:] > 0
 
 
 @cache
 def _group_numbers(groups: tuple[str, ...]) -> np.ndarray:
-    tokens = Tokens(list(groups))
+    tokens = Tokens(list(groups), [])
     numbers = np.zeros(1 << TERM_BITS, np.uint8)
-    numbers[terms_of(tokens.hashes)] = tokens.texts + 1
+    numbers[terms_of(tokens.hashes)] = np.arange(1, len(groups) + 1).repeat(np.diff(tokens.bounds))
     return numbers

@@ -20,6 +20,9 @@ _ROWS_AT_ONCE = 16
 class Model:
     """The network's weights. `arrays` are those that `training.fitting.fit` returns."""
 
+    # The network stops after a round that leaves in doubt a smaller share of the article's words.
+    most_doubt = 0.02
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.weights = {name: arrays[name].astype(np.float32) for name in arrays}
         self._rows = {
@@ -34,16 +37,21 @@ class Model:
 
     def probabilities(self, features: Features) -> np.ndarray:
         """Return, for each block, the probability that it is part of the article."""
-        return 0.5 + 0.5 * np.tanh(0.5 * logits(_PageGraph(self, features))[-1])
+        words = features.words * ~features.unscored
+        for odds in logits(_PageGraph(self, features)):
+            found = 0.5 + 0.5 * np.tanh(0.5 * odds)
+            if words @ np.minimum(found, 1 - found) < self.most_doubt * (words @ found):
+                break
+        return found
 
     def embedded(self, vocabulary: str, bag: Bag, count: int) -> np.ndarray:
         """Return, for each of `count` rows, the weighted sum of its terms' vectors."""
         known = self._rows[vocabulary].take(bag.terms)
         vectors = self.weights[f"{vocabulary}.vectors"].take(known, 0)
-        starts = _run_starts(bag.rows)
-        rows = bag.rows[starts]
         sums = np.zeros((count, vectors.shape[1]), np.float32)
-        sums[rows] = np.add.reduceat(vectors, starts) * bag.weights()[rows, None]
+        # Pairs of floats are summed as complex numbers, which takes half as many steps.
+        pairs = np.add.reduceat(vectors.view(np.complex64), bag.starts)
+        sums[bag.rows] = pairs.view(np.float32) * bag.weights()[:, None]
         return sums
 
 

@@ -3,6 +3,7 @@
 It is written once, for any array library: NumPy runs it here, and PyTorch trains it.
 """
 
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 Array = Any
@@ -39,12 +40,12 @@ class Graph(Protocol):
         """Return, for each block, the sum over the blocks before it."""
 
 
-def logits(graph: Graph) -> list[Array]:
-    """Return the log-odds that each block is in the article: at the start and after each round."""
+def logits(graph: Graph) -> Iterator[Array]:
+    """Yield the log-odds that each block is in the article: at the start and after each round."""
     boxes = graph.dense("box", graph.boxes, relu=True)
     blocks = graph.dense("block", graph.blocks, *_from_above(graph, boxes), relu=True)
     output = graph.dense("out0", blocks)
-    found = [output[:, 0]]
+    yield output[:, 0]
     for number in range(1, ROUNDS + 1):
         probability = 0.5 + 0.5 * graph.xp.tanh(0.5 * output[:, :1])
         for_boxes, for_blocks = _messages(graph, probability, output[:, 1:])
@@ -54,8 +55,7 @@ def logits(graph: Graph) -> list[Array]:
         )
         blocks = blocks + graph.dense(f"residual{number}", hidden)
         output = graph.dense(f"out{number}", blocks)
-        found.append(output[:, 0])
-    return found
+        yield output[:, 0]
 
 
 def _from_above(graph: Graph, boxes: Array) -> list[Array]:

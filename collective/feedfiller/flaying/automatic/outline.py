@@ -99,9 +99,9 @@ class Outline:
         self.closes = self.opens + 2 * spans - 1
 
     def _read_pieces(self) -> None:
-        texts = [*map(attrgetter("text"), self.elements), None]
-        texts += map(attrgetter("tail"), self.elements[1:])
-        texts = [text and text.strip() for text in texts]
+        texts = [(text := one.text) and text.strip() for one in self.elements]
+        texts += [(text := one.tail) and text.strip() for one in self.elements]
+        texts[len(self.elements)] = None  # The root's tail is outside.
         filled = np.fromiter(compress(range(len(texts)), texts), int)
         positions = np.concatenate([self.opens, self.closes])[filled]
         order = positions.argsort()
@@ -124,7 +124,7 @@ class Outline:
         if "pre" in self.names:
             starts[1:] &= ~self._continues_code()
         self.block_of = starts.cumsum() - 1
-        self.first_pieces = np.flatnonzero(starts)
+        self.first_pieces = starts.nonzero()[0]
         self.count = len(self.first_pieces)
         self.begins = self.positions[self.first_pieces]
         self._last_pieces = np.concatenate([starts[1:], starts[:1]]).nonzero()[0]
@@ -148,7 +148,7 @@ class Outline:
         sizes = self.stops - self.firsts
         is_box = (sizes > 1) & (sizes != sizes[self.holders])
         is_box[0] = True
-        self.boxes = np.flatnonzero(is_box)
+        self.boxes = is_box.nonzero()[0]
         box_of = is_box.cumsum() - 1
         self.covers = sizes > 0
         self.node_of = np.where(sizes == 1, self.firsts, self.count + box_of)
@@ -174,10 +174,12 @@ class Outline:
 
     def markup(self) -> list[str]:
         """Return the tag, classes and id of each element that holds a whole block."""
-        pairs = compress(zip(self.names, self.elements, strict=True), self.covers.tolist())
-        return [
-            f"{name} {one.get('class', '')[:80]} {one.get('id', '')[:30]}" for name, one in pairs
-        ]
+        covers = self.covers.tolist()
+        elements = list(compress(self.elements, covers))
+        classes, ids = (
+            map(HtmlElement.get, elements, repeat(name), repeat("")) for name in ("class", "id")
+        )
+        return list(map("{} {:.80} {:.30}".format, compress(self.names, covers), classes, ids))
 
     def ranges(self, *tags: str) -> list[slice]:
         """Return the blocks in each element that has one of these tags, and any blocks."""

@@ -13,6 +13,8 @@ from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, S
 
 # A block is never taken below the first probability, and always above the second.
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.45
+_CERTAIN = 0.97
+_LONGEST_LABEL = 8  # In words.
 
 
 def select(outline: Outline, features: Features, probabilities: np.ndarray, host: str) -> Selection:
@@ -20,9 +22,8 @@ def select(outline: Outline, features: Features, probabilities: np.ndarray, host
 
     `host` is the page's own, which tells links within the site from others.
     """
-    threshold = np.clip(
-        _best_threshold(probabilities, features), _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD
-    )
+    best = _best_threshold(probabilities, features)
+    threshold = min(max(best, _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
     selection = Selection(
         outline, features, probabilities, probabilities >= threshold, host, probabilities < 0
     )
@@ -41,17 +42,21 @@ def select(outline: Outline, features: Features, probabilities: np.ndarray, host
     if selection.chosen.any():
         complete(selection)
         selection.figures = find_figures(selection)
-        _drop_last_headings(selection)
+        _drop_last_labels(selection)
     return selection
 
 
-def _drop_last_headings(selection: Selection) -> None:
-    """They head something that was left out, unless a figure follows."""
-    outline, chosen = selection.outline, selection.chosen
+def _drop_last_labels(selection: Selection) -> None:
+    """A heading or a "Read also:" announces what was left out, unless a figure follows."""
+    outline, features, chosen = selection.outline, selection.features, selection.chosen
     end = outline.firsts[selection.figures[-1].media[0]] if selection.figures else 0
     for block in chosen.nonzero()[0][::-1][:2]:
-        is_heading = selection.features.regions[block, HEADING] > 0.5
-        if block < end or not is_heading or selection.length(slice(block)) < PARAGRAPH:
+        is_label = features.regions[block, HEADING] > 0.5 or (
+            features.words[block] <= _LONGEST_LABEL
+            and selection.probabilities[block] < _CERTAIN
+            and outline.text(block).endswith((":", "："))
+        )
+        if block < end or not is_label or selection.length(slice(block)) < PARAGRAPH:
             break
         chosen[block] = False
 
@@ -59,7 +64,7 @@ def _drop_last_headings(selection: Selection) -> None:
 def _best_threshold(probabilities: np.ndarray, features: Features) -> float:
     """The least probability that a block needs, for the best expected F1 of words."""
     words = (features.words + 0.01) * ~features.unscored
-    order = np.argsort(-probabilities)
+    order = (-probabilities).argsort()
     expected = (probabilities * words)[order].cumsum()
     scores = expected / (words[order].cumsum() + expected[-1] + 1e-9)
     return probabilities[order[scores.argmax()]]

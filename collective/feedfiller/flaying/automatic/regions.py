@@ -14,7 +14,7 @@ LINK, HEADING, H1, CAPTION = range(4)
 CONTROL, FIGURE = _REGIONS.index(["button", "label"]), _REGIONS.index(["figure"])
 NOSCRIPT = _REGIONS.index(["noscript"])
 QUOTE, ITEM, CELL, CODE = range(_REGIONS.index(["blockquote"]), _REGIONS.index(["pre"]) + 1)
-EXTERNAL_LINK, FRAGMENT_LINK = len(_REGIONS), len(_REGIONS) + 1
+EXTERNAL_LINK, FRAGMENT_LINK, REGION_COUNT = range(len(_REGIONS), len(_REGIONS) + 3)
 _REGION_BITS = np.sum([tag_mask(*tags) << bit for bit, tags in enumerate(_REGIONS)], 0).astype(
     "<u4"
 )
@@ -40,7 +40,7 @@ def region_shares(outline: Outline, piece_shares: np.ndarray, host: str) -> np.n
     ]
     bits[links] |= np.array(kinds, "<u4")
     bits = outline.inherited(bits)[outline.owners]
-    flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, FRAGMENT_LINK + 1, "little")
+    flags = np.unpackbits(bits.view(np.uint8).reshape(-1, 4), 1, REGION_COUNT, "little")
     return np.add.reduceat(flags * piece_shares[:, None], outline.first_pieces)
 
 

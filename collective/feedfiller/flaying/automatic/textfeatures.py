@@ -14,81 +14,84 @@ from collective.feedfiller.flaying.automatic.tokens import (
     Bag,
     Tokens,
     combined,
-    pairs,
+    numbered,
     terms_of,
 )
 
 _ONE_HOT = np.eye(KINDS, dtype=np.float32)
+_FIRST_KINDS, _LAST_KINDS = _ONE_HOT[:, :IDEOGRAPH].copy(), _ONE_HOT[:, STOP:SPACE].copy()
+_IN_TITLE, _IN_SUMMARY, _IN_TEXT = _FLAGS = np.array([1, 2, 4], np.uint8)
 
 
 class TextFeatures:
-    """The tokens of a page, counted block by block."""
+    """The tokens of a page, counted block by block.
 
-    def __init__(self, outline: Outline) -> None:
-        self._tokens = tokens = Tokens(outline.pieces)
-        blocks = outline.block_of[tokens.texts]
-        self.bag = Bag(terms_of(tokens.shapes), blocks)
-        self.lengths = np.add.reduceat(tokens.lengths, outline.first_pieces)
-        self.piece_shares = (tokens.lengths / self.lengths[outline.block_of]).astype("f4")
-        kinds = np.bincount(blocks * KINDS + tokens.kinds, minlength=outline.count * KINDS)
-        self._kinds = kinds = kinds.reshape(-1, KINDS)
-        self.sizes, self.words = kinds.sum(1), kinds[:, :STOP].sum(1)
+    `tokens` start with those of the outline's pieces, and then of the title, summary and text.
+    """
+
+    def __init__(self, outline: Outline, tokens: Tokens) -> None:
+        self._tokens, self._pieces = tokens, len(outline.pieces)
+        self._firsts = tokens.bounds.take(outline.first_pieces)
+        self._count = count = tokens.bounds[self._pieces]
+        self._lasts = np.concatenate([self._firsts[1:], [count]]) - 1
+        self.sizes = self._lasts - self._firsts + 1
+        self._hashes = tokens.hashes[:count]
+        self.bag = Bag(terms_of(self._hashes), self._firsts, self.sizes, np.arange(outline.count))
+        lengths = tokens.lengths[: self._pieces].astype(np.float32)
+        self.lengths = np.add.reduceat(lengths, outline.first_pieces)
+        self.piece_shares = lengths / self.lengths.take(outline.block_of)
+        cells = (self.bag.rows * KINDS).repeat(self.sizes) + tokens.kinds[:count]
+        self._kinds = kinds = np.bincount(cells, minlength=outline.count * KINDS).reshape(-1, KINDS)
+        self.words = kinds[:, :STOP].sum(1)
         self.stops, self.commas, self.numbers = kinds[:, STOP], kinds[:, COMMA], kinds[:, DIGIT]
-        self._lasts = self.sizes.cumsum() - 1
-        self._firsts = self._lasts - self.sizes + 1
-        self._pairs = pairs(np.append(tokens.hashes, np.uint32(0)))
+        hinted = tokens.hashes[: tokens.bounds[self._pieces + 3] + 1]
+        self._pairs = combined(hinted[:-1], hinted[1:])
 
     def shape(self) -> list[np.ndarray]:
         """Return the share of each kind of token, and the kinds of a block's first and last."""
         kinds = self._tokens.kinds
         return [
             self._kinds[:, UPPER:SPACE] / self.sizes[:, None],
-            _ONE_HOT[kinds[self._firsts], :IDEOGRAPH],
-            _ONE_HOT[kinds[self._lasts], STOP:SPACE],
+            _FIRST_KINDS.take(kinds.take(self._firsts), 0),
+            _LAST_KINDS.take(kinds.take(self._lasts), 0),
         ]
 
-    def agreement(self, title: str, summary: str, text: str) -> list[np.ndarray]:
-        """Return how like the title each block is, and its overlap with each of the three."""
-        hinted = Tokens([title[:500], summary[:1000], text[:30_000]])
-        title_words = hinted.hashes[(hinted.texts == 0) & (hinted.kinds < STOP)]
-        summary_pairs, text_pairs = (
-            pairs(hinted.hashes[hinted.texts == number]) for number in (1, 2)
-        )
-        in_title = self._among(self._tokens.hashes, title_words)
-        in_summary = self._among(self._pairs, summary_pairs)
-        both = np.maximum(self.words + len(title_words), 1)
+    def agreement(self) -> list[np.ndarray]:
+        """Return how like the title each block is, and its overlap with each of the three hints."""
+        tokens, count = self._tokens, self._count
+        title, summary, text = (tokens.of(self._pieces + n, self._pieces + n + 1) for n in range(3))
+        title_words = tokens.hashes[title][tokens.kinds[title] < STOP]
+        pairs = terms_of(self._pairs, 16)
+        summary_pairs = pairs[summary][:-1]
+        table = np.zeros(1 << 16, np.uint8)
+        table[pairs[text][:-1]] = _IN_TEXT
+        table[summary_pairs] |= _IN_SUMMARY
+        table[terms_of(title_words, 16)] |= _IN_TITLE
+        flags = table.take(pairs[:count]) & ~_IN_TITLE | table.take(self.bag.terms >> 4) & _IN_TITLE
+        in_title, in_summary, _ = sums = self._sums(flags & _FLAGS[:, None] > 0)
         return [
-            2 * np.minimum(in_title, len(title_words)) / both,
-            in_title / self.sizes,
-            in_summary / self.sizes,
-            self._among(self._pairs, text_pairs) / self.sizes,
+            2 * np.minimum(in_title, len(title_words)) / (self.words + max(len(title_words), 1)),
+            *sums / self.sizes,
             in_summary / max(len(summary_pairs), 1),
         ]
 
     def repetition(self) -> list[np.ndarray]:
         """Return how often a block's text occurs, whether it did before, and its repeated share."""
-        block_hashes = np.add.reduceat(self._tokens.hashes, self._firsts)
-        _, first, same, repeats = np.unique(block_hashes, True, True, True)
+        same = numbered(np.add.reduceat(self._hashes, self._firsts))
+        seen_before = np.maximum.accumulate(same).searchsorted(same) != self.bag.rows
         # Runs of four tokens, in a table with so much room that few meet by chance.
-        runs = combined(self._pairs, np.concatenate([self._pairs[2:], self._pairs[:2]]))
-        slots = (runs >> max(32 - (8 * len(runs)).bit_length(), 10)).astype(int)
-        duplicate_shares = self._sums(np.bincount(slots)[slots] > 1) / self.sizes
-        return [repeats[same], first[same] != np.arange(len(same)), duplicate_shares]
+        pairs = self._pairs[: self._count]
+        runs = combined(pairs, ~np.concatenate([pairs[2:], pairs[:2]]))
+        slots = terms_of(runs, min((4 * len(runs)).bit_length() + 1, 22))
+        duplicate_shares = self._sums(np.bincount(slots).take(slots) > 1) / self.sizes
+        return [np.bincount(same).take(same), seen_before, duplicate_shares]
 
     def edge_terms(self) -> Bag:
         """Return each block's first token, its first two, and its last."""
-        shapes = self._tokens.shapes
-        first, second = shapes[self._firsts], shapes[np.minimum(self._firsts + 1, self._lasts)]
-        ends = np.array([first, combined(first, second), ~shapes[self._lasts]])
-        terms = terms_of(combined(ends.T.ravel(), 1))
-        return Bag(terms, np.arange(len(terms)) // 3)
-
-    def _among(self, own: np.ndarray, known: np.ndarray) -> np.ndarray:
-        if not len(known):
-            return np.zeros(len(self.sizes))
-        table = np.zeros(1 << 16, bool)
-        table[known >> 16] = True
-        return self._sums(table.take(own >> 16))
+        first, rows = self._hashes.take(self._firsts), self.bag.rows
+        pair = np.where(self.sizes > 1, self._pairs.take(self._firsts), ~first)
+        ends = np.array([first * 3, pair, self._hashes.take(self._lasts) * 5])
+        return Bag(terms_of(ends.T.ravel()), 3 * rows, np.full(len(rows), 3), rows)
 
     def _sums(self, flags: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(flags, self._firsts, dtype=int)
+        return np.add.reduceat(flags, self._firsts, -1, np.int32)

@@ -5,73 +5,85 @@ from typing import NamedTuple
 
 import numpy as np
 
-# A word counts by its first letters, which makes a rough stem in most languages.
-_STEM = 7
 TERM_BITS = 20
 # The kinds of characters. A token is of the kind of its first one.
 KINDS = 10
 LOWER, UPPER, DIGIT, IDEOGRAPH, STOP, COMMA, QUOTE, COLON, SIGN, SPACE = range(KINDS)
+# A word counts by its first seven letters, which makes a rough stem in most languages.
+# These masks keep so many bytes, of a word that has a byte for each letter.
+_STEM_MASKS = np.array([(1 << 8 * length) - 1 for length in range(8)], np.uint64)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Bag(NamedTuple):
-    """Hashed terms, and the row that each describes. The terms of one row stand together."""
+    """Hashed terms in runs, and the row that each run describes."""
 
     terms: np.ndarray
+    starts: np.ndarray
+    sizes: np.ndarray
     rows: np.ndarray
 
     def weights(self) -> np.ndarray:
-        """Return, for each row, what one of its terms weighs."""
-        return np.maximum(np.bincount(self.rows), 4).astype("f4") ** -0.5
+        """Return, for each run, what one of its terms weighs."""
+        return 1 / np.sqrt(np.maximum(self.sizes, 4), dtype=np.float32)
 
 
 class Tokens:
-    """Each token's hash and kind, and the number of the text that it is from."""
+    """Each token's hash and kind. Case is ignored, and a number counts only by its length.
 
-    def __init__(self, texts: list[str], signs: bool = True) -> None:
-        kind_of, hash_of = _alphabet()
-        joined = f" {' '.join(texts)} ".encode("utf-32-le", "replace")
-        codes = np.frombuffer(joined, np.uint32)
-        kinds = kind_of.take(codes, mode="clip")
+    The tokens of text `n` run from `bounds[n]` to `bounds[n + 1]`. The `names` are numbered after
+    the `texts`, and have no tokens for their signs.
+    """
+
+    def __init__(self, texts: list[str], names: list[str]) -> None:
+        kind_of, letter_of = _alphabet()
+        everything = ["", *texts, *names, "        "]
+        joined = " ".join(everything).encode("utf-32-le", "replace")
+        codes = np.frombuffer(joined, np.uint32).astype(np.intp)
+        kinds, letters = kind_of.take(codes, mode="clip"), letter_of.take(codes, mode="clip")
+        self.lengths = np.fromiter(map(len, everything), np.intp, len(everything))[1:-1]
+        places = np.zeros(len(self.lengths) + 1, np.intp)
+        (self.lengths + 1).cumsum(out=places[1:])
         before, now = kinds[:-1], kinds[1:]
         # A capital goes on into small letters, but a new word starts at the hump in camelCase.
-        cuts = (now > DIGIT) | ((now != before) & ((before != UPPER) | (now != LOWER)))
-        edges = cuts.nonzero()[0] + 1
-        wanted = (kinds.take(edges) < (SPACE if signs else STOP)).nonzero()[0]
-        starts, stops = edges[wanted], edges[wanted + 1]
-        # A sum is quick to take, and with the first letter counted apart few anagrams collide.
-        letters = hash_of.take(codes, mode="clip")
-        sums = letters.cumsum(dtype=np.uint32)
-        stems = sums[np.minimum(stops, starts + _STEM) - 1] - sums[starts]
-        self.hashes = combined(letters[starts], stems)
-        self.kinds = kinds[starts]
-        # To learn from, a number counts only by its length.
-        self.shapes = np.where(
-            self.kinds == DIGIT, combined((stops - starts).astype("u4"), 0), self.hashes
-        )
-        self.lengths = np.fromiter(map(len, texts), int, len(texts))
-        stops_of_texts = starts.searchsorted((self.lengths + 1).cumsum(), "right")
-        self.texts = np.bincount(stops_of_texts, minlength=len(starts))[: len(starts)].cumsum()
+        is_start = (now > DIGIT) | ((now != before) & ((before != UPPER) | (now != LOWER)))
+        first_name = places[len(texts)]
+        is_start[:first_name] &= now[:first_name] < SPACE
+        is_start[first_name:] &= now[first_name:] < STOP
+        is_start[-8] = True  # It ends the last token.
+        edges = is_start.nonzero()[0]
+        starts = edges[:-1]
+        self.bounds = starts.searchsorted(places)
+        self.kinds = now.take(starts)
+        eight_letters = np.ndarray(len(letters) - 8, "<u8", letters, 1, strides=1)
+        stems = eight_letters[starts] & _STEM_MASKS.take(edges[1:] - starts, mode="clip")
+        signs = codes[1:].take(starts) * (self.kinds > DIGIT)
+        self.hashes = (stems + signs.view(np.uint64)) * _MIXER
+
+    def of(self, first: int, stop: int) -> slice:
+        """Return the tokens of the texts with these numbers."""
+        return slice(self.bounds[first], self.bounds[stop])
 
 
-def combined(first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
+def combined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return one hash for each pair. Its high bits are the well-mixed ones."""
-    hashes = first * 0x01000193 + second
-    return (hashes ^ (hashes >> 15)) * 0x9E3779B1
+    return first * _MIXER + second
 
 
-def terms_of(hashes: np.ndarray) -> np.ndarray:
+def terms_of(hashes: np.ndarray, bits: int = TERM_BITS) -> np.ndarray:
     """Return `hashes` cut short enough to look them up in a table."""
-    return hashes >> (32 - TERM_BITS)
+    return (hashes >> 64 - bits).view(np.int64)
 
 
-def pairs(hashes: np.ndarray) -> np.ndarray:
-    """Return a hash for each token together with the next."""
-    return combined(hashes[:-1], hashes[1:])
+def numbered(values: np.ndarray) -> np.ndarray:
+    """Return a number for each value: the same for equal ones, and 0, 1, 2... as they come."""
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values.tolist()])
 
 
 @cache
 def _alphabet() -> tuple[np.ndarray, np.ndarray]:
-    """For each character up to U+FFFF, its kind, and a hash that ignores case."""
+    """For each character up to U+FFFF, its kind, and a byte that is 0 unless words hold it."""
     folded = np.arange(0x10000, dtype=np.uint32)
     characters = folded.view("U1")
     kinds = np.full(len(folded), SIGN, np.uint8)
@@ -86,4 +98,6 @@ def _alphabet() -> tuple[np.ndarray, np.ndarray]:
     capitals, digits = np.strings.isupper(characters), np.strings.isdecimal(characters)
     kinds[capitals], kinds[digits] = UPPER, DIGIT
     folded[capitals] = [ord(capital.lower()[0]) for capital in characters[capitals]]
-    return kinds, combined(combined(folded, 1), 2)
+    folded[digits] = ord("0")
+    letters = np.where(folded < 128, folded, 128 + folded % 127).astype(np.uint8)
+    return kinds, letters * (kinds <= DIGIT)

@@ -12,6 +12,7 @@ from collective.feedfiller.definitions import Definition
 from collective.feedfiller.flaying.automatic import AutomaticFlayer
 from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
+from collective.feedfiller.flaying.regexes import pattern
 from collective.feedfiller.flaying.rules import verification
 from collective.feedfiller.flaying.rules.body import cut, strip, trim
 from collective.feedfiller.flaying.rules.figures import mark_figures
@@ -24,6 +25,7 @@ from collective.feedfiller.selectors.values import is_element
 PREFIX = "rule:"
 # In characters of HTML.
 _SHORT_BODY = 2000
+_READS_SOURCE = r"(?i)\b(?:script|svg|replace|regex|json)\b|>>|::text|text\(\)(?![\[)])"
 # A rule that may be stale gives these only if the page's own metadata has none.
 _METADATA = {"title": "title", "author": "authors", "date": "published", "copyright": "copyright"}
 
@@ -48,9 +50,14 @@ class RuleFlayer(Flayer):
         rule = self.rule
         return not (rule.body or rule.strip or rule.strip_classes or rule.strip_text)
 
+    @property
+    def ignores_scripts(self) -> bool:
+        """Whether it selects only elements that a reader could see, and never reads the source."""
+        return not pattern(_READS_SOURCE).search(self.definition.text)
+
     def serves(self, page: Page) -> bool:
-        pattern = self.rule.url_matches
-        return not pattern or bool(compile_pattern(pattern).search(page.url))
+        regex = self.rule.url_matches
+        return not regex or bool(compile_pattern(regex).search(page.url))
 
     def rewrite_url(self, page: Page) -> str | None:
         if page.content:
@@ -104,10 +111,10 @@ class RuleFlayer(Flayer):
         """Return the page after the rule's replacements. It is cached on the page."""
         known = vars(page).setdefault("_prepared", {})
         if self not in known:
-            source, edited = page.source, None
+            source, edited = "" if self.ignores_scripts else page.source, None
             for replacement in self.rule.replace:
                 source = replacement.apply(source)
-            if source != page.source:
+            if self.rule.replace and source != page.source:
                 edited = replace(page)
                 edited.source = source
             known[self] = edited, Document(source, tree=(edited or page).tree)
