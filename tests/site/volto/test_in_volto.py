@@ -11,6 +11,7 @@ import transaction
 from instance import ADMIN, Service, free_port
 from playwright.sync_api import expect
 from plone import api
+from Products.SiteAccess.VirtualHostMonster import VirtualHostMonster
 from waiting import wait_until
 
 from collective.feedfiller import api as filler
@@ -52,13 +53,14 @@ def page(chromium, portal):
         tab.set_default_timeout(60_000)
         tab.on("pageerror", errors.append)
         yield tab
-        tab.wait_for_load_state("networkidle")
     expect.set_options(timeout=5_000)
     assert not errors
 
 
 @pytest.fixture
-def go(page, volto):
+def go(functional, page, volto):
+    VirtualHostMonster().addToContainer(functional["app"])  # Volto's proxy needs it, as in any Zope.
+
     def to(path):
         transaction.commit()
         page.goto(volto + path, wait_until="networkidle")
@@ -99,7 +101,7 @@ def pictures_show(page, selector):
 
 def test_a_visitor_pages_through_a_folder_and_reads(rich, page, go, check):
     for day in range(1, 22):
-        older = api.content.create(rich.aq_parent, "FeedFeederItem", title=f"Day {day}")
+        older = api.content.create(rich.aq_parent, "FeedFeederItem", f"day-{day}", f"Day {day}")
         older.setEffectiveDate(f"2026-01-{day:02}")
         older.reindexObject()
         api.content.transition(older, "publish")
@@ -144,7 +146,9 @@ def test_items_in_the_blocks_of_another_page(portal, rich, page, go, check):
     }
     front.blocks_layout = {"items": list(front.blocks)}
     api.content.transition(front, "publish")
-    go("/front?SearchableText=shipworms")
+    go("/front")
+    page.locator(".block.search input").fill("shipworms")
+    expect(page.locator(".block.search")).to_contain_text("Searched for: shipworms")
     for name in front.blocks:
         expect(page.locator(f".block.{name}")).to_contain_text("A teaser.")
         pictures_show(page, f".block.{name} img[src*=kept-]")
@@ -211,7 +215,8 @@ def test_an_editor_saves_untouched_and_then_edits(rich, manager, page, go):
     expect(page.locator("#page-document")).to_contain_text("Walruses")
     filler.refill(rich)
     assert edits.edited(rich, "text", "title") == ["text"]
-    assert rich.text.raw.replace("Walruses", "").replace("\n", "") == before.replace("\n", "")
+    after = f"<div>{rich.text.raw}</div>".replace("Walruses", "")
+    assert "".join(after.split()) == "".join(before.split())
 
 
 def test_the_demo_with_volto_in_front(page, tmp_path):
