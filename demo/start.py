@@ -94,7 +94,7 @@ def make_site(app: Any, password: str, distribution: str) -> None:
     if distribution == "volto":
         # It tells everyone who follows a link to triage or to the rule editor to go back to Volto.
         viewlets, place = getUtility(IViewletSettingsStorage), "plone.globalstatusmessage"
-        viewlets.setHidden(place, site.getDefaultSkin(), ["voltobackendwarning"])
+        viewlets.setHidden(place, site.portal_skins.getDefaultSkin(), ["voltobackendwarning"])
 
 
 def log_in(app: Any) -> None:

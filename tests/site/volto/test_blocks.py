@@ -11,7 +11,7 @@ from plone.namedfile.file import NamedBlobFile, NamedBlobImage
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content import edits
-from collective.feedfiller.content.display import body_of
+from collective.feedfiller.content.display import body_of, parsed
 from collective.feedfiller.content.images import name_of
 
 ARTICLE = "piers number 6"
@@ -176,6 +176,15 @@ def test_what_was_written_in_classic_ui_stays_as_it_is(rich, blocks, save):
     )
     save(rich, blocks(rich) | {"new": paragraph("More")})
     assert rich.text.raw == f"{written}\n<p>Loose <b>words</b></p>\n<p>More</p>"
+
+
+def test_a_paragraph_keeps_its_language_and_direction(rich, blocks, save):
+    rich.text = edits.safe_html('<div lang="ar" dir="rtl"><p>One</p><p lang="fa">Two</p></div>')
+    found = blocks(rich)
+    having(found, "Two")["value"][0]["children"][0]["text"] = "Three"
+    save(rich, found)
+    shown = [(one.text, one.get("lang"), one.get("dir")) for one in parsed(body_of(rich))]
+    assert shown == [("One", "ar", "rtl"), ("Three", "fa", "rtl")]
 
 
 @pytest.mark.parametrize(

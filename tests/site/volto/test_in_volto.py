@@ -59,7 +59,9 @@ def page(chromium, portal):
 
 @pytest.fixture
 def go(functional, page, volto):
-    VirtualHostMonster().addToContainer(functional["app"])  # Volto's proxy needs it, as in any Zope.
+    VirtualHostMonster().addToContainer(
+        functional["app"]
+    )  # Volto's proxy needs it, as in any Zope.
 
     def to(path):
         transaction.commit()

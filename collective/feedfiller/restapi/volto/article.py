@@ -80,7 +80,7 @@ def from_root(html: str) -> str:
 
 
 def _elements(parent: HtmlElement) -> Iterator[HtmlElement]:
-    """Yield the block-level children. Bare divs are opened, and loose text gets a paragraph."""
+    """Yield the block-level children. Plain divs are opened, and loose text gets a paragraph."""
     loose = parent.makeelement("p")
     loose.text = parent.text
     for child in [*parent, None]:
@@ -92,7 +92,15 @@ def _elements(parent: HtmlElement) -> Iterator[HtmlElement]:
         if child is not None:
             loose = parent.makeelement("p")
             loose.text = child.tail
-            yield from _elements(child) if child.tag == "div" and not child.attrib else [child]
+            is_plain = child.tag == "div" and set(child.attrib) <= {*slate.INHERITED}
+            yield from _opened(child) if is_plain else [child]
+
+
+def _opened(div: HtmlElement) -> Iterator[HtmlElement]:
+    """Yield what a div holds, each with the div's language and direction."""
+    for element in _elements(div):
+        element.attrib.update({**div.attrib, **element.attrib})
+        yield element
 
 
 def _is_block(element: HtmlElement) -> bool:

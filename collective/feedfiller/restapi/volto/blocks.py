@@ -51,14 +51,14 @@ def folder_blocks(folder: Any, request: Any) -> dict[str, Any]:
     inside = {"i": "path", "o": "plone.app.querystring.operation.string.relativePath", "v": ".::1"}
     query = {"query": [inside], "sort_on": "article_date", "sort_order": "descending"}
     listing = {"variation": "summary", "querystring": query | {"b_size": PAGE_SIZE}}
-    return _fields(
-        {
-            "title": {"@type": "title"},
-            "description": {"@type": "description"},
-            "opening": _locked(_view(folder, request).opening()),
-            "listing": {"@type": "listing", **listing},
-        }
-    )
+    blocks = {
+        "title": {"@type": "title"},
+        "description": {"@type": "description"},
+        "opening": _locked(_view(folder, request).opening()),
+        "listing": {"@type": "listing", **listing},
+    }
+    # Volto opens its block editor for a moment, until it learns that a folder has a plain form.
+    return _fields({name: block | LOCKED for name, block in blocks.items()})
 
 
 def with_text(item: Any, request: Any, data: dict[str, Any]) -> dict[str, Any]:

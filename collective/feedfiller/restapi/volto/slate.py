@@ -8,6 +8,8 @@ from lxml.html import HtmlElement
 
 Node = dict[str, Any]
 
+# Slate keeps keys that it does not know, also when a paragraph is split.
+INHERITED = ("lang", "dir")
 _INLINE = {"a", "b", "code", "del", "em", "i", "strong", "sub", "sup", "u"}
 _PARAGRAPHS = {"p", "h2", "h3", "h4"}
 _LISTS = {"ol", "ul"}
@@ -42,9 +44,9 @@ def to_text(nodes: list[Node]) -> str:
 def _node(element: HtmlElement, tags: set[str], children: list[Node]) -> Node:
     if element.tag not in tags or not to_text(children).strip():
         raise _Inexpressible
-    if element.tag != "a" and not element.attrib:
-        return {"type": element.tag, "children": children}
     data = dict(element.attrib)
+    if element.tag != "a" and data.keys() <= {*INHERITED}:
+        return {"type": element.tag, "children": children, **data}
     # A footnote needs its id and its place on the page, and Slate's links have neither.
     if element.tag != "a" or (url := data.pop("href", "#")).startswith("#"):
         raise _Inexpressible
@@ -70,7 +72,12 @@ def _html(node: Node) -> str:
         return escape(node["text"], quote=False).replace("\n", "<br>")
     kind, inner = node.get("type"), to_html(node["children"])
     if kind == "link" and (data := node.get("data") or {}).get("url"):
-        values = {"href": data["url"], "title": data.get("title"), "rel": data.get("rel")}
-        attributes = "".join(f' {name}="{escape(one)}"' for name, one in values.items() if one)
-        return f"<a{attributes}>{inner}</a>"
-    return f"<{kind}>{inner}</{kind}>" if kind in _WRITTEN and inner else inner
+        link = _attributes(data | {"href": data["url"]}, ("href", "title", "rel"))
+        return f"<a{link}>{inner}</a>"
+    if kind in _WRITTEN and inner:
+        return f"<{kind}{_attributes(node, INHERITED)}>{inner}</{kind}>"
+    return inner
+
+
+def _attributes(values: dict[str, Any], names: tuple[str, ...]) -> str:
+    return "".join(f' {name}="{escape(values[name])}"' for name in names if values.get(name))
