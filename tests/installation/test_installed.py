@@ -103,6 +103,7 @@ def test_the_demo_fills_its_items_and_shows_them(site):
 
 
 def test_german_loads_with_no_setting(site):
+    filled(f"{site}/demo", 4)
     languages = {"plone.available_languages": ["de", "en"], "plone.use_cookie_negotiation": True}
     ask(f"{site}/@registry", "PATCH", "application/json", json=languages)
     assert "Weitere Filter" in ask(f"{site}/demo", cookies={"I18N_LANGUAGE": "de"}).text

@@ -126,6 +126,7 @@ def test_flayers_rules_and_the_guard_hold_on_celery_workers(cluster, stand):
         wait_until(lambda: zope.count() == 3 and not zope.count(fill_status="pending"), pause=0.5)
     items = zope.rest("Plone/news/@search?portal_type=FeedFeederItem&fullobjects=1")["items"]
     assert {i["title"]: i["flayer"] or i["fill_status"] for i in items} == {k: k for k in links}
+    assert {item["fill_reason_code"] for item in items} == {None, "private_address"}
     assert not intranet.requests
     assert not [worker for worker in workers if "Zk39" in worker.log.read_text()]
 
