@@ -45,7 +45,7 @@ def failures() -> list[Failure]:
 def stored_reason(group: Failure) -> str:
     """Return the group's reason as its items have it, with its code. The index has only English."""
     brains = api.portal.get_tool("portal_catalog").unrestrictedSearchResults({INDEX: group.key})
-    return brains[0]._unrestrictedGetObject().fill_reason or ""
+    return (brains and brains[0]._unrestrictedGetObject().fill_reason) or group.reason
 
 
 def feeds_in_trouble() -> list[Subscription]:
