@@ -14,7 +14,7 @@ from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import _, translated
-from collective.feedfiller.review.digests import Digest, digests_of, find_digest
+from collective.feedfiller.review.digests import KEPT, NEW, Digest, digests_of, find_digest
 from collective.feedfiller.review.editions import Editions
 from collective.feedfiller.review.rendering import Rendering
 from collective.feedfiller.search.filters import ItemFilter
@@ -26,6 +26,8 @@ from collective.feedfiller.worker.digestactions import (
     digest_status,
     mail_trouble,
 )
+from collective.feedfiller.worker.mailing import site_sender
+from collective.feedfiller.worker.tasks.digests import NO_SENDER
 
 
 class Digests(SharedActionsView):
@@ -51,14 +53,21 @@ class Digests(SharedActionsView):
     def digests(self) -> list[tuple[Digest, dict[str, Any]]]:
         return [(digest, digest_status(digest)) for digest in digests_of(self.context)]
 
+    def sender_problem(self) -> str:
+        """Said at once, or a scheduled digest would be the first to find out."""
+        return "" if site_sender() else translated(NO_SENDER)
+
     def is_busy(self) -> bool:
         return bool(mail_trouble()) or any(status["sending"] for _, status in self.digests)
 
     def values(self) -> dict[str, Any]:
         """Return what the form shows: what was posted, a digest's settings, or a new one's."""
         form = self.request.form
-        wanted = replace(ItemFilter.from_form(form), unread="", triage="", sort="")
-        new = Digest("", "", self.context.Title(), wanted.given())
+        listed = ItemFilter.from_form(form)
+        wanted = replace(listed, unread="", triage="", sort="")
+        # Whoever comes from a search wants its new results, whether or not anyone keeps them.
+        stories = NEW if wanted and listed.triage.lower() != KEPT else KEPT
+        new = Digest("", "", self.context.Title(), wanted.given(), stories=stories)
         digest = find_digest(self.field("id"), self.context) or new
         values = vars(digest) | {
             "filter": urlencode(digest.filter),

@@ -95,12 +95,13 @@ def test_a_collection_of_what_is_kept(room, people, collect, act, send, visit):
     assert "nothing new" in visit(collection, f"@@feedfiller-digest?id={id}").text
 
 
-def test_passages_respect_a_folder_that_sends_readers_away(room, people, act, send):
-    room.folder.redirect = True
+@pytest.mark.parametrize("readers", ["editors", "authenticated"])
+def test_passages_respect_a_folder_that_sends_readers_away(room, people, act, send, readers):
+    room.folder.redirect, room.folder.full_text_for = True, readers
     settings = {"stories": "new", "recipients": people, "filter": {"q": "storms"}}
     mails = send(room.folder, act(room.folder, "digests", "save", **settings)["id"])
     has_it = {name: "storms" in mail.get_body().get_content() for name, mail in mails.items()}
-    assert has_it == {"ada": True, "ben": False, "press": False}
+    assert has_it == {"ada": True, "ben": readers == "authenticated", "press": False}
 
 
 def test_one_click_unsubscribes_and_opening_the_link_does_not(portal, room, act, send):
@@ -177,3 +178,15 @@ def test_a_digest_is_in_its_recipients_language_or_else_the_sites(room, people, 
     for name, parts in {"ada": english, "ben": german, "press": german}.items():
         html = mails[name].get_body(["html"]).get_content()
         assert [part for part in parts if part not in html] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "stories"), [("", "kept"), ("q=piers", "new"), ("q=piers&triage=kept", "kept")]
+)
+def test_the_form_suggests_the_stories_that_the_listing_showed(add_folder, read, query, stories):
+    page = read(add_folder(), f"@@feedfiller-digests?{query}")
+    assert page.xpath("//select[@name='stories']/option[@selected]/@value") == [stories]
+
+
+def test_the_page_says_at_once_that_the_site_has_no_sender(add_folder, visit):
+    assert "no address to send from" in visit(add_folder(), "@@feedfiller-digests").text

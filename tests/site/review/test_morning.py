@@ -85,7 +85,7 @@ def test_the_whole_morning(folder, sources, server, worker, page, log_in, check)
     for key in "jsn":
         page.keyboard.press(key)
     page.keyboard.type("For the board: ask what it costs.")
-    press("Save")
+    page.keyboard.press("Control+Enter")
     expect(piers).to_contain_text("ask what it costs")
     for key in "jdzjkxjx":
         page.keyboard.press(key)

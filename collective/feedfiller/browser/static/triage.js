@@ -111,6 +111,9 @@ function writeNote(card) {
     const step = { action: "note", note: text.value, items: uidsOf([card]) };
     if (submitter.value === "save") inTurn(() => run(step));
   };
+  text.onkeydown = ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) dialog.querySelector("[value=save]").click();
+  };
   dialog.showModal();
 }
 
