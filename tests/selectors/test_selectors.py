@@ -1,6 +1,7 @@
 import pickle
 from contextlib import suppress
 
+import cssselect
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,3 +130,19 @@ def test_a_selector_from_a_browser_finds_rows_whose_tbody_the_source_lacks(sourc
     before = selector("regex:.+").text(document.tree)
     assert selector(source).texts(document) == texts
     assert selector("regex:.+").text(document.tree) == before
+
+
+compounds = st.builds(
+    str.__add__,
+    st.sampled_from([".story", ".new", ".sto", "#state", "li", "a", "*", "li.story", ".story.new"]),
+    st.sampled_from(["", "", ":first-child", ":not(.new)", ":has(a)", ":nth-child(2)"]),
+)
+combinators = st.sampled_from([" ", " > ", " + ", " ~ ", ", "])
+
+
+@settings(derandomize=True, deadline=None)
+@given(compounds, st.lists(st.builds(str.__add__, combinators, compounds), max_size=2))
+def test_css_finds_what_cssselect_finds(first, others):
+    expression, document = "".join([first, *others]), Document(HTML)
+    expected = document.tree.xpath(cssselect.HTMLTranslator().css_to_xpath(expression))
+    assert selector(f"css:{expression}").select(document) == expected

@@ -53,8 +53,26 @@ class _Xml(_Html):
 
 def css(expression: str, namespaces: dict[str, str]) -> Callable[[Any], list[Any]]:
     """Compile a CSS selector to a function from a scope to its matches."""
-    html, xml = (kind().css_to_xpath(expression) for kind in (_Html, _Xml))
-    return _path(html, xml, namespaces)
+    html = " | ".join(
+        _Html().selector_to_xpath(one, _start_of(one.parsed_tree), translate_pseudo_elements=True)
+        for one in cssselect.parse(expression)
+    )
+    return _path(html, _Xml().css_to_xpath(expression), namespaces)
+
+
+def _start_of(tree: Any) -> str:
+    """The axis to search from. libxml2 finds an attribute sooner than an element that has it."""
+    parts = [tree]
+    while hasattr(parts[-1], "selector"):
+        parts.append(parts[-1].selector)
+    # :scope stands for the first element on the axis.
+    if len(parts) > 1 and parts[-1].element is None and ":scope" not in tree.canonical().lower():
+        if isinstance(parts[-2], cssselect.parser.Class):
+            name = _Html().xpath_literal(parts[-2].class_name)
+            return f"descendant-or-self::*/@class[contains(., {name})]/parent::"
+        if isinstance(parts[-2], cssselect.parser.Hash):
+            return "descendant-or-self::*/@id/parent::"
+    return "descendant-or-self::"
 
 
 @lru_cache(maxsize=1024)

@@ -174,12 +174,10 @@ class Outline:
 
     def markup(self) -> list[str]:
         """Return the tag, classes and id of each element that holds a whole block."""
-        covers = self.covers.tolist()
-        elements = list(compress(self.elements, covers))
-        classes, ids = (
-            map(HtmlElement.get, elements, repeat(name), repeat("")) for name in ("class", "id")
-        )
-        return list(map("{} {:.80} {:.30}".format, compress(self.names, covers), classes, ids))
+        pairs = compress(zip(self.names, self.elements, strict=True), self.covers.tolist())
+        return [
+            f"{name} {one.get('class', '')[:80]} {one.get('id', '')[:30]}" for name, one in pairs
+        ]
 
     def ranges(self, *tags: str) -> list[slice]:
         """Return the blocks in each element that has one of these tags, and any blocks."""
