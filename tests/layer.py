@@ -26,6 +26,7 @@ def served(base, name):
     if not ON_POSTGRESQL:
         return FunctionalTesting(bases=(base, WSGI_SERVER_FIXTURE), name=name)
     os.environ.update(PGCATALOG_QUERY_CACHE_SIZE="0", PGCATALOG_SLOW_QUERY_MS="2000")
+    os.environ.update(ZODB_PGJSONB_IDLE_IN_XACT_TIMEOUT_MS="3600000")
     import postgresql_layer
 
     catalog = postgresql_layer.CatalogLayer(bases=(base,), name=f"{name}:catalog")

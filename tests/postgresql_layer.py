@@ -8,6 +8,7 @@ import ZODB
 import Zope2
 from plone.app.testing import PLONE_SITE_ID, PloneSandboxLayer, applyProfile
 from plone.app.testing.layers import PloneTestLifecycle
+from plone.pgcatalog.pool import release_request_connection
 from plone.pgcatalog.startup import register_catalog_processor
 from plone.pgcatalog.testing import install_move_handlers_in_stack, restore_move_handlers
 from plone.testing import zope
@@ -63,6 +64,10 @@ class OnPostgreSQL(zope.FunctionalTesting):
         app.REQUEST["PARENTS"] = [app]
         setRequest(app.REQUEST)
         transaction.begin()
+
+    def testTearDown(self):
+        release_request_connection()  # After a savepoint, the catalog takes one for the thread.
+        super().testTearDown()
 
 
 class FunctionalTesting(PloneTestLifecycle, OnPostgreSQL):

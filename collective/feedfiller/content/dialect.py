@@ -19,6 +19,8 @@ class Dialect:
     """The dialect of Plone's own catalog."""
 
     AND, OR, AND_NOT = " AND ", " OR ", " AND NOT "
+    # Whether updating only some indexes leaves the metadata columns out of date.
+    loses_metadata = False
 
     def __init__(self, catalog: Any) -> None:
         self.catalog = catalog
@@ -30,10 +32,6 @@ class Dialect:
     def text_query(self, expression: str, is_ranked: bool) -> dict[str, Any]:
         """Return the catalog query for an expression. If it `is_ranked`, the best come first."""
         return {"SearchableText": expression}
-
-    def with_metadata(self, indexes: Sequence[str]) -> Sequence[str]:
-        """Return the `idxs` that update these indexes and all metadata columns."""
-        return indexes
 
 
 def dialect() -> Dialect:

@@ -7,6 +7,7 @@ from plone.app.textfield import RichText
 from plone.base.interfaces import INonStructuralFolder
 from plone.dexterity.content import Container
 from plone.supermodel import model
+from Products.CMFCore.indexing import filterTemporaryItems, getQueue, processQueue
 from Products.CMFCore.interfaces import ICatalogTool
 from zope import schema
 from zope.component import queryUtility
@@ -53,21 +54,29 @@ class FeedItem(Container):
     fill_reason = next_try = flayer = final_url = canonical_url = image_url = published = None
     fill_reason_code = mining_reservation = feed_text = entry_date = duplicate_of = None
 
+    # These keep the item index up to date. They also use CMF's queue, as Plone's own catalog does.
+    # plone.pgcatalog would index at once: several times for a new item, and before it is complete.
+
     def indexObject(self) -> None:
-        super().indexObject()
-        note_change(self)
+        if (item := filterTemporaryItems(self)) is not None:
+            getQueue().index(item)
+            note_change(item)
 
     def unindexObject(self) -> None:
+        processQueue()
         super().unindexObject()
         note_change(self)
 
     def reindexObject(
         self, idxs: Sequence[str] = (), update_metadata: int = 1, uid: str | None = None
     ) -> None:
-        if idxs and update_metadata and (own := IDialect(queryUtility(ICatalogTool), None)):
-            idxs = own.with_metadata(idxs)
-        super().reindexObject(list(idxs or ()), update_metadata, uid)
-        note_change(self)
+        if not idxs:
+            self.notifyModified()
+        if (item := filterTemporaryItems(self)) is not None:
+            own = IDialect(queryUtility(ICatalogTool), None)
+            in_part = not (update_metadata and own and own.loses_metadata)
+            getQueue().reindex(item, list(idxs or ()) if in_part else [], update_metadata)
+            note_change(item)
 
     def getSize(self) -> int:
         # Each indexing asks. Dexterity would sort the fields of every behavior to find the values.

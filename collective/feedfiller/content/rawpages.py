@@ -27,17 +27,30 @@ def stored(zipped_page: Response) -> dict[str, Any]:
     return {
         "url": zipped_page.url,
         "status": zipped_page.status,
-        "headers": zipped_page.headers,
+        "headers": storable(zipped_page.headers),
         "fetched": zipped_page.fetched,
         "zstd": Blob(zipped_page.content),
     }
+
+
+def storable(headers: Iterable[tuple[str, str]]) -> tuple[tuple[str | bytes, ...], ...]:
+    """Return headers with bytes for all that is not ASCII. PostgreSQL cannot hold a surrogate."""
+    return tuple(
+        tuple(text if text.isascii() else text.encode(errors="surrogateescape") for text in header)
+        for header in headers
+    )
+
+
+def _as_text(value: str | bytes) -> str:
+    return value if isinstance(value, str) else value.decode(errors="surrogateescape")
 
 
 def loaded(page: dict[str, Any]) -> Response:
     """Undo `stored` and `zipped`."""
     with page["zstd"].open() as blob:
         content = zstd.decompress(blob.read())
-    return Response(page["url"], page["status"], page["headers"], content, page["fetched"])
+    headers = tuple((_as_text(name), _as_text(value)) for name, value in page["headers"])
+    return Response(page["url"], page["status"], headers, content, page["fetched"])
 
 
 def keep(item: Any, zipped_pages: Iterable[Response]) -> None:

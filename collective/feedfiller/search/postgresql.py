@@ -44,6 +44,7 @@ class PostgresDialect(Dialect):
     """The dialect of plone.pgcatalog."""
 
     AND, OR, AND_NOT = " & ", " | ", " & !"
+    loses_metadata = True
 
     def phrase(self, words: Sequence[str], is_prefix: bool) -> str:
         plain = plain_words(" ".join(words))
@@ -52,10 +53,6 @@ class PostgresDialect(Dialect):
     def text_query(self, expression: str, is_ranked: bool) -> dict[str, Any]:
         order = {"sort_on": TSQUERY, "sort_order": "descending"} if is_ranked else {}
         return {TSQUERY: expression, **order}
-
-    def with_metadata(self, indexes: Sequence[str]) -> Sequence[str]:
-        # It updates only the columns that are named, and one date among them drops all other dates.
-        return [*indexes, *self.catalog.schema()]
 
 
 @implementer(IPGIndexTranslator)

@@ -40,6 +40,7 @@ def convert(item: Any, transitions: Sequence[dict[str, Any]]) -> None:
     edits.release(item, *ours, "article_language")
     edits.write(item, complete=_is_complete(item))
     _drop_emptied_blobs(item)
+    _convert_headers(item)
     if IFeedItem.providedBy(item):
         if origin_of(item).feed or origin_of(item).headline:
             remember(item, entry=_entry(item, ours))
@@ -100,6 +101,14 @@ def _is_complete(item: Any) -> bool | None:
         return not item.link
     reason = item.fill_reason or ""
     return None if reason.startswith("The last refill") else not _NOT_WHOLE.search(reason)
+
+
+def _convert_headers(item: Any) -> None:
+    annotations = IAnnotations(item)
+    pages = annotations.get(rawpages.KEY, ())
+    converted = tuple(page | {"headers": rawpages.storable(page["headers"])} for page in pages)
+    if converted != tuple(pages):
+        annotations[rawpages.KEY] = converted
 
 
 def _drop_emptied_blobs(item: Any) -> None:

@@ -1,8 +1,10 @@
 """Each field has one owner: an editor, then a rule, then the feed or the page."""
 
+import csv
 import gzip
 import json
 from datetime import UTC, datetime
+from io import StringIO
 
 import lxml.html
 import pytest
@@ -262,7 +264,8 @@ def test_a_part_of_an_article_is_not_passed_off_as_whole(
     api.content.transition(folder, "publish")
     api.content.transition(item, "publish")
     assert visit(item, rest=True).json()["complete"] is exported(folder)[0]["complete"] is complete
-    assert visit(folder, "@@feedfiller-export?format=csv").text.endswith(f'"{complete}"\r\n')
+    [row] = csv.DictReader(StringIO(visit(folder, "@@feedfiller-export?format=csv").text))
+    assert row["complete"] == str(complete)
     for content, view in [(item, ""), (folder, "atom.xml")]:
         is_said = "not the whole article" in visit(content, view, role="Anonymous").text
         assert is_said is not complete

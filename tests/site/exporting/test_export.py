@@ -60,7 +60,7 @@ def test_what_an_export_covers(portal, room, collect, export, monkeypatch):
     assert titles_of(export(room.folder, "q=seals")) == ["Seals"]
     assert export(room.folder, "q=walrus") == []
     assert "Seals" not in titles_of(export(room.folder, "reserved=omit"))
-    collection = collect(("path", "string.relativePath", "../news"))
+    collection = collect(("portal_type", "selection.any", ["FeedFeederItem"]))
     assert titles_of(export(collection)) == everything
     collection.limit = 2
     assert titles_of(export(collection)) == everything[:2]

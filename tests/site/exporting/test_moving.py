@@ -30,6 +30,9 @@ from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.tasks.polls import PollTask
 
+# plone.exportimport cannot import into a site that has plone.pgcatalog.
+pytestmark = pytest.mark.zcatalog
+
 SECRET_FEED = "http://me:s3cr3tword@127.0.0.1:1/feed?token=Zk39dKq81xPw"
 
 

@@ -34,7 +34,7 @@ def test_enclosures_are_saved_once_and_one_past_the_limit_stays_a_link(
         "audio/mpeg",
     )
     page = visit(item).text
-    assert f'href="{file.absolute_url()}/@@download"' in page
+    assert f'href="{file.absolute_url()}/@@download/file"' in page
     assert f'href="{publisher.url("/long.mp3")}"' in page
     assert "size limit of 10 MB" in page
 

@@ -79,3 +79,4 @@ def save_enclosure(item: Any, download: Response) -> None:
     # Even where files have a workflow, this one is seen by just those who see the item.
     for permission in ("View", "Access contents information"):
         saved.manage_permission(permission, roles=[], acquire=True)
+    saved.reindexObject(idxs=["allowedRolesAndUsers"])
