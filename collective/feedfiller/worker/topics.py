@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from plone import api
 from zExceptions import BadRequest, Unauthorized
 
 from collective.feedfiller.content.fillable import can_edit
+from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.i18n import _
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.queue import Kind
-from collective.feedfiller.search.selection import items_query
+from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.tagging.examples import mark
 from collective.feedfiller.tagging.topics import Topics
 from collective.feedfiller.worker.commands import Parameters, require_upgrade
@@ -80,10 +80,11 @@ def _listed(value: Any) -> list[str]:
 
 def _item(folder: Any, name: str) -> Any:
     """By its id in the folder, or by its UID."""
-    for key in ("id", "UID") if name and name.isprintable() else ():
-        for brain in api.content.find(**items_query(folder), **{key: name}):
-            if not can_edit(item := brain.getObject()):
-                raise Unauthorized
-            if IFeedItem.providedBy(item):
-                return item
+    found = Selection.inside(folder)
+    by_id = found.where(found.column("path") == f"{path_of(folder)}/{name}")
+    for item in map(content_at, (by_id or found.having([name])).column("path")):
+        if not can_edit(item):
+            raise Unauthorized
+        if IFeedItem.providedBy(item):
+            return item
     raise BadRequest(_("This folder has no item ${name}.", mapping={"name": name[:100]}))
