@@ -23,7 +23,7 @@ _PRIME = 2**61 - 1
 
 def number_of(uid: str) -> int:
     """Return a number that stands for a UID. Sets of numbers are small, and quick to load."""
-    return int.from_bytes(uid.encode()) % _PRIME
+    return int.from_bytes(uid.encode(errors="replace")) % _PRIME
 
 
 def read_marks() -> Any:
