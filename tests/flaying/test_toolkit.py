@@ -54,6 +54,12 @@ def test_it_reaches_a_celery_worker_too():
     assert unpacked_flayer(packed_flayer(Plain("other"))) == Plain("other")
 
 
+def test_a_page_may_be_given_as_text():
+    page = '<meta charset="windows-1252"><title>Fähre</title><h1>Fähre</h1><p>Die Fähre kommt.</p>'
+    article = flay(page, URL, content_type="text/html; charset=windows-1252")
+    assert (article.title, article.text) == ("Fähre", "Die Fähre kommt.")
+
+
 def test_what_is_no_flayer_is_named():
     with pytest.raises(TypeError, match=r"dict.* is no flayer"):
         flay(b"<p>Text", URL, flayer=dict)

@@ -17,13 +17,16 @@ __all__ = ["Article", "Flayer", "flay"]
 
 
 def flay(
-    content: bytes, url: str, *, content_type: str = "text/html", flayer: Any = None
+    content: bytes | str, url: str, *, content_type: str = "text/html", flayer: Any = None
 ) -> Article:
     """Return the article in `content`: a page, PDF or plain text that was downloaded from `url`.
 
+    Give the bytes as they came, or the text if it is decoded already.
     `flayer`, a flayer or its class, is tried before the registered ones.
     Raises a Refusal for content that is none of those, or is past a limit.
     """
+    if isinstance(content, str):
+        content = content.encode("utf-8-sig", "replace")  # The mark overrules a declared charset.
     if len(content) > LIMITS.page_bytes:
         raise too_large(LIMITS.page_bytes)
     page = opened(Page(content, url, content_type))

@@ -59,6 +59,8 @@ def run_forked(load: Callable[[], Callable[[], Result]], limits: Limits = LIMITS
     This spares the command line the start of a pool, but is safe only in a program that has no
     threads. Raises a Refusal if the job fails in any way.
     """
+    # Neither the copy nor this process's end then searches the loaded modules for garbage.
+    gc.freeze()
     try:
         reading, writing = os.pipe()
         pid = os.fork()
