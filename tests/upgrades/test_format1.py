@@ -123,6 +123,7 @@ def test_before_the_upgrade_pages_show_and_the_worker_harms_nothing(old):
 
 
 def test_after_the_upgrade_all_is_whole(upgraded):
+    assert upgraded.zope.rest("Plone/@controlpanels/feedfiller")["data"]["classic_url"] is None
     assert changes(upgraded) == changed_by_the_upgrade(upgraded)
     assert upgraded.zope.count(SearchableText="hoists") == 1
 

@@ -42,6 +42,11 @@ class SettingsForm(RegistryEditForm):
     # It would scroll the page down to the form.
     enable_autofocus = False
 
+    def getContent(self) -> Any:
+        """Unchecked, since a new setting has no record until the upgrade step has run."""
+        registry = api.portal.get_tool("portal_registry")
+        return registry.forInterface(ISettings, prefix=PREFIX, check=False)
+
 
 class ControlPanel(Localized, ControlPanelFormWrapper):
     """The page at Site Setup, Feed filler."""
