@@ -17,7 +17,7 @@ from collective.feedfiller.queueing.lease import Lease
 from collective.feedfiller.queueing.outbox import Outbox
 from collective.feedfiller.queueing.pauses import Pauses
 from collective.feedfiller.queueing.queue import Queue
-from collective.feedfiller.queueing.subscriptions import Subscription, Subscriptions
+from collective.feedfiller.queueing.subscriptions import NEVER, Subscription, Subscriptions
 from collective.feedfiller.queueing.tallies import Tallies
 from collective.feedfiller.queueing.turns import Turns
 
@@ -61,6 +61,8 @@ class Desk(Persistent):
         if not self.is_upgraded:
             self.format = FORMAT
             self.queue.start_counting()
+            for feed in self.subscriptions:
+                feed.next_poll = min(feed.next_poll, NEVER)
             self.outbox, self.pauses = Outbox(), Pauses()
             self.tallies, self.turns = Tallies(), Turns()
 

@@ -14,7 +14,8 @@ from collective.feedfiller.pipeline.results import Poll, Validators
 from collective.feedfiller.sources.lines import FeedLine
 
 DAY = 24 * 3600
-NEVER = float("inf")
+# Not infinity, which PostgreSQL would store as None.
+NEVER = 1e15
 # A feed with nothing new is polled this much more rarely each time, up to so many intervals.
 QUIET_FACTOR = 1.25
 QUIETEST = 8
@@ -22,7 +23,7 @@ QUIETEST = 8
 
 def moment(timestamp: float) -> datetime | None:
     """Return the time of a poll, or None if there has been none or will be none."""
-    return None if timestamp in (0, NEVER) else datetime.fromtimestamp(timestamp, UTC)
+    return None if not 0 < timestamp < NEVER else datetime.fromtimestamp(timestamp, UTC)
 
 
 class Subscription(Persistent):

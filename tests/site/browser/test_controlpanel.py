@@ -117,6 +117,7 @@ def test_disk_use(room, work, picture, monkeypatch):
     monkeypatch.setattr(diskuse, "SAMPLE", 4)
     for item in room.folder.objectValues():
         api.content.create(item, "File", "horn", file=NamedBlobFile(b"toot", filename="horn.mp3"))
+        transaction.commit()
         assert diskuse.disk_use().enclosures == 4 * len(api.content.find(portal_type="File"))
     assert diskuse.disk_use().estimated
     assert diskuse.disk_use().pages == pytest.approx(use.pages, rel=0.35)

@@ -10,6 +10,7 @@ from collective.feedfiller import api as filler
 from collective.feedfiller.content.edits import safe_html
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.subscriptions import NEVER
 from collective.feedfiller.testing import rss, story
 
 
@@ -206,7 +207,7 @@ def test_a_home_page_leads_to_its_feed(add_folder, post, publisher):
 def test_a_410_stops_polling_until_someone_asks(add_folder, post, publisher):
     folder = add_folder(publisher.serve("/feed.xml", status=410))
     filler.update(folder)
-    assert only_feed().next_poll == float("inf")
+    assert only_feed().next_poll == NEVER
     post("piers")
     filler.update(folder)
     assert len(folder) == 1
@@ -296,6 +297,6 @@ def test_a_remembered_address_that_fails_is_forgotten(add_folder, post, publishe
     publisher.serve("/feed.xml", status=410)
     publisher.serve("/old", status=301, headers={"Location": post("seals", path="/newer")})
     filler.update(folder)
-    assert only_feed().next_poll != float("inf")
+    assert only_feed().next_poll != NEVER
     filler.update(folder)
     assert len(folder) == 2
