@@ -27,6 +27,9 @@ ACCESS = {
         **dict.fromkeys(["atom.xml", "rss.xml", "RSS"], ALL),
         "@@feedfiller-assets": ALL,
         "@@feedfiller-styles": ALL,
+        "@@feedfiller-volto": [],
+        "GET @types/FeedfeederFolder": MEMBERS,
+        "POST @querystring-search": ALL,
         "@@feedfiller-state/is_folder": ALL,
         "@@feedfiller-export": MEMBERS,
         "@@feedfiller-export?format=jsonl": MEMBERS,
@@ -67,6 +70,8 @@ ACCESS = {
         "feed-item.html": ALL,
         "@@display-file/kept-0": ALL,
         "@@feedfiller-progress": ALL,
+        "@@feedfiller-volto": [],
+        "GET @types/FeedFeederItem": MEMBERS,
         "@@raw-page": FEED_EDITORS,
         "@@feedfiller-teach": FEED_EDITORS,
         "@@feedfiller-refill?name=post.example": FEED_EDITORS,
@@ -195,7 +200,7 @@ def test_who_reads_the_full_text(
 
 def test_the_table_has_every_view_and_service(portal):
     ours = {
-        adapter.name.rpartition("application_json_")[2]
+        adapter.name.rpartition("json_")[2]
         for registry in ro(getGlobalSiteManager())  # Each test layer stacks one.
         for adapter in registry.registeredAdapters()
         if len(adapter.required) == 2 and hasattr(adapter.factory, "__ac_permissions__")
