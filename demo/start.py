@@ -90,6 +90,7 @@ def make_site(app: Any, password: str, distribution: str) -> None:
     if ON_POSTGRESQL:
         transaction.commit()
         site.portal_setup.runAllImportStepsFromProfile("profile-plone.pgcatalog:default")
+        transaction.commit()  # The new catalog finds its database only once it is stored.
     site.portal_setup.runAllImportStepsFromProfile("profile-collective.feedfiller:default")
     if distribution == "volto":
         # It tells everyone who follows a link to triage or to the rule editor to go back to Volto.

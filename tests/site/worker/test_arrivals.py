@@ -63,7 +63,7 @@ def test_an_item_is_indexed_once_and_its_events_keep_their_order(
     assert [event for event in events if event[0] in dict(wanted)] == wanted
     assert indexed.count("SearchableText") == 1
     [item] = folder.objectValues()
-    assert len(item._p_jar.db().history(item._p_oid, 9)) == 1
+    assert len(item._p_jar.db().storage.history(item._p_oid, 9)) == 1
     assert [brain.UID for brain in api.content.find(SearchableText="piers")] == [item.UID()]
     assert not arrivals_in(folder)
 
