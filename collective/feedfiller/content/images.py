@@ -81,7 +81,7 @@ def _store(item: Any, copies: dict[str, Any]) -> None:
     listed = lead_name_of(item)
     IAnnotations(item)[KEY] = copies
     if lead_name_of(item) != listed:
-        item.reindexObject(idxs=["UID"])  # For the metadata, which comes with any index.
+        item.indexObject()  # For the metadata. A whole reindexObject would mark it as modified.
 
 
 def addresses_in_body(item: Any) -> list[str]:

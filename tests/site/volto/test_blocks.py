@@ -310,8 +310,10 @@ def test_plone_volto_can_be_installed_after_the_add_on(portal, request, listed, 
         portal.portal_catalog.delColumn(column)
     item = request.getfixturevalue("rich")
     assert "blocks" not in visit(item, rest=True).json()
+    modified = item.modified()
     installer.install_product("plone.volto")
     work()
+    assert item.modified() == modified
     [found] = listed(item.aq_parent)["items"]
     assert (found["head_title"], found["image_field"]) == ("127.0.0.1 · Harbour Desk", "image")
     assert name_of(item.image_url) in found["image_scales"]["image"][0]["download"]

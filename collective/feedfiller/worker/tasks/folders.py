@@ -99,4 +99,4 @@ class MetadataTask(EachItemTask):
     """Fills the columns that the catalog has gained since the items were indexed."""
 
     def visit(self, item: Any) -> None:
-        item.reindexObject(idxs=["UID"])  # The metadata comes with any index.
+        item.indexObject()  # A whole reindexObject would mark it as modified.
