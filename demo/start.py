@@ -197,4 +197,6 @@ if __name__ == "__main__":
     # Their warnings are routine: a busy server, and Plone making a site.
     for name in ("waitress.queue", "GenericSetup.componentregistry", "Products.MimetypesRegistry"):
         logging.getLogger(name).setLevel(logging.ERROR)
+    # It warns that there is no site yet.
+    logging.getLogger("plone.pgcatalog.startup").setLevel(logging.ERROR)
     main()

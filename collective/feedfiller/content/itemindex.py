@@ -55,6 +55,7 @@ class Row(NamedTuple):
     expires: int
     article_author: tuple[str, ...]
     Subject: tuple[str, ...]
+    fill_failure: str
     # One on each line. It is empty if a brain was read, whose query has checked the user's rights.
     allowedRolesAndUsers: str
 

@@ -1,5 +1,6 @@
 """What goes wrong: items that have no article, by host and reason, and feeds."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 from plone import api
@@ -10,6 +11,7 @@ from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.subscriptions import Subscription
+from collective.feedfiller.search.selection import Selection
 
 # Only items in trouble are in it, so it costs the others nothing.
 INDEX = "fill_failure"
@@ -36,8 +38,8 @@ fill_failure = indexer(IFillable)(failure_of)
 
 def failures() -> list[Failure]:
     """Return the groups of failed items, the largest first."""
-    index = api.portal.get_tool("portal_catalog").Indexes[INDEX]
-    groups = sorted(index.uniqueValues(withLengths=True), key=lambda group: -group[1])
+    keys = Selection.inside(api.portal.get()).column(INDEX).tolist()
+    groups = sorted(Counter(filter(None, keys)).items(), key=lambda group: (-group[1], group[0]))
     parts = ((key, key.partition(" "), items) for key, items in groups)
     return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]
 

@@ -2,4 +2,5 @@
 <object name="portal_catalog">
   <column value="article_license" />
   <column value="duplicate_of" />
+  <column value="fill_failure" />
 </object>
