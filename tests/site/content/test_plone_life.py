@@ -68,6 +68,8 @@ def test_items_have_the_language_of_their_part_of_the_site(
     folder = add_folder(post("piers"), container=portal["de"])
     work()
     assert "All about piers" in visit(folder).text
+    for words, count in [('"harbour board" listened', 1), ("harbour -listened", 0)]:
+        assert visit(folder, params={"q": words}, rest=True).json()["items_total"] == count
     assert len(api.content.find(SearchableText="ferry", Language="de")) == 1
     api.content.move(folder, portal["en"])
     assert len(api.content.find(SearchableText="ferry", Language="en")) == 1
