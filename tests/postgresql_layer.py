@@ -37,7 +37,9 @@ class OnPostgreSQL(zope.FunctionalTesting):
 
     def setUp(self):
         self.stack = ExitStack()
-        self.server = self.stack.enter_context(server())
+        self.server, self.source = self.stack.enter_context(server()), None
+
+    def make_model(self):
         with closing(storage_at(new_database(self.server, "model"))) as storage:
             copy_objects(self["zodbDB"].storage, storage)
         database = self.open(self.server.dsn("model"))
@@ -57,6 +59,9 @@ class OnPostgreSQL(zope.FunctionalTesting):
         return database
 
     def testSetUp(self):
+        if self.source is not self["zodbDB"]:  # A module may have put a layer of its own on top.
+            self.source = self["zodbDB"]
+            self.make_model()
         self["zodbDB"] = self.open(new_database(self.server, "test", template="model"))
         environ = {"SERVER_NAME": self["host"], "SERVER_PORT": str(self["port"])}
         self["app"] = app = zope.addRequestContainer(Zope2.app(), environ=environ)

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -85,4 +86,6 @@ class Worker(threading.Thread):
             self.stopping.wait(TROUBLE_SECONDS)
             return 0
         finally:
-            transaction.abort()
+            # RelStorage asks its database for changes here, and fails while that is away.
+            with suppress(Exception):
+                transaction.abort()

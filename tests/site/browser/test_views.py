@@ -2,6 +2,7 @@ import re
 
 import lxml.html
 import pytest
+import transaction
 from plone import api
 
 from collective.feedfiller import api as filler
@@ -132,6 +133,7 @@ def test_a_collection_finds_items_by_the_entrys_date(portal, add_folder, publish
     later = {"i": "article_date", "o": "plone.app.querystring.operation.date.largerThan"}
     query = [{**later, "v": "2022-01-01"}]
     collection = api.content.create(portal, "Collection", title="Recent", query=query)
+    transaction.commit()
     assert [result.Title() for result in collection.results()] == ["2024"]
 
 
