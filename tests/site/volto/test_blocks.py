@@ -14,9 +14,6 @@ from collective.feedfiller.content import edits
 from collective.feedfiller.content.display import body_of, parsed
 from collective.feedfiller.content.images import name_of
 
-# The layer with plone.volto stands on the site in the ZODB.
-pytestmark = pytest.mark.zcatalog
-
 ARTICLE = "piers number 6"
 CLASSIC_URL = "collective.feedfiller.classic_url"
 PIECES = "figure img, figcaption, caption, th, td, mfrac, msqrt, pre, [id], [lang], abbr, a"
