@@ -324,10 +324,10 @@ def main() -> None:
     parser.add_argument("--items", action="store_true")
     args = parser.parse_args()
     with database_in(data := args.data.resolve(), args.corpus, args.postgresql):
-        if args.items:
-            report(data, apart(time_items))
-        if args.pages:
-            report(data, apart(time_pages))
+        for is_asked, measure in ((args.items, time_items), (args.pages, time_pages)):
+            if is_asked:
+                sql("vacuum analyze", "checkpoint")  # Or PostgreSQL does so while it is timed.
+                report(data, apart(measure))
         for size in () if args.items or args.pages else args.sizes:
             if apart(grow, size - WARM_UP - TIMED) < size:
                 sql("vacuum analyze", "checkpoint")
