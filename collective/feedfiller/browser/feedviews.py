@@ -10,7 +10,6 @@ from plone.app.contenttypes.behaviors.collection import ICollection
 from plone.base.interfaces.syndication import ISyndicatable
 from Products.CMFPlone.browser.syndication.views import FeedView
 from zope.component import getSiteManager
-from zope.i18n import translate
 from zope.interface import Interface, providedBy
 
 from collective.feedfiller.browser.syndication import (
@@ -20,6 +19,7 @@ from collective.feedfiller.browser.syndication import (
     lists_articles,
 )
 from collective.feedfiller.content.fillable import IFillable
+from collective.feedfiller.i18n import translated
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 
 
@@ -59,7 +59,7 @@ class FolderFeedView(ArticleFeedView):
         except BadFilter as error:
             self.request.response.setStatus(400)
             self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translate(error.args[0], context=self.request) + "\n"
+            return translated(error.args[0]) + "\n"
 
     def feed(self) -> NewestStories:
         return NewestStories(self.context, self.filter)

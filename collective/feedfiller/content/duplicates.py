@@ -16,7 +16,7 @@ from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.analysis import copies
 from collective.feedfiller.content.bodies import body_of
-from collective.feedfiller.content.fillable import link_of
+from collective.feedfiller.content.fillable import original_of
 from collective.feedfiller.content.itemindex import paths_where
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.paths import path_of
@@ -162,9 +162,7 @@ def _unindex(item: Any, folder: Any, name: str) -> None:
 def _text(item: Any) -> copies.Text:
     origin = origin_of(item)
     headlines = origin.headline, origin.article.get("title", "")
-    return copies.Text(
-        body_of(item).text, headlines, urlsplit(item.final_url or link_of(item)).netloc
-    )
+    return copies.Text(body_of(item).text, headlines, urlsplit(original_of(item)).netloc)
 
 
 def _named_by(item: Any) -> Any:

@@ -15,7 +15,7 @@ from plone import api
 
 from collective.feedfiller.content import triage
 from collective.feedfiller.content.dates import article_date_of
-from collective.feedfiller.content.fillable import can_edit, link_of, source_of
+from collective.feedfiller.content.fillable import can_edit, original_of, source_of
 from collective.feedfiller.content.itemindex import Row
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.errors import Refusal, Status
@@ -160,7 +160,7 @@ class Editions:
 
     def _story(self, row: Row, item: Any, copies: int, is_outside: bool) -> Story:
         date = article_date_of(item).asdatetime()
-        original = item.final_url or link_of(item)
+        original = original_of(item)
         story = Story(item.Title(), original, source_of(item), date, item.Description(), copies)
         if is_outside:
             return story

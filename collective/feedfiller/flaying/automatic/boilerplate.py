@@ -19,12 +19,12 @@ from collective.feedfiller.flaying.automatic.regions import (
     NOSCRIPT,
     QUOTE,
 )
-from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
+from collective.feedfiller.flaying.automatic.selection import BULK, CERTAIN, PARAGRAPH, Selection
 from collective.feedfiller.flaying.metadata.bylines import is_byline
 from collective.feedfiller.flaying.metadata.visibletext import markup_label
 from collective.feedfiller.flaying.regexes import pattern
 
-_LIKELY, _CERTAIN = 0.9, 0.97
+_LIKELY = 0.9
 _OPENING_BLOCKS = 4
 _BARE_DATE_WORDS = 3
 # In characters:
@@ -152,7 +152,7 @@ def drop_doubtful(selection: Selection) -> None:
         selection.features.regions,
         selection.probabilities,
     )
-    sure = selection.in_boxes(features.lengths * selection.chosen * (probabilities > _CERTAIN))
+    sure = selection.in_boxes(features.lengths * selection.chosen * (probabilities > CERTAIN))
     if sure[0] < 1.5 * PARAGRAPH:
         return
     extras = np.arange(len(probabilities)) >= features.stops[sure >= 0.95 * sure[0]][-1]

@@ -174,14 +174,14 @@ def _node_features(
     running = np.zeros((len(amounts), count + 1))
     amounts.cumsum(1, out=running[:, 1:])
     totals = np.concatenate([amounts, running.take(stops, 1) - running.take(firsts, 1)], 1)
-    lengths, _, prose, _, _, _, images, fields, has_headline = totals
+    lengths, _, prose, _, _, headings, images, fields, has_headline = totals
     sizes = np.concatenate([np.ones(count), stops - firsts])
     holders = parents + count
     own_prose = np.bincount(holders, prose[:count], len(sizes))
     counts = [lengths, sizes, lengths / sizes, images / sizes, fields]
     counts.append(np.bincount(holders, minlength=len(sizes)))
     shares = [
-        *(totals[5] / sizes, has_headline),
+        *(headings / sizes, has_headline),
         *(prose / (prose[count] + 1), own_prose / (own_prose.max() + 1)),
     ]
     tables = [np.log(np.array(counts, "f4") + 1), totals[1:5] / lengths, shares]

@@ -9,11 +9,10 @@ from collective.feedfiller.flaying.automatic.features import Features
 from collective.feedfiller.flaying.automatic.figures import find_figures
 from collective.feedfiller.flaying.automatic.outline import Outline
 from collective.feedfiller.flaying.automatic.regions import HEADING, LINK
-from collective.feedfiller.flaying.automatic.selection import BULK, PARAGRAPH, Selection
+from collective.feedfiller.flaying.automatic.selection import BULK, CERTAIN, PARAGRAPH, Selection
 
 # A block is never taken below the first probability, and always above the second.
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.45
-_CERTAIN = 0.97
 _LONGEST_LABEL = 8  # In words.
 
 
@@ -53,7 +52,7 @@ def _drop_last_labels(selection: Selection) -> None:
     for block in chosen.nonzero()[0][::-1][:2]:
         is_label = features.regions[block, HEADING] > 0.5 or (
             features.words[block] <= _LONGEST_LABEL
-            and selection.probabilities[block] < _CERTAIN
+            and selection.probabilities[block] < CERTAIN
             and outline.text(block).endswith((":", "："))
         )
         if block < end or not is_label or selection.length(slice(block)) < PARAGRAPH:

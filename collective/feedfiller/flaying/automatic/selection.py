@@ -10,6 +10,7 @@ from collective.feedfiller.flaying.automatic.features import Features
 from collective.feedfiller.flaying.automatic.outline import Outline
 
 BULK = 0.85  # The share of a page that counts as nearly all of it.
+CERTAIN = 0.97  # The probability above which a block is surely part of the article.
 PARAGRAPH = 400  # In characters.
 
 

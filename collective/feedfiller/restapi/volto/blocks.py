@@ -6,7 +6,6 @@ from plone.exportimport.interfaces import IExportImportRequestMarker
 from plone.restapi.behaviors import IBlocks
 from zExceptions import BadRequest
 from zope.component import getMultiAdapter
-from zope.i18n import translate
 
 from collective.feedfiller.content.fields import Unusable
 from collective.feedfiller.content.fillable import can_edit
@@ -69,7 +68,7 @@ def with_text(item: Any, request: Any, data: dict[str, Any]) -> dict[str, Any]:
         order = data["blocks_layout"]["items"] if data.get("blocks_layout") else None
         html = edited_html(item, data.get("blocks"), order)
     except Unusable as error:
-        raise BadRequest(translate(error.doc(), context=request)) from None
+        raise BadRequest(error.doc()) from None
     except (AttributeError, KeyError, TypeError) as error:
         raise BadRequest("The blocks are not in Volto's format.") from error
     if html is None:
