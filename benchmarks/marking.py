@@ -21,6 +21,7 @@ from plone.dexterity.utils import createContent
 from throughput import apart, make_site, site_in
 from topics import load
 
+from collective.feedfiller.actions import topics as commands
 from collective.feedfiller.content.edits import safe_html
 from collective.feedfiller.content.indexers import text_of
 from collective.feedfiller.limits import LIMITS
@@ -28,7 +29,6 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.tagging.ranking import Ranking, similar_to
 from collective.feedfiller.tagging.topics import Topics
 from collective.feedfiller.tagging.trends import Trend
-from collective.feedfiller.worker import topics as commands
 from collective.feedfiller.worker.worker import Worker
 
 

@@ -4,10 +4,14 @@ from typing import Any
 
 from Products.CMFPlone.browser.syndication.views import FeedView
 from zExceptions import Unauthorized
+from zope.interface import Interface
 
-from collective.feedfiller.browser.command import IForScripts
 from collective.feedfiller.browser.syndication import lists_articles
 from collective.feedfiller.clients import is_from_a_browser
+
+
+class IForScripts(Interface):
+    """A view that scripts call with a name and a password."""
 
 
 def before_abort(event: Any) -> None:

@@ -10,6 +10,14 @@ from plone.protect.interfaces import IDisableCSRFProtection
 from Products.Five import BrowserView
 from zope.interface import alsoProvides
 
+from collective.feedfiller.actions.base import Answer
+from collective.feedfiller.actions.digests import (
+    GROUPINGS,
+    STORIES,
+    DigestActions,
+    digest_status,
+    mail_trouble,
+)
 from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.content.dates import site_zone
 from collective.feedfiller.errors import Refusal
@@ -18,14 +26,6 @@ from collective.feedfiller.review.digests import KEPT, NEW, Digest, digests_of, 
 from collective.feedfiller.review.editions import Editions
 from collective.feedfiller.review.rendering import Rendering
 from collective.feedfiller.search.filters import ItemFilter
-from collective.feedfiller.worker.actions import Answer
-from collective.feedfiller.worker.digestactions import (
-    GROUPINGS,
-    STORIES,
-    DigestActions,
-    digest_status,
-    mail_trouble,
-)
 from collective.feedfiller.worker.mailing import site_sender
 from collective.feedfiller.worker.tasks.digests import NO_SENDER
 

@@ -11,7 +11,7 @@ from Products.Five import BrowserView
 from zExceptions import Unauthorized
 from zope.interface import implementer
 
-from collective.feedfiller.browser.command import IForScripts
+from collective.feedfiller.browser.challenges import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
 from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.content.paths import content_at

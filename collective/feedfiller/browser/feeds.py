@@ -9,11 +9,14 @@ from urllib.parse import urlencode
 from plone import api
 from plone.memoize.instance import memoize
 
+from collective.feedfiller.actions.base import Answer
+from collective.feedfiller.actions.feeds import FeedActions
 from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.connecting.connectors import CONNECTORS
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.screened import waiting_in
 from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.monitoring.feedrows import Row, feed_rows
 from collective.feedfiller.queueing.desk import subscriptions_of
 from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.pauses import Pause, Traffic
@@ -21,9 +24,6 @@ from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.sources.feeds import WEB_PAGE
 from collective.feedfiller.sources.screening import NOT_KEPT
 from collective.feedfiller.urls import masked
-from collective.feedfiller.worker.actions import Answer
-from collective.feedfiller.worker.feedactions import FeedActions
-from collective.feedfiller.worker.feedrows import Row, feed_rows
 from collective.feedfiller.worker.progress import pause_of_feed, progress_of
 from collective.feedfiller.worker.tasks.finding import search_result
 

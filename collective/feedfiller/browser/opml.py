@@ -5,7 +5,7 @@ from typing import Any
 from Products.Five import BrowserView
 from zope.interface import implementer
 
-from collective.feedfiller.browser.command import IForScripts
+from collective.feedfiller.browser.challenges import IForScripts
 from collective.feedfiller.browser.feeds import Feeds
 from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.sources.opml import write_opml

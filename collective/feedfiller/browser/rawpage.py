@@ -4,7 +4,7 @@ from Products.Five import BrowserView
 from zExceptions import NotFound
 from zope.interface import implementer
 
-from collective.feedfiller.browser.command import IForScripts
+from collective.feedfiller.browser.challenges import IForScripts
 from collective.feedfiller.content import rawpages
 
 

@@ -1,4 +1,4 @@
-"""The base of pages that post to one of the worker's sets of actions."""
+"""The base of pages that post to one of the sets of actions in `actions`."""
 
 import json
 from typing import Any
@@ -9,9 +9,9 @@ from plone.protect import CheckAuthenticator, PostOnly
 from Products.Five import BrowserView
 from zExceptions import BadRequest
 
+from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.i18n import translated
-from collective.feedfiller.worker.actions import Actions, Answer
 
 
 class SharedActionsView(Localized, BrowserView):

@@ -9,12 +9,12 @@ from Products.Five.browser.pagetemplatefile import ViewPageTemplateFile
 from zExceptions import Unauthorized
 from zope.component import queryMultiAdapter
 
+from collective.feedfiller.actions.base import Answer
+from collective.feedfiller.actions.triage import TriageActions
 from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.review.triage import Story, Triage
-from collective.feedfiller.worker.actions import Answer
-from collective.feedfiller.worker.triageactions import TriageActions
 
 
 class TriageView(SharedActionsView):

@@ -22,7 +22,7 @@ from collective.feedfiller.content.item import reported_fields
 from collective.feedfiller.content.origin import FORMAT
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
-from collective.feedfiller.exporting.packing import packed, unpacked
+from collective.feedfiller.exporting.annotations import packed, unpacked
 from collective.feedfiller.flaying.sanitizer import sanitize
 from collective.feedfiller.importing.state import KEY as IMPORT_KEY
 from collective.feedfiller.interfaces import IFeedItem

@@ -8,8 +8,12 @@ from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound, Unauthorized
 
+from collective.feedfiller.actions.digests import DigestActions, digest_status, mail_trouble
+from collective.feedfiller.actions.feeds import FeedActions
+from collective.feedfiller.actions.triage import TriageActions
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.i18n import translated
+from collective.feedfiller.monitoring.feedrows import Row, feed_rows
 from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.subscriptions import moment
 from collective.feedfiller.restapi.commands import ActionService
@@ -23,11 +27,7 @@ from collective.feedfiller.search.passages import Passages
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.sources.opml import write_opml
 from collective.feedfiller.sources.screening import NOT_KEPT
-from collective.feedfiller.worker.digestactions import DigestActions, digest_status, mail_trouble
-from collective.feedfiller.worker.feedactions import FeedActions
-from collective.feedfiller.worker.feedrows import Row, feed_rows
 from collective.feedfiller.worker.tasks.finding import search_result
-from collective.feedfiller.worker.triageactions import TriageActions
 
 
 class Feeds(Service):

@@ -9,10 +9,10 @@ from plone.restapi.services import Service
 from zExceptions import BadRequest, Forbidden
 from zope.interface import alsoProvides
 
+from collective.feedfiller.actions import commands
+from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.clients import is_from_a_browser
 from collective.feedfiller.i18n import translated
-from collective.feedfiller.worker import commands
-from collective.feedfiller.worker.actions import Actions, Answer
 
 
 class PostService(Service):
@@ -50,7 +50,7 @@ class ActionService(PostService):
 class CommandService(PostService):
     """Queues the work and answers 202."""
 
-    # One of worker.commands.
+    # One of actions.commands.
     command: Callable[..., str]
 
     def answer(self, parameters: commands.Parameters) -> Answer:

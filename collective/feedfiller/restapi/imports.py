@@ -7,9 +7,9 @@ from typing import Any
 
 from plone.restapi.services import Service
 
+from collective.feedfiller.actions import imports
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.restapi.commands import CommandService
-from collective.feedfiller.worker import imports
 
 LISTED = 1000
 

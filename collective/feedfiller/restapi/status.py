@@ -15,17 +15,17 @@ from collective.feedfiller.content.statistics import DAYS, last_days
 from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.errors import Status
+from collective.feedfiller.monitoring.diskuse import disk_use
+from collective.feedfiller.monitoring.health import health
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.pauses import Pause
 from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.reasons import code_of
-from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import Failure, failures, feeds_in_trouble, stored_reason
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
-from collective.feedfiller.worker.health import health
 from collective.feedfiller.worker.progress import (
     Progress,
     pause_of_feed,

@@ -8,10 +8,10 @@ from plone.restapi.services import Service
 from zExceptions import NotFound
 from zope.component import getMultiAdapter
 
+from collective.feedfiller.actions import topics as commands
 from collective.feedfiller.restapi.commands import CommandService
 from collective.feedfiller.tagging.ranking import Ranking, similar_to
 from collective.feedfiller.tagging.topics import Topics
-from collective.feedfiller.worker import topics as commands
 
 
 class _Reading(Service):

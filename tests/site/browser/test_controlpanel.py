@@ -8,10 +8,10 @@ from plone.namedfile.file import NamedBlobFile
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.statistics import last_days
 from collective.feedfiller.definitionstore.store import DefinitionStore
+from collective.feedfiller.monitoring import diskuse
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import Job
-from collective.feedfiller.search import diskuse
 from collective.feedfiller.search.failures import failures
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.testing import rss, story

@@ -8,12 +8,12 @@ from subjects import SUBJECTS, publish
 from zope.annotation.interfaces import IAnnotations
 from zope.lifecycleevent import modified
 
-from collective.feedfiller.exporting.packing import packed, unpacked
+from collective.feedfiller.actions import topics as commands
+from collective.feedfiller.exporting.annotations import packed, unpacked
 from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.queueing.desk import close_desk
 from collective.feedfiller.tagging.examples import examples_of
 from collective.feedfiller.tagging.topics import EXAMPLES, LEARNED, Topics
-from collective.feedfiller.worker import topics as commands
 
 
 @pytest.fixture

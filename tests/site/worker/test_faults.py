@@ -15,12 +15,12 @@ from zope.lifecycleevent import modified
 from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.interfaces import IFeedItemConsumedEvent, IItemFilledEvent
+from collective.feedfiller.monitoring.health import health
 from collective.feedfiller.queueing import requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.lease import Holder
 from collective.feedfiller.testing import Publisher, rss
 from collective.feedfiller.worker import worker as workers
-from collective.feedfiller.worker.health import health
 
 SUBJECTS = ("piers", "seals", "tides", "buoys")
 

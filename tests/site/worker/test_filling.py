@@ -16,10 +16,10 @@ from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.interfaces import IItemFilledEvent
 from collective.feedfiller.limits import Limits
+from collective.feedfiller.monitoring.health import health
 from collective.feedfiller.queueing import jobs, requests
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.testing import Publisher, rss, story
-from collective.feedfiller.worker.health import health
 
 
 def typed(html):

@@ -1,4 +1,4 @@
-"""The base of a page whose forms run the worker's commands."""
+"""The base of a page whose forms run the commands in `actions`."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable

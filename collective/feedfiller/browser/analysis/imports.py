@@ -5,12 +5,12 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from collective.feedfiller.actions import commands, imports
 from collective.feedfiller.browser.analysis.base import CommandPage
 from collective.feedfiller.i18n import translated
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.limits import LIMITS, MB
 from collective.feedfiller.sources.imports.records import LeftOut
-from collective.feedfiller.worker import commands, imports
 
 SHOWN = 50
 

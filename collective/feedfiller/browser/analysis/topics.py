@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from plone.app.layout.viewlets import ViewletBase
 
+from collective.feedfiller.actions import topics as commands
 from collective.feedfiller.analysis.topic import LEAST_FOR_AN_ESTIMATE, LEAST_FOR_TAGGING
 from collective.feedfiller.browser.analysis.base import CommandPage
 from collective.feedfiller.browser.localized import Localized
@@ -15,7 +16,6 @@ from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.tagging.ranking import SHOWN, Ranking, similar_to
 from collective.feedfiller.tagging.topics import Topics
-from collective.feedfiller.worker import topics as commands
 
 
 class TopicsPage(CommandPage):

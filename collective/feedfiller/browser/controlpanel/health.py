@@ -6,7 +6,7 @@ from dataclasses import asdict
 from plone import api
 from Products.Five import BrowserView
 
-from collective.feedfiller.worker.health import health
+from collective.feedfiller.monitoring.health import health
 
 
 class HealthView(BrowserView):

@@ -14,12 +14,12 @@ from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
+from collective.feedfiller.monitoring.health import health
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk, subscriptions_of
 from collective.feedfiller.queueing.outbox import Outbox
 from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.worker import progress
-from collective.feedfiller.worker.health import health
 from collective.feedfiller.worker.storing import REFILL_FAILED
 
 

@@ -15,9 +15,9 @@ from collective.feedfiller.content.statistics import DAYS, Day, last_days
 from collective.feedfiller.definitionstore.health import HealthLog
 from collective.feedfiller.definitionstore.subscriptions import failing_subscriptions
 from collective.feedfiller.i18n import _
+from collective.feedfiller.monitoring.diskuse import disk_use
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.queue import Kind
-from collective.feedfiller.search.diskuse import disk_use
 from collective.feedfiller.search.failures import (
     INDEX,
     Failure,

@@ -6,12 +6,12 @@ from typing import IO, Any
 
 from zExceptions import BadRequest
 
+from collective.feedfiller.actions.commands import Parameters, require_upgrade
 from collective.feedfiller.errors import too_large
 from collective.feedfiller.i18n import _
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.sources.imports.records import one_line
-from collective.feedfiller.worker.commands import Parameters, require_upgrade
 
 
 def start(folder: Any, parameters: Parameters) -> str:

@@ -9,6 +9,7 @@ from plone import api
 from plone.api.exc import InvalidParameterError
 from zExceptions import BadRequest, Unauthorized
 
+from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.content import duplicates
 from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.fillable import can_edit
@@ -20,7 +21,6 @@ from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.review.triage import Story, Triage
 from collective.feedfiller.search.filters import BadFilter
 from collective.feedfiller.search.selection import Selection
-from collective.feedfiller.worker.actions import Actions, Answer
 
 # The action that gives each verdict.
 _ACTIONS = {KEPT: "keep", DISCARDED: "discard", UNDECIDED: "undecide"}

@@ -4,6 +4,7 @@ from typing import Any
 
 from zExceptions import BadRequest, Unauthorized
 
+from collective.feedfiller.actions.commands import Parameters, require_upgrade
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.i18n import _
@@ -14,7 +15,6 @@ from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.search.selection import Selection
 from collective.feedfiller.tagging.examples import mark
 from collective.feedfiller.tagging.topics import Topics
-from collective.feedfiller.worker.commands import Parameters, require_upgrade
 
 NAME_LENGTH = 80
 _CHOICES = {"like": True, "unlike": False, "unmark": None}

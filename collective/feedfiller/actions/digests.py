@@ -8,6 +8,7 @@ from typing import Any
 from plone import api
 from zExceptions import BadRequest
 
+from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
@@ -15,7 +16,6 @@ from collective.feedfiller.review.digests import KEPT, NEW, Digest, find_digest
 from collective.feedfiller.review.recipients import recipients_named, recipients_of
 from collective.feedfiller.search.filters import BadFilter
 from collective.feedfiller.search.selection import Selection
-from collective.feedfiller.worker.actions import Actions, Answer
 from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.mailing import site_sender
 from collective.feedfiller.worker.tasks.digests import NO_SENDER, is_queued, queue_digest

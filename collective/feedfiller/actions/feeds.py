@@ -6,6 +6,7 @@ from typing import Any
 from plone import api
 from zExceptions import BadRequest, Unauthorized
 
+from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.connecting import previews
 from collective.feedfiller.content.fillable import is_locked
 from collective.feedfiller.errors import Refusal
@@ -16,7 +17,6 @@ from collective.feedfiller.queueing.feedlist import FeedList
 from collective.feedfiller.queueing.subscriptions import Subscription
 from collective.feedfiller.sources.lines import FeedLine, as_prefix
 from collective.feedfiller.sources.opml import Outline, read_opml
-from collective.feedfiller.worker.actions import Actions, Answer
 from collective.feedfiller.worker.addresses import learn_site_url
 from collective.feedfiller.worker.tasks import finding
 

@@ -1,0 +1,1 @@
+"""How a site is doing, for the control panel, the Feeds page and their REST services."""
