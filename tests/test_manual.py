@@ -1,4 +1,4 @@
-"""The examples on the pages about feeds, fetching, rules and connectors."""
+"""The examples on the pages about feeds, fetching, flaying, rules and connectors."""
 
 import ast
 import asyncio
@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import tomllib
 
+import pytest
 from code_blocks import DOCS, code_blocks
 from layouts import old, paragraphs
 from programs import program
@@ -16,7 +17,7 @@ from collective.feedfiller.cli import main
 from collective.feedfiller.fetching.guard import AddressGuard
 from collective.feedfiller.selectors import Document, selector
 from collective.feedfiller.sources.lines import FeedLine, read_lines
-from collective.feedfiller.testing import story
+from collective.feedfiller.testing import rss, story
 
 
 def block(page, words):
@@ -32,6 +33,29 @@ def test_filling_from_python(publisher, capsys):
     assert capsys.readouterr().out.startswith("filled")
     assert names["again"].article == names["outcome"].article
     assert publisher.hits("/piers") == 1
+
+
+def test_flaying_from_python(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "piers.html").write_text(story(), "utf-8")
+    exec(block("flayers.rst", "import flay"), {})
+    assert capsys.readouterr().out.startswith("All about piers Harbour Desk On day 1")
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("feed-formats.rst", '"title": "The piers"'),
+        ("extraction.rst", "# All about piers"),
+        ("metadata.rst", '"author": "Harbour Desk"'),
+    ],
+)
+def test_looking_at_a_feed_or_a_page(page, printed, publisher, capsys):
+    link = publisher.serve("/news/piers", story())
+    publisher.serve("/feed", rss({"title": "The piers", "link": link}))
+    command = block(page, "feedfiller ").replace("https://post.example", publisher.url(""))
+    assert main(shlex.split(command)[1:]) == 0
+    assert printed in capsys.readouterr().out
 
 
 def test_allowing_private_addresses():
@@ -62,6 +86,19 @@ def test_the_rule_meets_its_sample(tmp_path):
     inside = '<p class="byline">Ada Quay</p><p class="story">So said the harbour board.</p>'
     (tmp_path / "piers.html").write_text(f"<article>{inside}</article>")
     assert main(["rules", "check", str(tmp_path)]) == 0
+
+
+def test_the_first_connector(publisher, tmp_path, capsys):
+    entry = '<a href="/piers"><h2>Piers</h2></a><p class="date">04.03.2026</p>'
+    publisher.serve("/news", f'<ul><li class="story">{entry}</li></ul>')
+    text = block("connector-reference.rst", "[fields]")
+    (file := tmp_path / "post.toml").write_text(
+        text.replace("https://post.example", publisher.url(""))
+    )
+    assert main(["grab", str(file), "--no-fill"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["link"], found["title"]) == (publisher.url("/piers"), "Piers")
+    assert found["published"] == "2026-03-04T00:00:00+01:00"
 
 
 def test_a_pattern_with_records():

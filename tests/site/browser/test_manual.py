@@ -1,5 +1,6 @@
-"""Runs the examples of docs/feeds.rst and docs/reading.rst."""
+"""Runs the examples of docs/feeds.rst, docs/reading.rst and docs/rest.rst."""
 
+import json
 import subprocess
 
 import transaction
@@ -23,6 +24,24 @@ def test_the_commands_for_cron(portal, item):
         "Feed folders being polled: 1.",
         "0 items removed.",
     ]
+
+
+def test_following_a_feed_over_rest(portal, post, work):
+    program("curl")
+    first, *questions = code_blocks("rest.rst")
+    shell, add = first.strip().split("\n\n")
+
+    def run(command):
+        script = f"{shell}\n{command}".replace("https://site.example", portal.absolute_url())
+        script = script.replace("USER", f"{SITE_OWNER_NAME}:{SITE_OWNER_PASSWORD}")
+        return json.loads(subprocess.check_output([program("bash"), "-ec", script]))
+
+    transaction.commit()
+    run(add.replace("https://post.example/feed", post("piers")))
+    work()
+    status, folder = map(run, questions)
+    assert status["counts"]["filled"] == 1
+    assert "piers number 6" in folder["items"][0]["text"]["data"]
 
 
 def test_the_tag_lines(item, publisher):
