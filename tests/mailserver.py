@@ -11,6 +11,7 @@ class MailServer:
         self.port, self.mails, self.unknown = free_port(), [], set()
         # What it answers to the next senders, before it takes any.
         self.refusals = []
+        self.answers_quit = True
 
     def __enter__(self):
         self._controller = Controller(self, "127.0.0.1", self.port, ready_timeout=60)
@@ -42,3 +43,8 @@ class MailServer:
     async def handle_DATA(self, server, session, envelope):
         self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
         return "250 OK"
+
+    async def handle_QUIT(self, server, session, envelope):
+        if not self.answers_quit:
+            server.transport.abort()
+        return "221 Bye"

@@ -8,10 +8,18 @@ it has, and goes on to the next. A crash between those two steps doubles one mai
 import logging
 import threading
 import time
+from collections.abc import Callable
 from email.message import EmailMessage
 from email.policy import default
 from email.utils import formataddr, formatdate, make_msgid, parseaddr
-from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPSenderRefused, SMTPServerDisconnected
+from smtplib import (
+    SMTP,
+    SMTPDataError,
+    SMTPRecipientsRefused,
+    SMTPSenderRefused,
+    SMTPServerDisconnected,
+)
+from traceback import walk_tb
 from typing import Any
 
 import transaction
@@ -108,9 +116,8 @@ class Mailer(threading.Thread):
         if not waiting or time.time() < delivery.next_try or desk.lease.holder != self.holder:
             return False
         number, mail = waiting
-        host = api.portal.get_tool("MailHost")
         try:
-            host.send(mail.message, mail.recipient, mail.sender, immediate=not host.smtp_queue)
+            _send(mail)
         except Exception as error:  # noqa: BLE001 - MailHost raises plain ones too.
             if _may_pass(error, delivery):
                 _put_off(delivery, error)
@@ -119,6 +126,24 @@ class Mailer(threading.Thread):
         delivery.done, delivery.problem = number, ""
         delivery.tries = delivery.deferrals = 0
         return True
+
+
+def _send(mail: Mail) -> None:
+    host = api.portal.get_tool("MailHost")
+    try:
+        host.send(mail.message, mail.recipient, mail.sender, immediate=not host.smtp_queue)
+    except OSError as error:
+        # zope.sendmail also raises if only QUIT fails. The server would get the mail at each try.
+        if not _was_raised_in(SMTP.quit, error) or _was_raised_in(SMTP.sendmail, error):
+            raise
+
+
+def _was_raised_in(method: Callable, error: BaseException | None) -> bool:
+    """Tell whether the error comes from this method, or follows one that does."""
+    if error is None:
+        return False
+    calls = {frame.f_code for frame, _ in walk_tb(error.__traceback__)}
+    return method.__code__ in calls or _was_raised_in(method, error.__context__)
 
 
 def _may_pass(error: Exception, delivery: Delivery) -> bool:
@@ -133,7 +158,7 @@ def _may_pass(error: Exception, delivery: Delivery) -> bool:
 def _refusal_code(error: BaseException | None) -> int | None:
     """Return the SMTP code with which the server has refused this mail, if it has."""
     # A server may hang up after its refusal. zope.sendmail then fails again, as it says QUIT.
-    if isinstance(error, SMTPServerDisconnected):
+    while isinstance(error, SMTPServerDisconnected | ConnectionError):
         error = error.__context__
     if isinstance(error, SMTPRecipientsRefused):
         return min(code for code, _ in error.recipients.values())

@@ -122,6 +122,17 @@ def test_only_a_mail_that_the_server_will_not_take_is_dropped(
     assert len(server.mails) == sent
 
 
+def test_a_server_that_hangs_up_after_taking_a_mail_gets_it_once(
+    add_folder, post, add_rule, server, work
+):
+    add_rule(add_folder(post(*SUBJECTS)), MAIL)
+    server.answers_quit = False
+    server.refusals.append("552 Too large")
+    with server:
+        work(lambda: (now := current_desk().outbox.delivery).done == 3 or now.problem)
+    assert (current_desk().outbox.delivery.problem, len(server.mails)) == ("", 2)
+
+
 def test_the_worker_changes_nothing_in_the_process(add_folder, post, work, subscribe):
     def state(connection):
         patched = {"readCurrent", "_store_objects"} & vars(connection).keys()
