@@ -169,6 +169,21 @@ def test_new_links_images_and_tables_become_html(portal, rich, blocks, save, pic
     assert page.xpath("//th[.='Oak']")
 
 
+def test_pasted_text_and_the_settings_of_blocks_are_kept(portal, rich, blocks, save, picture):
+    api.content.create(portal, "Image", "photo", image=NamedBlobImage(picture(), filename="a.png"))
+    cells = [{"type": "header"}, {"type": "data", "value": paragraph("Oak")["value"]}]
+    rows = [{"cells": [cell]} for cell in cells]
+    new = {
+        tag: {"@type": "slate", "value": [{"type": tag, "children": [{"text": "Pasted"}]}]}
+        for tag in ("h5", "h6", "pre")
+    }
+    new["image"] = {"@type": "image", "url": "/photo", "size": "s"}
+    new["table"] = {"@type": "slateTable", "table": {"rows": rows, "hideHeaders": True}}
+    save(rich, blocks(rich) | new)
+    for part in ("<h5>Pasted", "<h6>Pasted", "<pre>Pasted", "image/mini", "<tbody><tr><td><p>Oak"):
+        assert part in rich.text.raw
+
+
 def test_what_was_written_in_classic_ui_stays_as_it_is(rich, blocks, save):
     written = '<p class="callout">Note</p>\n<p><object data="/map.svg"></object></p>'
     rich.text = RichTextValue(

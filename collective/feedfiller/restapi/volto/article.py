@@ -22,6 +22,8 @@ from collective.feedfiller.restapi.volto import slate
 Block = dict[str, Any]
 
 _BLOCK_TAGS = {*defs.block_tags, "details", "figure", "section"} - {"del", "ins"}
+# For the sizes of an image block, as Volto itself chooses them.
+_SCALES = {"m": "/preview", "s": "/mini"}
 
 
 class Part(NamedTuple):
@@ -124,7 +126,7 @@ def _html(block: Block) -> str:
         case "slate":
             return slate.to_html(block.get("value") or [])
         case "slateTable":
-            return _table(block.get("table", {}).get("rows", []))
+            return _table(block.get("table", {}))
         case "image":
             return _image(block) if block.get("url") else ""
     raise Unusable(
@@ -135,17 +137,20 @@ def _html(block: Block) -> str:
     )
 
 
-def _table(rows: list[dict[str, Any]]) -> str:
+def _table(table: dict[str, Any]) -> str:
     def cell(one: dict[str, Any]) -> str:
         tag = "th" if one.get("type") == "header" else "td"
-        return f"<{tag}>{slate.to_html(one['value'])}</{tag}>"
+        return f"<{tag}>{slate.to_html(one.get('value') or [])}</{tag}>"
 
+    rows = table.get("rows", [])[bool(table.get("hideHeaders")) :]
     lines = "".join(f"<tr>{''.join(map(cell, row['cells']))}</tr>" for row in rows)
     return lines and f"<table><tbody>{lines}</tbody></table>"
 
 
 def _image(block: Block) -> str:
-    url = block["url"] + "/@@images/image" * _is_in_site(block["url"])
+    url = block["url"]
+    if _is_in_site(url):
+        url += "/@@images/image" + _SCALES.get(block.get("size", ""), "")
     html = f'<img src="{escape(url)}" alt="{escape(block.get("alt") or "")}">'
     for link in block.get("href") or ():
         html = f'<a href="{escape(link["@id"])}">{html}</a>'

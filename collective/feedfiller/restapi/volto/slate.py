@@ -13,7 +13,8 @@ INHERITED = ("lang", "dir")
 _INLINE = {"a", "b", "code", "del", "em", "i", "strong", "sub", "sup", "u"}
 _PARAGRAPHS = {"p", "h2", "h3", "h4"}
 _LISTS = {"ol", "ul"}
-_WRITTEN = {*_INLINE, *_PARAGRAPHS, *_LISTS, "blockquote", "h1", "li", "s"} - {"a"}
+_PASTED = {"h1", "h5", "h6", "pre", "s"}
+_WRITTEN = {*_INLINE, *_PARAGRAPHS, *_LISTS, *_PASTED, "blockquote", "li"} - {"a"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
