@@ -198,6 +198,37 @@ def test_who_reads_the_full_text(
     assert found == {way: [role for role in roles if role in readers] for way in FULL_TEXT}
 
 
+def test_no_listing_of_files_shows_a_withheld_enclosure(portal, room, collect, visit):
+    room.folder.redirect = True
+    notes = NamedBlobFile(b"Minutes of the harbour board", filename="notes.txt")
+    file = api.content.create(room.piers, "File", "notes", file=notes)
+    files = collect(("portal_type", "selection.any", ["File"]))
+    files.sort_on = "id"
+    settings = IFeedSettings(files)
+    settings.enabled = settings.render_body = True
+    settings.feed_types += ("itunes.xml",)
+    listings = [
+        *((files, view) for view, _ in files.getAvailableLayouts()),
+        *((files, feed) for feed in settings.feed_types),
+        (files, "GET ?fullobjects=1"),
+        (portal, "GET @search?portal_type=File&fullobjects=1"),
+        (portal, "GET @search?portal_type=File&metadata_fields=_all"),
+        *((portal, f"@@{view}?SearchableText=notes") for view in ("search", "ajax-search")),
+        (file, "GET "),
+    ]
+    for content, request in listings:
+        answer = ask(visit, content, request, "Anonymous")
+        assert answer.status_code == 200, request
+        assert "harbour board" not in answer.text, request
+        lists_files = request not in ("album_view", "event_listing")
+        assert file.absolute_url() in answer.text or not lists_files, request
+    for view in ("", "view", "@@content-core", "@@download", "@@display-file", "manage_DAVget"):
+        assert "harbour board" not in visit(file, view, role="Anonymous").text, view
+    for view in ("@@download/file", "@@display-file/file"):
+        assert visit(file, view, role="Anonymous", rest=True).status_code == 302
+        assert "harbour board" in visit(file, view, role="Editor").text
+
+
 def test_the_table_has_every_view_and_service(portal):
     ours = {
         adapter.name.rpartition("json_")[2]
