@@ -47,7 +47,7 @@ setup(
         "python-dateutil",
         "python-jsonpath>=2",
         "regex",
-        "scikit-learn",
+        "scikit-learn>=1.4.2",  # The first that runs on NumPy 2.
         "stringzilla>=5",
         "tomli-w",
         "tomlkit",

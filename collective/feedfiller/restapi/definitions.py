@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Self
 
+from plone.base.utils import is_truthy
 from plone.protect.interfaces import IDisableCSRFProtection
 from plone.restapi.batching import HypermediaBatch
-from plone.restapi.deserializer import boolean_value, json_body
+from plone.restapi.deserializer import json_body
 from plone.restapi.interfaces import IExpandableElement
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound
@@ -93,7 +94,7 @@ class Definitions(_Service):
                 )
             )
         try:
-            self._store.delete(self.wanted, boolean_value(self.request.form.get("force", False)))
+            self._store.delete(self.wanted, is_truthy(self.request.form.get("force")))
         except InUse as refusal:
             raise Refusal(
                 Reason(
