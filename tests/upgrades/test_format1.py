@@ -25,6 +25,7 @@ from format1 import (
     wait_for_the_worker,
 )
 from instance import ADMIN, Zope, file_storage
+from requests import HTTPError
 from waiting import wait_until
 
 from collective.feedfiller.testing import story
@@ -120,6 +121,29 @@ def test_before_the_upgrade_pages_show_and_the_worker_harms_nothing(old):
     assert "All about piers" in download(old.zope, "Plone/public", auth=None).text
     assert changes(old) == ({} if old.kind == "database" else changed_by_the_upgrade(old))
     assert old.post.asked() <= {f"/{subject}" for subject in WAITING}
+
+
+def test_before_the_upgrade_the_form_has_only_the_stored_settings(old):
+    assert "Feed filler" in [panel["title"] for panel in old.zope.rest("Plone/@controlpanels")]
+    form = download(old.zope, "Plone/@@feedfiller-controlpanel").text
+    assert "form.widgets.automatic_flayer" in form
+    assert ("form.widgets.classic_url" in form) == (old.kind == "dump")
+
+
+def test_before_the_upgrade_no_page_or_service_fails(old):
+    for page in ("digests", "topics", "trends", "import", "export", "progress"):
+        assert download(old.zope, f"Plone/public/@@feedfiller-{page}").status_code == 200, page
+    for query in ("q=piers", "unread=1", "triage=kept"):
+        assert download(old.zope, f"Plone/public?{query}").status_code == 200, query
+    assert old.zope.rest("Plone/@feedfiller-status")["worker"]
+    for service in ("status", "feeds", "digests", "topics", "trends"):
+        assert old.zope.rest(f"Plone/public/@feedfiller-{service}"), service
+    panel = "Plone/@controlpanels/feedfiller"
+    waiting = [(panel, "GET"), (panel, "PATCH"), ("Plone/public/@feedfiller-triage", "GET")]
+    for service, method in waiting if old.kind == "database" else ():
+        with pytest.raises(HTTPError, match="400") as refusal:
+            old.zope.rest(service, method, json={})
+        assert refusal.value.response.json()["message"].startswith("Upgrade Feed filler")
 
 
 def test_after_the_upgrade_all_is_whole(upgraded):

@@ -6,13 +6,19 @@ from urllib.parse import parse_qsl, urlsplit
 
 from zExceptions import BadRequest
 
-from collective.feedfiller.i18n import _
+from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
 from collective.feedfiller.search.filters import ItemFilter
 
 # Plain values. Its "message" says what was done.
 Answer = dict[str, Any]
+
+
+def require_upgrade() -> None:
+    """Raise BadRequest in a site that has not been upgraded."""
+    if not current_desk().is_upgraded:
+        raise BadRequest(translated(NotUpgraded.message))
 
 
 class Actions:
@@ -29,8 +35,7 @@ class Actions:
         if (method := getattr(self, f"do_{self.text('action')}", None)) is None:
             names = ", ".join(name[3:] for name in dir(self) if name.startswith("do_"))
             raise BadRequest(_("The action must be one of ${names}.", mapping={"names": names}))
-        if not current_desk().is_upgraded:
-            raise BadRequest(NotUpgraded.message)
+        require_upgrade()
         return method()
 
     def text(self, name: str, length: int = LIMITS.name_length) -> str:

@@ -11,6 +11,7 @@ import transaction
 from plone import api
 from zExceptions import BadRequest, Unauthorized
 
+from collective.feedfiller.actions.base import require_upgrade
 from collective.feedfiller.content import ownership, rawpages
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import content_at
@@ -18,7 +19,7 @@ from collective.feedfiller.i18n import _
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
 from collective.feedfiller.queueing import requests
-from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
+from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.search import failures
 from collective.feedfiller.tagging import tags
 from collective.feedfiller.worker import progress
@@ -111,9 +112,3 @@ def _discard_edits(item: Any) -> None:
     if IFeedItem.providedBy(item):
         tags.discard_edits(item)
     item.reindexObject()
-
-
-def require_upgrade() -> None:
-    """Raise BadRequest in a site that has not been upgraded."""
-    if not current_desk().is_upgraded:
-        raise BadRequest(NotUpgraded.message)

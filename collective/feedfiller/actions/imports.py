@@ -6,7 +6,8 @@ from typing import IO, Any
 
 from zExceptions import BadRequest
 
-from collective.feedfiller.actions.commands import Parameters, require_upgrade
+from collective.feedfiller.actions.base import require_upgrade
+from collective.feedfiller.actions.commands import Parameters
 from collective.feedfiller.errors import too_large
 from collective.feedfiller.i18n import _
 from collective.feedfiller.importing.state import Import

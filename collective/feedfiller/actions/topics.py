@@ -4,7 +4,8 @@ from typing import Any
 
 from zExceptions import BadRequest, Unauthorized
 
-from collective.feedfiller.actions.commands import Parameters, require_upgrade
+from collective.feedfiller.actions.base import require_upgrade
+from collective.feedfiller.actions.commands import Parameters
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.i18n import _

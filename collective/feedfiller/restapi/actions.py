@@ -8,6 +8,7 @@ from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 from zExceptions import BadRequest, NotFound, Unauthorized
 
+from collective.feedfiller.actions.base import require_upgrade
 from collective.feedfiller.actions.digests import DigestActions, digest_status, mail_trouble
 from collective.feedfiller.actions.feeds import FeedActions
 from collective.feedfiller.actions.triage import TriageActions
@@ -58,6 +59,7 @@ class Stories(Service):
     def reply(self) -> dict[str, Any]:
         if api.user.is_anonymous():
             raise Unauthorized
+        require_upgrade()
         folder, wanted = self.context, ItemFilter.from_form(self.request.form)
         try:
             found = Selection.inside(folder, wanted)

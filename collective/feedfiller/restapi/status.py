@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from plone.restapi.controlpanels import RegistryConfigletPanel
 from plone.restapi.serializer.converters import json_compatible
 from plone.restapi.services import Service
 
@@ -23,7 +22,6 @@ from collective.feedfiller.queueing.subscriptions import Subscription, moment
 from collective.feedfiller.reasons import code_of
 from collective.feedfiller.search.failures import Failure, failures, feeds_in_trouble, stored_reason
 from collective.feedfiller.search.selection import Selection
-from collective.feedfiller.settings import PREFIX, ISettings
 from collective.feedfiller.siterules.rules import RULES
 from collective.feedfiller.urls import masked
 from collective.feedfiller.worker.progress import (
@@ -91,15 +89,6 @@ class SiteStatus(StatusService):
             "failing_subscriptions": list(map(_broken, failing_subscriptions())),
             "disk": disk_use()._asdict(),
         }
-
-
-class SettingsPanel(RegistryConfigletPanel):
-    """The settings, as @controlpanels/feedfiller."""
-
-    schema = ISettings
-    schema_prefix = PREFIX
-    configlet_id = "feedfiller"
-    configlet_category_id = "Products"
 
 
 def _progress(work: Progress) -> dict[str, Any]:

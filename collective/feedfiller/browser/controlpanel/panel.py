@@ -42,8 +42,15 @@ class SettingsForm(RegistryEditForm):
     # It would scroll the page down to the form.
     enable_autofocus = False
 
+    def updateFields(self) -> None:
+        """Leave out a new setting, which has no record until the upgrade step has run."""
+        super().updateFields()
+        registry = api.portal.get_tool("portal_registry")
+        self.fields: Any = self.fields.select(
+            *(name for name in self.fields if f"{PREFIX}.{name}" in registry)
+        )
+
     def getContent(self) -> Any:
-        """Unchecked, since a new setting has no record until the upgrade step has run."""
         registry = api.portal.get_tool("portal_registry")
         return registry.forInterface(ISettings, prefix=PREFIX, check=False)
 
