@@ -6,6 +6,7 @@ from collective.feedfiller.analysis.language import detect_language
 from collective.feedfiller.analysis.query import QueryError, parse
 from collective.feedfiller.content.taglines import read_tag_lines
 from collective.feedfiller.sources.filters import PASSAGE_LENGTH, Filter, as_phrase
+from collective.feedfiller.sources.screening import keep_filter
 from collective.feedfiller.upgrades.lines import converted_lines
 
 TEXT = "The harbour board met Frau Müller (Labour).\nFerries wait at -5 degrees, or not."
@@ -107,6 +108,13 @@ def test_the_lines_of_format_1_keep_their_meaning():
             'Ok: "a, b", c',
         ],
     }
+
+
+def test_a_keep_line_of_format_1_with_a_comma_stays_one_phrase():
+    unchanged = ["/a, b/", '"Bo, Cy"', "10,000 seals"]
+    lines = converted_lines({"keep": ["Marsh, Ada", *unchanged]})["keep"]
+    assert lines == ['"Marsh, Ada"', *unchanged]
+    assert [keep_filter(lines).matches(text) for text in ("Marsh, Ada", "A marsh")] == [True, False]
 
 
 def test_a_tag_line_takes_queries_between_its_commas():

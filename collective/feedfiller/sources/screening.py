@@ -50,10 +50,11 @@ class Screen:
 
 def keep_filter(lines: Iterable[str]) -> Filter:
     """Return the filter for keep lines, in which a comma does what a new line does."""
-    return Filter(term for line in lines for term in _terms(line))
+    return Filter(term for line in lines for term in alternatives_in(line))
 
 
-def _terms(line: str) -> list[str]:
+def alternatives_in(line: str) -> list[str]:
+    """Return the parts of a keep line between its commas."""
     terms = _TERM.findall(line) if _COMMA.search(line) else [line]
     try:
         Filter(terms)

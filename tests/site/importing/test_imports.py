@@ -7,6 +7,7 @@ from plone import api
 from plone.app.textfield.value import RichTextValue
 
 from collective.feedfiller import api as filler
+from collective.feedfiller.cli import main
 from collective.feedfiller.importing.state import Import
 from collective.feedfiller.testing import story
 
@@ -66,6 +67,16 @@ def test_a_list_twice(add_folder, publisher, post, bring, visit, work):
     report = bring(folder, b"\0\1")
     assert (report["state"], "no list" in report["problem"]) == ("failed", True)
     assert visit(folder, "@feedfiller-import", method="POST", rest=True, json={}).status_code == 400
+
+
+def test_the_archive_that_a_sitemaps_poll_leaves_out(add_folder, publisher, bring, tmp_path):
+    links = [publisher.url(f"/story-{number}") for number in range(101)]
+    publisher.serve("/story-100", story("piers"))
+    sitemap = publisher.serve("/sitemap.txt", "\n".join(links), content_type="text/plain")
+    filler.update(folder := add_folder(sitemap))
+    assert main(["grab", sitemap, "--no-fill", "-o", str(file := tmp_path / "archive.jsonl")]) == 0
+    assert (len(folder), bring(folder, file.read_bytes())["counts"]["added"]) == (100, 1)
+    assert "All about piers" in titles_in(folder)
 
 
 def test_archives_need_no_network(add_folder, publisher, bring, visit):
