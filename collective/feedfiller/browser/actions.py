@@ -1,6 +1,5 @@
 """The bases of pages that post several kinds of action to themselves."""
 
-import json
 from typing import Any
 
 from plone.protect import CheckAuthenticator, PostOnly
@@ -8,8 +7,8 @@ from Products.Five import BrowserView
 from zExceptions import BadRequest
 
 from collective.feedfiller.browser.localized import Localized
+from collective.feedfiller.browser.responses import as_json, hide_portlets
 from collective.feedfiller.errors import Refusal
-from collective.feedfiller.i18n import translated
 
 
 class ActionView(Localized, BrowserView):
@@ -36,12 +35,10 @@ class ScriptedView(ActionView):
 
     def __call__(self) -> str:
         if not self.field("action"):
-            self.request.set("disable_plone.leftcolumn", True)
-            self.request.set("disable_plone.rightcolumn", True)
+            hide_portlets(self.request)
             return self.index()
         try:
             answer = self.act()
         except Refusal as refusal:
             answer = {"mistake": str(refusal)}
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(translated(answer))
+        return as_json(self.request, answer)

@@ -13,8 +13,9 @@ from zope.interface import alsoProvides, implementer
 
 from collective.feedfiller.actions import commands
 from collective.feedfiller.browser.challenges import IForScripts
+from collective.feedfiller.browser.responses import as_text
 from collective.feedfiller.clients import is_from_a_browser
-from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.i18n import _
 
 
 @implementer(IForScripts)
@@ -29,8 +30,7 @@ class Command(BrowserView):
     def __call__(self) -> Any:
         if self._is_from_a_script():
             alsoProvides(self.request, IDisableCSRFProtection)
-            self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translated(self._outcome()) + "\n"
+            return as_text(self.request, self._outcome())
         try:
             CheckAuthenticator(self.request)
         except Forbidden:

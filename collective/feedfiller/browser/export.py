@@ -14,10 +14,11 @@ from zope.interface import implementer
 from collective.feedfiller.browser.challenges import IForScripts
 from collective.feedfiller.browser.exportstream import ExportStream
 from collective.feedfiller.browser.localized import Localized
+from collective.feedfiller.browser.responses import bad_request
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.exporting.formats import FORMATS
-from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.i18n import _
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.selection import Selection
 
@@ -31,13 +32,13 @@ class Export(Localized, BrowserView):
         name = str(form.get("format", "")).lower()
         reserved = str(form.get("reserved", "keep")).lower()
         if name and name not in FORMATS:
-            return self._refuse(_("The format must be jsonl, csv or warc."))
+            return bad_request(self.request, _("The format must be jsonl, csv or warc."))
         if reserved not in ("keep", "omit"):
-            return self._refuse(_("Give reserved=omit or reserved=keep."))
+            return bad_request(self.request, _("Give reserved=omit or reserved=keep."))
         try:
             self.paths = self._paths()
         except BadFilter as error:
-            return self._refuse(error.args[0])
+            return bad_request(self.request, error.args[0])
         if not name:
             return self.index()
         if not self.may_have(name):
@@ -72,8 +73,3 @@ class Export(Localized, BrowserView):
         found = Selection.listed_in(self.context, self.filter)
         is_collection = ISyndicatableCollection.providedBy(self.context)
         return found.table["path"][found.records if is_collection else found.newest_first].tolist()
-
-    def _refuse(self, message: str) -> str:
-        self.request.response.setStatus(400)
-        self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-        return translated(message) + "\n"

@@ -12,6 +12,7 @@ from Products.CMFPlone.browser.syndication.views import FeedView
 from zope.component import getSiteManager
 from zope.interface import Interface, providedBy
 
+from collective.feedfiller.browser.responses import bad_request
 from collective.feedfiller.browser.syndication import (
     CollectedStories,
     NewestStories,
@@ -19,7 +20,6 @@ from collective.feedfiller.browser.syndication import (
     lists_articles,
 )
 from collective.feedfiller.content.fillable import IFillable
-from collective.feedfiller.i18n import translated
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 
 
@@ -57,9 +57,7 @@ class FolderFeedView(ArticleFeedView):
         try:
             return super().__call__()
         except BadFilter as error:
-            self.request.response.setStatus(400)
-            self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translated(error.args[0]) + "\n"
+            return bad_request(self.request, error.args[0])
 
     def feed(self) -> NewestStories:
         return NewestStories(self.context, self.filter)

@@ -15,7 +15,7 @@ from zope.schema import getFields
 from collective.feedfiller.browser.localized import Localized
 from collective.feedfiller.content import edits, rawpages
 from collective.feedfiller.content.dates import article_date_of
-from collective.feedfiller.content.display import body_of, canonical_of, lead_image_of
+from collective.feedfiller.content.display import canonical_of, lead_image_of, shown_body
 from collective.feedfiller.content.fillable import (
     IFillable,
     can_edit,
@@ -60,7 +60,7 @@ class ItemView(Localized, BrowserView):
 
     @cached_property
     def body(self) -> str:
-        return "" if self.is_withheld else body_of(self.context)
+        return "" if self.is_withheld else shown_body(self.context)
 
     def lead_image(self) -> dict[str, Any] | None:
         """Unless the article shows it, or opens with a picture, which is often the same one."""

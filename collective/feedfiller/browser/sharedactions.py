@@ -1,6 +1,5 @@
 """The base of pages that post to one of the sets of actions in `actions`."""
 
-import json
 from typing import Any
 
 import transaction
@@ -11,6 +10,7 @@ from zExceptions import BadRequest
 
 from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.browser.localized import Localized
+from collective.feedfiller.browser.responses import hide_portlets
 from collective.feedfiller.i18n import translated
 
 
@@ -24,8 +24,7 @@ class SharedActionsView(Localized, BrowserView):
         return self.act() if "action" in self.request.form else self.page()
 
     def page(self) -> str:
-        self.request.set("disable_plone.leftcolumn", True)
-        self.request.set("disable_plone.rightcolumn", True)
+        hide_portlets(self.request)
         return self.index()
 
     def field(self, name: str) -> str:
@@ -47,7 +46,3 @@ class SharedActionsView(Localized, BrowserView):
         kind = "error" if answer.get("failed") else "info"
         api.portal.show_message(translated(answer["message"]), self.request, kind)
         return self.request.response.redirect(self.url)
-
-    def as_json(self, answer: Answer) -> str:
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps(translated(answer))

@@ -15,7 +15,7 @@ from zope.i18n import translate
 
 from collective.feedfiller.browser.newest import collected, newest_in_folder
 from collective.feedfiller.content.dates import article_date_of
-from collective.feedfiller.content.display import body_of
+from collective.feedfiller.content.display import shown_body
 from collective.feedfiller.content.fillable import original_of
 from collective.feedfiller.content.indexers import INDEXES
 from collective.feedfiller.content.item import ITEM_TYPE
@@ -106,7 +106,7 @@ class ArticleEntry(DexterityItem):
     @property
     def body(self) -> str:
         item = self.context
-        whole = "" if sends_to_source(item) else body_of(item)
+        whole = "" if sends_to_source(item) else shown_body(item)
         if whole and item.complete is False:
             notice = translate(_("This is not the whole article."), context=item.REQUEST)
             whole += f"<p><em>{escape(notice)}</em></p>"

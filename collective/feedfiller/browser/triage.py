@@ -11,6 +11,7 @@ from zope.component import queryMultiAdapter
 
 from collective.feedfiller.actions.base import Answer
 from collective.feedfiller.actions.triage import TriageActions
+from collective.feedfiller.browser.responses import as_json
 from collective.feedfiller.browser.sharedactions import SharedActionsView
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.queueing.desk import current_desk
@@ -31,7 +32,7 @@ class TriageView(SharedActionsView):
         return self.act()
 
     def respond(self, answer: Answer) -> str:
-        return self.as_json(answer)
+        return as_json(self.request, answer)
 
 
 def triage_view(folder: Any, request: Any) -> TriageView | None:

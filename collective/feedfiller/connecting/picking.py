@@ -32,6 +32,8 @@ _NO_WAY_ON = Reason(
     "for the number in the connector's address.",
 )
 
+_LEADS_NOWHERE = Reason("link_leads_nowhere", "This link leads to no other page.")
+
 
 @dataclass(frozen=True)
 class Click:
@@ -55,7 +57,7 @@ def pick(text: str, page: Page, click: Click, second: Page | None = None) -> dic
     entries, changes = list(filter(is_element, found)), {}
     if click.tool == "next":
         if not (address := address_of(link := _link_at(element), page)):
-            raise Refusal(Reason("link_leads_nowhere", "This link leads to no other page."))
+            raise Refusal(_LEADS_NOWHERE)
         if second is None:
             return {"needs": address}
         key, sources = "paging.next", next_selectors(link, page, second)
@@ -87,7 +89,7 @@ def _items_around(link: HtmlElement, page: Page) -> str:
         if link in group.links:
             entry = group.entries[group.links.index(link)]
             return entry_selectors([entry, *group.entries], link)[0]
-    raise Refusal(Reason("link_leads_nowhere", "This link leads to no other page."))
+    raise Refusal(_LEADS_NOWHERE)
 
 
 def _alike(entry: HtmlElement) -> list[HtmlElement]:

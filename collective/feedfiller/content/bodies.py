@@ -1,11 +1,13 @@
 """An item's article as text, worked out once for all the indexers that ask."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+import transaction
+
 from collective.feedfiller.analysis.body import Body
 
-_expected = Body("")
 _last_asked_for = lru_cache(maxsize=1)(Body)
 
 
@@ -16,10 +18,12 @@ def body_of(item: Any) -> Body:
 
 def analysis_of(html: str) -> Body:
     """Return the Body of this HTML."""
-    return body if (body := _expected).html == html else _last_asked_for(html)
+    with suppress(KeyError):
+        if (body := transaction.get().data(Body)).html == html:
+            return body
+    return _last_asked_for(html)
 
 
 def expect(body: Body) -> None:
-    """Keep a Body that a subprocess has worked out, for the item that is about to get its HTML."""
-    global _expected
-    _expected = body
+    """Keep a subprocess's Body in the transaction, for the item that is about to get its HTML."""
+    transaction.get().set_data(Body, body)

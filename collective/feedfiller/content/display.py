@@ -48,7 +48,7 @@ def safe_body(item: Any, part: RichTextValue | None = None) -> str:
     return serialized(tree)
 
 
-def body_of(item: Any, part: RichTextValue | None = None) -> str:
+def shown_body(item: Any, part: RichTextValue | None = None) -> str:
     """Return the article, or a part, as safe HTML with the local copies of its images."""
     copies = copies_of(item)
 

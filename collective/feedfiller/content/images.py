@@ -10,6 +10,7 @@ from plone.indexer import indexer
 from ZODB.blob import Blob
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.content.indexers import update_metadata
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.pipeline.images import Picture
@@ -81,7 +82,7 @@ def _store(item: Any, copies: dict[str, Any]) -> None:
     listed = lead_name_of(item)
     IAnnotations(item)[KEY] = copies
     if lead_name_of(item) != listed:
-        item.indexObject()  # For the metadata. A whole reindexObject would mark it as modified.
+        update_metadata(item)
 
 
 def addresses_in_body(item: Any) -> list[str]:

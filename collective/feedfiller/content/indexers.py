@@ -28,6 +28,11 @@ COLUMNS = [
 WORDS_A_MINUTE = 230
 
 
+def update_metadata(item: Any) -> None:
+    """Update the item's catalog columns, without indexing its text or marking it as modified."""
+    item.reindexObject(idxs=["getId"])  # Any one index will do.
+
+
 def text_of(item: Any) -> str:
     """Return the item's article as plain text."""
     return body_of(item).text

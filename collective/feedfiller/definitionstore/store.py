@@ -174,14 +174,15 @@ class DefinitionStore:
         opened. Raises EditConflict if that is outdated, and Mistake if a name or claim is taken.
         """
         current = self.get(edited := replaces or definition.name)
+        taken = Reason("name_taken", "name: “${name}” is taken.", name=definition.name)
         # Two new rules for one address are a conflict. Other new ones only share a name.
         if version and not replaces and current and not {*definition.claims} & {*current.claims}:
-            raise Mistake(Reason("name_taken", "name: “${name}” is taken.", name=definition.name))
+            raise Mistake(taken)
         if version and version != str(version_of(current)) and current != definition:
             raise EditConflict(edited, current, definition)
         is_rename = replaces not in ("", definition.name)
         if definition.name != replaces and self.is_local(definition.name):
-            raise Mistake(Reason("name_taken", "name: “${name}” is taken.", name=definition.name))
+            raise Mistake(taken)
         if is_rename and self.get(definition.name):
             raise Mistake(
                 Reason(

@@ -6,8 +6,14 @@ from collections.abc import Callable
 from aiohttp import ClientResponse
 
 from collective.feedfiller.errors import PassingFault, Refusal, too_large
-from collective.feedfiller.fetching.compression import CODINGS, GZIP_START, MOST_LAYERS, decompress
-from collective.feedfiller.reasons import Reason, located
+from collective.feedfiller.fetching.compression import (
+    CODINGS,
+    GZIP_START,
+    MOST_LAYERS,
+    TOO_MANY_LAYERS,
+    decompress,
+)
+from collective.feedfiller.reasons import located
 
 ACCEPTED_ENCODINGS = "gzip, br, zstd"
 _SCREENED_BYTES = 1024
@@ -44,13 +50,7 @@ def codings_of(answer: ClientResponse) -> list[str]:
     named = ",".join(answer.headers.getall("Content-Encoding", [])).lower().split(",")
     codings = [name for name in map(str.strip, named) if name in CODINGS]
     if len(codings) > MOST_LAYERS:
-        raise Refusal(
-            Reason(
-                "compressed_too_often",
-                "The content is compressed more than the limit of ${limit} times.",
-                limit=MOST_LAYERS,
-            )
-        )
+        raise Refusal(TOO_MANY_LAYERS)
     return codings
 
 

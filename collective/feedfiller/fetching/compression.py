@@ -14,6 +14,11 @@ GZIP_START = b"\x1f\x8b"
 CHUNK_BYTES = 32 * 1024
 # Each layer multiplies what a few bytes can grow to.
 MOST_LAYERS = 4
+TOO_MANY_LAYERS = Reason(
+    "compressed_too_often",
+    "The content is compressed more than the limit of ${limit} times.",
+    limit=MOST_LAYERS,
+)
 CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _DAMAGED = Reason("compression_damaged", "The compressed content is damaged or incomplete.")
 

@@ -15,6 +15,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.reasons import Reason
 
+INVALID_ADDRESS = Reason("address_invalid", "The address is not a valid web address.")
 _WALLS = {
     401: Reason("http_password", "${host} asks for a password (${answer})."),
     402: Reason("http_payment", "${host} asks for payment (${answer})."),
@@ -125,7 +126,7 @@ def network_refusal(error: Exception, host: str, limits: Limits) -> Refusal:
             )
         )
     if isinstance(error, aiohttp.InvalidURL | UnicodeError):
-        return Refusal(Reason("address_invalid", "The address is not a valid web address."))
+        return Refusal(INVALID_ADDRESS)
     reason = next(text for kind, text in _NETWORK_FAULTS.items() if isinstance(error, kind))
     return PassingFault(reason.having(host=host))
 

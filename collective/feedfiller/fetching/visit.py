@@ -8,6 +8,7 @@ from aiohttp import ClientResponse, CookieJar
 from yarl import URL
 
 from collective.feedfiller.errors import Refusal
+from collective.feedfiller.fetching.faults import INVALID_ADDRESS
 from collective.feedfiller.fetching.hosts import Turn
 from collective.feedfiller.fetching.waits import Wait
 from collective.feedfiller.limits import Limits
@@ -48,9 +49,7 @@ class Visit:
             query = _quoted(written.query)
             url = URL(f"{origin.origin()}{path}{'?' * bool(query)}{query}", encoded=True)
         except ValueError:
-            raise Refusal(
-                Reason("address_invalid", "The address is not a valid web address.")
-            ) from None
+            raise Refusal(INVALID_ADDRESS) from None
         if written.username or written.password:
             secret = unquote_to_bytes(f"{written.username}:{written.password or ''}")
             self._authorizations[url.origin()] = f"Basic {b64encode(secret).decode()}"

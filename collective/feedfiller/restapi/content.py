@@ -16,7 +16,7 @@ from zope.component import adapter, getMultiAdapter
 from zope.interface import Interface
 
 from collective.feedfiller.content.dates import article_date_of
-from collective.feedfiller.content.display import body_of, canonical_of, lead_image_of
+from collective.feedfiller.content.display import canonical_of, lead_image_of, shown_body
 from collective.feedfiller.content.fillable import IFillable, source_of
 from collective.feedfiller.content.indexers import reading_minutes_of
 from collective.feedfiller.content.publication import sends_to_source
@@ -41,7 +41,7 @@ class TextDeserializer(RichTextFieldDeserializer):
 
     def __call__(self, value: Any) -> Any:
         text, data = self.context.text, value.get("data") if isinstance(value, dict) else value
-        if self.field.__name__ == "text" and text and data in (text.raw, body_of(self.context)):
+        if self.field.__name__ == "text" and text and data in (text.raw, shown_body(self.context)):
             return text
         return super().__call__(value)
 
@@ -55,7 +55,7 @@ class ItemSerializer(SerializeFolderToJson):
         if version or IExportImportRequestMarker.providedBy(self.request):
             return data
         if data.get("text"):
-            data["text"]["data"] = body_of(item)
+            data["text"]["data"] = shown_body(item)
         data.setdefault("image", lead_image_of(item))
         data["article_source"] = source_of(item) or None
         data["article_date"] = json_compatible(article_date_of(item))

@@ -18,11 +18,12 @@ from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import can_edit, original_of, source_of
 from collective.feedfiller.content.itemindex import Row
 from collective.feedfiller.content.paths import content_at
+from collective.feedfiller.content.users import as_user
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.reasons import Reason
 from collective.feedfiller.review.digests import KEPT, Digest
-from collective.feedfiller.review.recipients import as_user, user_with_id
+from collective.feedfiller.review.recipients import user_with_id
 from collective.feedfiller.search.filters import BadFilter, ItemFilter
 from collective.feedfiller.search.passages import Passages
 from collective.feedfiller.search.selection import Selection

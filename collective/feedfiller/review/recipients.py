@@ -1,16 +1,9 @@
 """Turns the names in a digest's list into the people who get it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from AccessControl.SecurityManagement import (
-    getSecurityManager,
-    newSecurityManager,
-    setSecurityManager,
-)
-from AccessControl.users import nobody
 from Acquisition import aq_base, aq_parent
 from plone import api
 
@@ -65,17 +58,6 @@ def user_with_id(id: str) -> Any:
         if id and (user := users.getUserById(id)) is not None:
             return aq_base(user).__of__(users)
     return None
-
-
-@contextmanager
-def as_user(user: Any) -> Iterator[None]:
-    """Act with the rights of this user, or of a visitor if it is None."""
-    before = getSecurityManager()
-    newSecurityManager(None, nobody if user is None else user)
-    try:
-        yield
-    finally:
-        setSecurityManager(before)
 
 
 def _is_group(user: Any) -> bool:

@@ -22,7 +22,7 @@ from collective.feedfiller.errors import Refusal
 from collective.feedfiller.reasons import Reason, rewritten
 from collective.feedfiller.selectors.jsonpaths import json_path
 from collective.feedfiller.selectors.paths import css, xpath
-from collective.feedfiller.selectors.regexes import pattern
+from collective.feedfiller.selectors.regexes import TOO_DEEP, pattern
 from collective.feedfiller.selectors.values import Document, text_of
 
 __all__ = ["Document", "Selector", "SelectorError", "selector", "text_of"]
@@ -121,8 +121,6 @@ def _blamed_on(source: str) -> Iterator[None]:
     except (Refusal, MemoryError):
         raise
     except RecursionError:
-        raise SelectorError(
-            source, Reason("nested_too_deeply", "it is nested too deeply")
-        ) from None
+        raise SelectorError(source, TOO_DEEP) from None
     except Exception as error:
         raise SelectorError(source, str(error)) from error

@@ -13,6 +13,7 @@ from collective.feedfiller.selectors.values import source_of
 if TYPE_CHECKING:
     import regex
 
+TOO_DEEP = Reason("nested_too_deeply", "it is nested too deeply")
 _REPEAT = re.compile(r"(?P<before>[)\s]?)(?:\+|\{(?P<least>[\d\s]++)[,}])")
 _VERBOSE = re.compile(r"\(\?\w{0,20}x")
 _SHORT = 30
@@ -50,7 +51,7 @@ def compile_pattern(expression: str, flags: int | None = None) -> "regex.Pattern
     try:
         return regex.compile(expression, regex.DOTALL | regex.MULTILINE if flags is None else flags)
     except RecursionError:
-        raise ValueError(Reason("nested_too_deeply", "it is nested too deeply")) from None
+        raise ValueError(TOO_DEEP) from None
     except KeyError:  # What the library raises for (?V0)(?V1).
         raise ValueError(Reason("flags_contradict", "its flags contradict each other")) from None
     except (regex.error, OverflowError) as error:

@@ -16,11 +16,11 @@ from collective.feedfiller.fetching.compression import (
     CHUNK_BYTES,
     GZIP_START,
     MOST_LAYERS,
+    TOO_MANY_LAYERS,
     inflate,
     within,
 )
 from collective.feedfiller.limits import LIMITS, Limits
-from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources import xmltree
 from collective.feedfiller.sources.documents import text_of
 
@@ -89,13 +89,7 @@ class SourceFile:
                     yield from chunks
                     return
                 chunks = inflate(chunks)
-        raise Refusal(
-            Reason(
-                "compressed_too_often",
-                "The content is compressed more than the limit of ${limit} times.",
-                limit=MOST_LAYERS,
-            )
-        )
+        raise Refusal(TOO_MANY_LAYERS)
 
     def addresses(self) -> list[str]:
         """Return the lines of a sitemap in plain text, and none for any other document."""

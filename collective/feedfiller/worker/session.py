@@ -1,13 +1,11 @@
 """What Plone's code expects around it, for a thread that serves no request."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from AccessControl.SecurityManagement import (
     getSecurityManager,
-    newSecurityManager,
-    setSecurityManager,
 )
 from AccessControl.users import UnrestrictedUser
 from Testing.makerequest import makerequest
@@ -15,6 +13,7 @@ from zope.event import notify
 from zope.globalrequest import clearRequest, getRequest, setRequest
 from zope.traversing.interfaces import BeforeTraverseEvent
 
+from collective.feedfiller.content.users import as_user
 from collective.feedfiller.worker.addresses import Root
 
 _BACKGROUND = "collective.feedfiller.background"
@@ -37,15 +36,9 @@ def is_in_the_background() -> bool:
     return (request := getRequest()) is not None and bool(request.other.get(_BACKGROUND))
 
 
-@contextmanager
-def as_system_user() -> Iterator[None]:
+def as_system_user() -> AbstractContextManager[None]:
     """Act with a manager's rights, as a user who owns nothing."""
-    before = getSecurityManager()
-    newSecurityManager(None, SystemUser("System Processes", "", ["Manager"], []))
-    try:
-        yield
-    finally:
-        setSecurityManager(before)
+    return as_user(SystemUser("System Processes", "", ["Manager"], []))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from plone import api
 from plone.app.textfield.value import RichTextValue
 
 from collective.feedfiller import api as filler
-from collective.feedfiller.content.display import body_of
+from collective.feedfiller.content.display import shown_body
 from collective.feedfiller.content.images import copies_of
 from collective.feedfiller.errors import Refusal
 from collective.feedfiller.limits import LIMITS
@@ -87,7 +87,7 @@ def test_a_folder_can_keep_all_images(item, publisher, picture, visit, read, wor
 def test_an_editors_remote_image_sends_no_referrer(item):
     html = '<p><img src="https://post.example/a.png" alt="A pier"></p>'
     item.text = RichTextValue(html, "text/html", "text/x-html-safe")
-    assert body_of(item).count('referrerpolicy="no-referrer"') == 1
+    assert shown_body(item).count('referrerpolicy="no-referrer"') == 1
 
 
 def test_a_large_picture_is_scaled_down_and_turned_upright(picture):

@@ -11,7 +11,7 @@ from plone.namedfile.file import NamedBlobFile, NamedBlobImage
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.content import edits
-from collective.feedfiller.content.display import body_of, parsed
+from collective.feedfiller.content.display import parsed, shown_body
 from collective.feedfiller.content.images import name_of
 
 ARTICLE = "piers number 6"
@@ -68,7 +68,7 @@ def paragraph(*children):
 
 
 def pieces(item):
-    found = lxml.html.fromstring(body_of(item)).cssselect(PIECES)
+    found = lxml.html.fromstring(shown_body(item)).cssselect(PIECES)
     return [(one.tag, dict(one.attrib), one.text_content()) for one in found]
 
 
@@ -131,7 +131,7 @@ def test_an_edit_loses_nothing_and_outlasts_a_refill(portal, rich, blocks, save,
 
     assert edits.edited(rich, "text", "title", "author") == ["text"]
     assert pieces(rich) == before
-    assert "&lt;b&gt;mend them&lt;/b&gt; &amp; more" in body_of(rich)
+    assert "&lt;b&gt;mend them&lt;/b&gt; &amp; more" in shown_body(rich)
     assert "@@display-file" not in rich.text.raw
     assert [brain.id for brain in api.content.find(SearchableText="narwhals")] == [rich.id]
     for content, view in [(rich, ""), (rich.aq_parent, "@@feedfiller-export?format=jsonl")]:
@@ -198,7 +198,7 @@ def test_a_paragraph_keeps_its_language_and_direction(rich, blocks, save):
     found = blocks(rich)
     having(found, "Two")["value"][0]["children"][0]["text"] = "Three"
     save(rich, found)
-    shown = [(one.text, one.get("lang"), one.get("dir")) for one in parsed(body_of(rich))]
+    shown = [(one.text, one.get("lang"), one.get("dir")) for one in parsed(shown_body(rich))]
     assert shown == [("One", "ar", "rtl"), ("Three", "fa", "rtl")]
 
 

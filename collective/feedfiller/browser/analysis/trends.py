@@ -7,8 +7,9 @@ from urllib.parse import urlencode
 from DateTime import DateTime
 
 from collective.feedfiller.browser.analysis.base import CommandPage
+from collective.feedfiller.browser.responses import bad_request
 from collective.feedfiller.content.dates import localized, site_zone
-from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.i18n import _
 from collective.feedfiller.search.filters import BadFilter
 from collective.feedfiller.tagging.trends import Series, Trend
 
@@ -26,9 +27,7 @@ class TrendsPage(CommandPage):
         try:
             self.trend = Trend(self.context, self.request.form)
         except BadFilter as error:
-            self.request.response.setStatus(400)
-            self.request.response.setHeader("Content-Type", "text/plain; charset=utf-8")
-            return translated(error.args[0]) + "\n"
+            return bad_request(self.request, error.args[0])
         if is_csv:
             return self.download(f"{self.context.getId()}-trends.csv", self.trend.rows())
         self.periods = self.trend.periods[-MOST_BARS:]

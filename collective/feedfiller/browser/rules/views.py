@@ -1,6 +1,5 @@
 """The rules' table, the refilling of a rule's items, and the repair of a broken rule."""
 
-import json
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -10,6 +9,7 @@ from plone import api
 from zExceptions import NotFound
 
 from collective.feedfiller.browser.definitions.views import DefinitionsPage, DefinitionView
+from collective.feedfiller.browser.responses import as_json
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.definitions import Definition
 from collective.feedfiller.definitions.editing import Difference, differences
@@ -96,8 +96,9 @@ class Refill(RuleView):
 
     def do_progress(self) -> str:
         """Answer with the number of items that are left, and of those left as edited."""
-        self.request.response.setHeader("Content-Type", "application/json")
-        return json.dumps({"left": self.left(), "edited": refilling.edited(self.rule.name)})
+        return as_json(
+            self.request, {"left": self.left(), "edited": refilling.edited(self.rule.name)}
+        )
 
 
 class Repair(RuleView):

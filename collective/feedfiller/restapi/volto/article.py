@@ -13,7 +13,7 @@ from plone import api
 from plone.app.textfield.value import RichTextValue
 from plone.restapi.deserializer.utils import path2uid
 
-from collective.feedfiller.content.display import body_of, parsed, safe_body, serialized
+from collective.feedfiller.content.display import parsed, safe_body, serialized, shown_body
 from collective.feedfiller.content.fields import Unusable
 from collective.feedfiller.content.images import addresses_in_body, name_of
 from collective.feedfiller.i18n import _
@@ -41,7 +41,7 @@ def parts_of(item: Any) -> dict[str, Part]:
     pieces = map(serialized, _elements(parsed((text.raw if is_html else safe_body(item)) or "")))
     parts = {}
     for number, piece in enumerate(pieces, 1):
-        shown = body_of(item, RichTextValue(piece, "text/html", text.outputMimeType))
+        shown = shown_body(item, RichTextValue(piece, "text/html", text.outputMimeType))
         parts[f"article-{number}"] = Part(piece, _block(from_root(shown)))
     return parts
 

@@ -37,6 +37,7 @@ _DAMAGED = Reason(
 # A stored page is unzipped, and no cookie is ever stored.
 _DROPPED = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "set-cookie2")
 _ORIGINAL = "X-Archive-Orig-"
+_PLACE = Reason("record", "Record ${number}")
 _TEXTS = ("title", "summary", "author", "rights", "license", "language", "feedfeeder_id")
 _EDITED_LINES = ("author", "copyright", "license", "article_language")
 
@@ -46,7 +47,7 @@ def read_warc(file: IO[bytes]) -> Iterator[Record]:
     number, item, pages = 0, dict[str, Any](), list[Response]()
     try:
         for number, record in enumerate(ArchiveIterator(file), 1):
-            place = Reason("record", "Record ${number}", number=str(number))
+            place = _PLACE.having(number=str(number))
             url = one_line(record.rec_headers.get_header("WARC-Target-URI"), "?")
             try:
                 if record.rec_type == "metadata" and record.rec_headers.get_header(ITEM_HEADER):
@@ -68,7 +69,7 @@ def read_warc(file: IO[bytes]) -> Iterator[Record]:
                 )
                 item = {}
     except (ArchiveLoadFailed, EOFError, OSError, AttributeError):
-        yield LeftOut(Reason("record", "Record ${number}", number=str(number + 1)), "", _DAMAGED)
+        yield LeftOut(_PLACE.having(number=str(number + 1)), "", _DAMAGED)
 
 
 def _content(record: Any) -> bytes:

@@ -8,7 +8,7 @@ from plone import api
 
 from collective.feedfiller.content import rawpages
 from collective.feedfiller.content.fillable import IFillable, is_fillable
-from collective.feedfiller.content.indexers import INDEXES
+from collective.feedfiller.content.indexers import INDEXES, update_metadata
 from collective.feedfiller.content.item import ITEM_TYPE
 from collective.feedfiller.content.origin import origin_of
 from collective.feedfiller.content.paths import content_at, paths_of_brains
@@ -99,4 +99,4 @@ class MetadataTask(EachItemTask):
     """Fills the columns that the catalog has gained since the items were indexed."""
 
     def visit(self, item: Any) -> None:
-        item.indexObject()  # A whole reindexObject would mark it as modified.
+        update_metadata(item)
