@@ -125,9 +125,9 @@ def on_disk(name: str, limit: int, stack: ExitStack | AsyncExitStack) -> str:
     """Return the name of a file that can be read more than once, as a pipe cannot."""
     if os.path.isfile(name) and os.access(name, os.R_OK):  # noqa: PTH113 - Path's can raise.
         return name
-    from tempfile import NamedTemporaryFile  # Slow to import.
+    from collective.feedfiller.tempfiles import temporary_file  # Slow to import.
 
-    kept = stack.enter_context(NamedTemporaryFile(prefix="feedfiller-"))  # noqa: SIM115
+    kept = stack.enter_context(temporary_file())
     kept.writelines(file_chunks(name, limit))
     kept.flush()
     return kept.name

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from collective.feedfiller.definitions import Mistake, parse_toml
@@ -31,6 +30,7 @@ from collective.feedfiller.sources.connectors.vocabulary import checked_address
 from collective.feedfiller.sources.drafts import Listing, finish
 from collective.feedfiller.sources.entry import Entry
 from collective.feedfiller.sources.files import SourceFile
+from collective.feedfiller.tempfiles import temporary_file
 
 MOST_SHOWN = 30
 DATE_KEYS = ("format", "language")
@@ -146,7 +146,7 @@ def _marks(values: Mapping[str, Any], page: Page) -> dict[str, list[int]]:
 def read_page(connector: Described, page: Page) -> tuple[Poll, list[tuple[str, str]]]:
     """Return what a poll of this one page gives, and its first dates as written and as read."""
     asked = replace(next(iter(connector.start(connector.window))), url=page.url)
-    with NamedTemporaryFile(prefix="feedfiller-") as kept:
+    with temporary_file() as kept:
         Path(kept.name).write_bytes(page.content)
         file = SourceFile(kept.name, page.url, page.content_type)
         try:

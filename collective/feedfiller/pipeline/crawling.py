@@ -7,7 +7,6 @@ from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 from collective.feedfiller.errors import PassingFault, Refusal
@@ -25,6 +24,7 @@ from collective.feedfiller.sources.drafts import Draft, Listing, finish
 from collective.feedfiller.sources.entry import Entry, Feed
 from collective.feedfiller.sources.files import SourceFile
 from collective.feedfiller.sources.identity import key_of
+from collective.feedfiller.tempfiles import temporary_file
 from collective.feedfiller.urls import masked
 
 Result = TypeVar("Result")
@@ -247,7 +247,7 @@ class Crawl:
         address = with_login(url, self.connector.url)
         page = await self.pipeline.fetcher.get(address, limit=self.limits.page_bytes)
         self.observer.fetched(url, page)
-        with NamedTemporaryFile(prefix="feedfiller-") as kept:
+        with temporary_file() as kept:
             Path(kept.name).write_bytes(page.content)
             file = SourceFile(kept.name, page.url, page.header("Content-Type"), self.limits)
             arguments = (self.connector, file, entries, self.secrets)

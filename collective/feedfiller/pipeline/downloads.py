@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from urllib.parse import urlsplit
 
 from aiohttp import ClientResponse
@@ -19,6 +18,7 @@ from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.fetching.visit import Visit
 from collective.feedfiller.limits import Limits
 from collective.feedfiller.sources.files import SourceFile
+from collective.feedfiller.tempfiles import temporary_file
 
 _XML = re.compile(rb"<\?xml|xmlns")
 _NEVER_STREAMED = re.compile(rb"<(?:rss|feed|rdf:RDF|html)\b", re.IGNORECASE)
@@ -56,7 +56,7 @@ async def download(
 ) -> AsyncIterator[tuple[Response, SourceFile]]:
     """A success or a 304, with its content in the file. Anything else raises a Refusal."""
     limits = fetcher.limits
-    with NamedTemporaryFile(prefix="feedfiller-") as file:
+    with temporary_file() as file:
         response = await fetcher.follow(
             url,
             Visit(limits),

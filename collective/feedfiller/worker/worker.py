@@ -13,6 +13,7 @@ from ZODB.POSException import ConflictError
 
 from collective.feedfiller.queueing.desk import Desk, desks_in
 from collective.feedfiller.queueing.lease import Holder
+from collective.feedfiller.tempfiles import delete_leftovers
 from collective.feedfiller.worker.network import Network
 from collective.feedfiller.worker.session import inside
 from collective.feedfiller.worker.siteworker import BUSY_SECONDS, IDLE_SECONDS, SiteWorker
@@ -42,6 +43,7 @@ class Worker(threading.Thread):
         self.join(timeout=20)
 
     def run(self) -> None:
+        delete_leftovers()
         connection = self.database.open()
         try:
             with Network() as network:

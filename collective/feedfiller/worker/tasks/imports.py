@@ -1,7 +1,6 @@
 """Jobs that read an import's file in a subprocess, and then add its articles a few at a time."""
 
 from functools import partial
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from collective.feedfiller.content import edits, rawpages
@@ -20,6 +19,7 @@ from collective.feedfiller.queueing.tasks import Write
 from collective.feedfiller.reasons import Reason
 from collective.feedfiller.sources.changes import Candidate, candidates
 from collective.feedfiller.sources.imports.records import LeftOut, Listed, Record, left_out
+from collective.feedfiller.tempfiles import temporary_file
 from collective.feedfiller.worker.arriving import admit_same_story
 from collective.feedfiller.worker.consuming import Consumer, Result
 from collective.feedfiller.worker.tasks.folders import EachItemTask
@@ -45,7 +45,7 @@ class ReadImportTask(_ImportTask):
 
     async def run(self, pipeline: Pipeline) -> list[Write]:
         # It is removed with this task, since a write may be applied more than once.
-        self.spool = NamedTemporaryFile(prefix="feedfiller-")  # noqa: SIM115
+        self.spool = temporary_file()
         try:
             total = await pipeline.processes.run(
                 write_spool, self.source, self.name, self.spool.name, seconds=LIMITS.import_seconds
