@@ -4,6 +4,11 @@ These calls do their work before they return, waiting for the network if they mu
 commit to you. A view should use `collective.feedfiller.queueing.requests`, which only queues work.
 """
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from plone.api.exc import InvalidParameterError
@@ -22,21 +27,20 @@ from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.tasks.arrivals import AdmitTask
 from collective.feedfiller.worker.tasks.polls import PollTask
 
-_PAGES_IN_MEMORY = 50
-
 
 def collect(folder: Any) -> None:
     """Take the folder's new entries all the way to filled items, as the worker would.
 
     Raises InvalidParameterError if `folder` is no feed folder.
     """
-    # 1. Read each feed. A new entry becomes an item, and the item's fill is queued.
-    update(folder)
-    items = list(folder.objectValues())
-    # 2. Fetch each page, flay and sanitize it, and store the article on its item.
-    _run_jobs(items, Kind.FILL, Kind.REFILL)
+    # 1. Read each feed. A new entry is noted as an arrival, and its fill is queued.
+    _poll(folder, may_wait=True)
+    jobs = partial(current_desk().queue.inside, path_of(folder))
+    # 2. Fetch each page, flay and sanitize it, and make the item with its article.
+    _run_jobs(jobs, Kind.SCREEN, Kind.FILL, Kind.REFILL)
+    _admit(folder)  # Where a host has asked for a pause, the items get their teasers for now.
     # 3. Keep the images and the enclosures.
-    _run_jobs(items, Kind.IMAGES, Kind.ENCLOSURES)
+    _run_jobs(jobs, Kind.IMAGES, Kind.ENCLOSURES)
 
 
 def update(folder: Any) -> None:
@@ -44,17 +48,9 @@ def update(folder: Any) -> None:
 
     Raises InvalidParameterError if `folder` is no feed folder.
     """
-    _require(folder, IFeedsContainer, "a feed folder")
-    requests.update(folder)
-    subscriptions = current_desk().subscriptions.of(path_of(folder))
-    run_now([PollTask(subscription) for subscription in subscriptions if not subscription.paused])
-    lane, queue = path_of(folder), current_desk().queue
-    if waiting := [f"{lane}/{name}" for name in arrivals_in(folder)]:  # From the worker's polls.
-        run_now([AdmitTask(waiting)])
-    jobs = (job for host in queue.hosts(lane) for job in queue.line(lane, host))
-    screenings = [job for job in jobs if job.kind == Kind.SCREEN]
-    for start in range(0, len(screenings), _PAGES_IN_MEMORY):
-        run_now(list(map(task_for, screenings[start : start + _PAGES_IN_MEMORY])))
+    _poll(folder, may_wait=False)
+    _admit(folder)  # From the worker's polls.
+    _run_jobs(partial(current_desk().queue.inside, path_of(folder)), Kind.SCREEN)
 
 
 def fill(item: Any) -> None:
@@ -64,7 +60,7 @@ def fill(item: Any) -> None:
     """
     _require(item, IFillable, "an item with the behavior collective.feedfiller.fillable")
     requests.fill(item)
-    _run_jobs([item], *Kind)
+    _run_jobs(partial(current_desk().queue.on, path_of(item)), *Kind)
 
 
 def refill(item: Any) -> None:
@@ -76,7 +72,7 @@ def refill(item: Any) -> None:
     if not rawpages.has_pages(item):
         raise InvalidParameterError(f"{item!r} has no stored page. Call fill() to fetch it.")
     requests.refill(item)
-    _run_jobs([item], Kind.REFILL)
+    _run_jobs(partial(current_desk().queue.on, path_of(item)), Kind.REFILL)
 
 
 def raw_page(item: Any) -> Response | None:
@@ -84,16 +80,30 @@ def raw_page(item: Any) -> Response | None:
     return next(rawpages.read(item), None)
 
 
-def _run_jobs(items: list[Any], *kinds: Kind) -> None:
-    queue, paths, tried = current_desk().queue, list(map(path_of, items)), set()
+def _poll(folder: Any, may_wait: bool) -> None:
+    _require(folder, IFeedsContainer, "a feed folder")
+    requests.update(folder)
+    feeds = current_desk().subscriptions.of(path_of(folder))
+    run_now([PollTask(feed, may_wait) for feed in feeds if not feed.paused])
+
+
+def _admit(folder: Any) -> None:
+    if waiting := [f"{path_of(folder)}/{name}" for name in arrivals_in(folder)]:
+        run_now([AdmitTask(waiting)])
+
+
+def _run_jobs(queued: Callable[[], Iterable[Job]], *kinds: Kind) -> None:
+    tried: set[Job] = set()
 
     def ready() -> list[Job]:
-        jobs = (job for path in paths for job in queue.on(path))
-        return [job for job in jobs if job.kind in kinds and not (job.waiting or job in tried)]
+        """Hosts take turns, so that the few jobs in hand do not all wait for one."""
+        jobs = (job for job in queued() if job.kind in kinds and not (job.waiting or job in tried))
+        turns: dict[str, Iterator[int]] = defaultdict(count)
+        return sorted(sorted(jobs, key=attrgetter("due")), key=lambda job: next(turns[job.host]))
 
     # One job may queue the next, as for each enclosure.
     while jobs := ready():
-        run_now(list(map(task_for, jobs)))
+        run_now(map(task_for, jobs))
         tried.update(jobs)
 
 

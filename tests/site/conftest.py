@@ -33,8 +33,10 @@ from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.interfaces import IFeedfillerLayer, IFlayerRegistry, IItemFilledEvent
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.jobs import task_for
+from collective.feedfiller.search.indexing import IndexableItem
 from collective.feedfiller.testing import rss, story
 from collective.feedfiller.worker.network import run_now
+from collective.feedfiller.worker.scheduler import Scheduler
 from collective.feedfiller.worker.tasks import polls
 from collective.feedfiller.worker.worker import Worker
 
@@ -346,18 +348,31 @@ def poll(publisher):
 
 
 @pytest.fixture
-def arrive(monkeypatch):
+def arrive():
     """Polls a folder's feeds as the worker does, and fetches no page."""
 
     def poll(folder):
-        with monkeypatch.context() as patch:
-            patch.setattr(polls, "is_in_the_background", lambda: True)
-            for feed in subscriptions_of(folder):
-                feed.validators = ()
-                run_now([polls.PollTask(feed)])
+        for feed in subscriptions_of(folder):
+            feed.validators = ()
+            run_now([polls.PollTask(feed)])
         return folder
 
     return poll
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """Gives a list that collects the name of each value that a catalog asks of a feed item."""
+    names, value = [], IndexableItem._value
+
+    def note(self, name):
+        names.append(name)
+        return value(self, name)
+
+    monkeypatch.setattr(IndexableItem, "_value", note)
+    # However busy the machine is, no page counts as slow.
+    monkeypatch.setattr(Scheduler, "_admissions", lambda *_: [])
+    return names
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def cancel(folder: Any, parameters: Parameters) -> str:
     is_importing = latest.is_running
     progress.cancel(folder)
     if is_importing:
-        latest.stop(is_cancelled=True)
+        latest.cancel()
     return _("The work is cancelled. Items that were waiting can be refilled at any time.")
 
 

@@ -18,6 +18,8 @@ from collective.feedfiller.sources.changes import Candidate
 
 KEY = "collective.feedfiller.arrivals"
 Arrival = Mapping[str, Any]
+# The `feed` of an arrival that an import has brought.
+IMPORTED = "import"
 
 
 def arrivals_in(folder: Any) -> Mapping[str, Arrival]:

@@ -55,7 +55,12 @@ def loaded(page: dict[str, Any]) -> Response:
 
 def keep(item: Any, zipped_pages: Iterable[Response]) -> None:
     """Store these pages on the item, in the place of those that it has."""
-    IAnnotations(item)[KEY] = tuple(map(stored, zipped_pages))
+    keep_stored(item, map(stored, zipped_pages))
+
+
+def keep_stored(item: Any, stored_pages: Iterable[dict[str, Any]]) -> None:
+    """The same for pages that `stored` has made."""
+    IAnnotations(item)[KEY] = tuple(stored_pages)
 
 
 def discard(item: Any) -> None:

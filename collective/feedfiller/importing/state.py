@@ -13,6 +13,7 @@ from persistent.mapping import PersistentMapping
 from ZODB.blob import Blob
 from zope.annotation.interfaces import IAnnotations
 
+from collective.feedfiller.content import arrivals
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Status
 from collective.feedfiller.queueing import requests
@@ -51,6 +52,7 @@ class Import:
             added=0,
             known=0,
             # The ids of the items that it has had filled, and its LeftOut rows by their numbers.
+            # Those that were left out after their turn have negative ones.
             items=OOTreeSet(),
             left_out=IOBTree(),
             problem="",
@@ -65,6 +67,24 @@ class Import:
     def leave_out(self, row: LeftOut) -> None:
         """Note that the record whose turn it is gives no item."""
         self.values["left_out"][self.values["done"]] = row.place, row.what, row.reason
+
+    def cancel(self) -> None:
+        """Stop the import, and drop its records that have no item yet."""
+        for name, arrival in list(arrivals.arrivals_in(self.folder).items()):
+            if arrival["feed"] == arrivals.IMPORTED:
+                self.drop_arrival(name)
+        self.stop(is_cancelled=True)
+
+    def drop_arrival(self, name: str, reason: str = "") -> None:
+        """Drop a record that was waiting for its article. With a `reason`, it is reported."""
+        link = arrivals.arrivals_in(self.folder)[name]["link"]
+        arrivals.discard(self.folder, name)
+        if name in self.values.get("items", ()):  # It may be an earlier import's.
+            self.values["items"].remove(name)
+            self.values["added"] -= 1
+            if reason:
+                rows = self.values["left_out"]
+                rows[min(rows.minKey() if rows else 0, 0) - 1] = _place_of(name), link, reason
 
     @property
     def state(self) -> str:
@@ -85,7 +105,8 @@ class Import:
 
     def waiting(self) -> int:
         """Return how many of its items have yet to be filled."""
-        return len(self._items(Status.PENDING.value))
+        arriving = sum(name in self.values["items"] for name in arrivals.arrivals_in(self.folder))
+        return arriving + len(self._items(Status.PENDING.value))
 
     def counts(self) -> dict[str, int]:
         """Return the numbers of records, and of what has become of them."""
@@ -99,11 +120,7 @@ class Import:
     def left_out(self) -> Iterator[LeftOut]:
         """Yield the items that have no article, and then the records that gave no item."""
         for item in map(content_at, self._items(_NOT_FILLED)):
-            yield LeftOut(
-                Reason("item", "Item ${id}", id=item.getId()),
-                item.link or item.title,
-                item.fill_reason or "",
-            )
+            yield LeftOut(_place_of(item.getId()), item.link or item.title, item.fill_reason or "")
         yield from (LeftOut(*row) for row in self.values["left_out"].values())
 
     def _items(self, status: str | list[str]) -> list[str]:
@@ -111,6 +128,10 @@ class Import:
         found = Selection.inside(self.folder)
         paths = found.where(np.isin(found.column("fill_status"), status)).column("path")
         return [path for path in paths if basename(path) in self.values["items"]]
+
+
+def _place_of(name: str) -> str:
+    return Reason("item", "Item ${id}", id=name)
 
 
 def blob_of(file: IO[bytes]) -> Blob:

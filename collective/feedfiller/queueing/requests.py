@@ -55,16 +55,19 @@ def resume_waiting(folder: Any) -> None:
     for name, arrival in list(arrivals.arrivals_in(folder).items()):
         if desk.queue.on(f"{lane}/{name}"):
             continue
-        if arrival["feed"] in followed:
+        if arrival["feed"] in followed or arrival["feed"] == arrivals.IMPORTED:
             fill_arrival(folder, name)
         else:  # As after someone has cancelled a feed's backlog, and removed the feed.
             arrivals.discard(folder, name)
 
 
 def fill_arrival(folder: Any, name: str) -> None:
-    """Have the page of one of the folder's arrivals fetched."""
-    lane = path_of(folder)
-    queue_at(f"{lane}/{name}", Kind.FILL, lane, arrivals.arrivals_in(folder)[name]["link"])
+    """Have the page of one of the folder's arrivals fetched, or flayed if a file has brought it."""
+    lane, arrival = path_of(folder), arrivals.arrivals_in(folder)[name]
+    if arrival["pages"]:
+        queue_at(f"{lane}/{name}", Kind.REFILL, lane)
+    else:
+        queue_at(f"{lane}/{name}", Kind.FILL, lane, arrival["link"])
 
 
 def fill(item: Any, *, urgent: bool = False) -> None:

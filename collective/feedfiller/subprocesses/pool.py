@@ -12,6 +12,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -161,6 +162,15 @@ class Processes:
         waiting.add_done_callback(self._ending.discard)
 
 
+class SharedProcesses(Processes):
+    """Uses the processes of `run_in_subprocess`, so that a short event loop need start none."""
+
+    async def run(
+        self, function: Callable[..., Result], *args: Any, seconds: float | None = None
+    ) -> Result:
+        return await asyncio.wrap_future(_submit(function, args, seconds))
+
+
 def run_in_subprocess(
     function: Callable[..., Result], *args: Any, seconds: float | None = None
 ) -> Result:
@@ -168,10 +178,13 @@ def run_in_subprocess(
 
     Keep `function` in a module that imports no Plone, or the process is slow to start.
     """
+    return _submit(function, args, seconds).result()
+
+
+def _submit(function: Callable[..., Result], args: tuple, seconds: float | None) -> Future[Result]:
     with _starting:
         loop, processes = _shared_pool()
-    job = processes.run(function, *args, seconds=seconds)
-    return asyncio.run_coroutine_threadsafe(job, loop).result()
+    return asyncio.run_coroutine_threadsafe(processes.run(function, *args, seconds=seconds), loop)
 
 
 @cache
@@ -181,3 +194,7 @@ def _shared_pool() -> tuple[asyncio.AbstractEventLoop, Processes]:
     threading.Thread(target=loop.run_forever, name="feedfiller-pool", daemon=True).start()
     # Long enough that a manager who stops to think does not wait for a new process.
     return loop, Processes(replace(LIMITS, idle_process_seconds=15 * 60), count=2)
+
+
+# A script may fork, and the copy has no thread to run the pool's loop.
+os.register_at_fork(after_in_child=_shared_pool.cache_clear)

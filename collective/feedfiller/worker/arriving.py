@@ -1,7 +1,7 @@
 """Makes the items of the entries that have waited for their page. See `content/arrivals.py`."""
 
 from functools import partial
-from posixpath import split
+from posixpath import basename, dirname, split
 from typing import Any
 
 from collective.feedfiller.connecting import handover
@@ -9,6 +9,8 @@ from collective.feedfiller.connecting.ownfields import store_fields
 from collective.feedfiller.content import arrivals
 from collective.feedfiller.content.fillable import link_of
 from collective.feedfiller.content.paths import content_at, path_of
+from collective.feedfiller.errors import site_error
+from collective.feedfiller.importing.state import Import
 from collective.feedfiller.queueing.desk import current_desk, subscriptions_of
 from collective.feedfiller.queueing.queue import Kind
 from collective.feedfiller.queueing.tasks import Write
@@ -31,9 +33,10 @@ def admit(path: str) -> Any:
     (folder_path, name), queue = split(path), current_desk().queue
     if (arrival := arrivals.take(folder := content_at(folder_path), name)) is None:
         return None
-    fills = [job for job in queue.on(path) if job.kind == Kind.FILL]
+    fills = [job for job in queue.on(path) if job.kind in (Kind.FILL, Kind.REFILL)]
     candidate = Candidate.from_dict(arrival["candidate"])
     consumer = Consumer(arrival["source"], arrival["prefix"], arrival["feed_title"], tuple)
+    consumer.pages = arrival["pages"]
     item = consumer.add(folder, candidate, name=name)
     store_fields(folder, candidate.entry, consumer.source)
     announce_new_items(folder)
@@ -68,11 +71,14 @@ def left_for_later(title: str, error: Exception) -> str:
 
 
 def _leave(path: str, error: Exception) -> None:
-    """The arrival stays, and its folder's next poll queues it again."""
+    """A feed's arrival stays for the next poll to queue again. An import reports its own."""
     if (arrival := arrival_at(path)) is None:
         return
     for job in current_desk().queue.on(path):
         current_desk().queue.remove(job)
-    for feed in subscriptions_of(content_at(split(path)[0])):
+    folder = content_at(dirname(path))
+    if arrival["feed"] == arrivals.IMPORTED:
+        Import(folder).drop_arrival(basename(path), site_error(error))
+    for feed in subscriptions_of(folder):
         if feed.source == arrival["feed"]:
             feed.problem = left_for_later(arrival["candidate"]["entry"]["title"], error)

@@ -62,6 +62,9 @@ class BeingEdited(Exception):
 class Consumer:
     """Takes in the entries of one feed. `followed` returns the sources of the folder's feeds."""
 
+    # The stored pages that an import's file has for the one entry that it takes in.
+    pages: tuple[dict[str, Any], ...] = ()
+
     def __init__(
         self, source: str, prefix: str, feed_title: str, followed: Callable[[], Container[str]]
     ) -> None:
@@ -91,27 +94,28 @@ class Consumer:
         return Result.KNOWN
 
     def put_off(
-        self, folder: Any, candidate: Candidate, feed: Subscription, page: Response | None
-    ) -> bool:
-        """Have a new story wait for its page, as an arrival. Return False for any other entry."""
+        self, folder: Any, candidate: Candidate, feed: str, page: Response | None = None
+    ) -> str:
+        """Have a new story wait for its article, as an arrival. Return its id, or "" if not new."""
         entry = candidate.entry
-        if not entry.link or candidate.superseded:
-            return False
+        if not (entry.link or self.pages) or candidate.superseded:
+            return ""
         is_fresh = find_story(folder, candidate, self.source, self._is_followed) == Story(True)
         if not is_fresh or is_past_the_limit(entry, folder.retention_days):
-            return False
+            return ""
         arrivals.add(
             folder,
             name := _free_id(folder, entry),
             candidate,
-            feed=feed.source,
+            feed=feed,
             source=self.source,
             prefix=self.prefix,
             feed_title=self.feed_title,
             page=page and rawpages.stored(rawpages.zipped(page)),
+            pages=self.pages,
         )
         requests.fill_arrival(folder, name)
-        return True
+        return name
 
     def has_put_off(self, folder: Any, candidate: Candidate) -> bool:
         """Tell whether this very entry is among the folder's arrivals."""
@@ -175,6 +179,9 @@ class Consumer:
         entry, origin = candidate.entry, origin_of(item)
         remember(item, feed=self.source, digest=candidate.digest, guid=entry.feedfeeder_id)
         remember(item, prefix=self.prefix, superseded=origin.superseded or candidate.superseded)
+        if self.pages:
+            rawpages.keep_stored(item, self.pages)
+            remember(item, is_from_a_file=True, link=entry.link)
         item.feed_title = self.feed_title
         item.wrapped = entry.wrapped
         item.enclosures = _enclosures(entry, [url for url, _ in origin.enclosures])

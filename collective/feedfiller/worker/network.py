@@ -2,9 +2,12 @@
 
 import os
 import time
+from collections import deque
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from zope.globalrequest import getRequest
 
@@ -15,15 +18,19 @@ from collective.feedfiller.pipeline.background import Background
 from collective.feedfiller.queueing.desk import NotUpgraded, current_desk
 from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.remote import BROKER
+from collective.feedfiller.subprocesses.pool import SharedProcesses
 from collective.feedfiller.worker.addresses import Root, is_from_the_web
 from collective.feedfiller.worker.session import as_system_user
+
+# `run_now` holds the pages of so many tasks in memory.
+TASKS_IN_HAND = 100
 
 
 class Network(Background):
     """The thread in which tasks wait for the network."""
 
-    def __init__(self, limits: Limits = LIMITS) -> None:
-        super().__init__(partial(site_pipeline, limits))
+    def __init__(self, make_pipeline: Callable[[], Pipeline] | None = None) -> None:
+        super().__init__(make_pipeline or partial(site_pipeline, LIMITS))
 
     def start(self, task: Task) -> Future[list[Write]]:
         """Have the task read from the site, and run it. The result is its writes."""
@@ -41,14 +48,24 @@ def site_pipeline(limits: Limits) -> Pipeline:
     return RemotePipeline()
 
 
-def run_now(tasks: list[Task]) -> None:
+def run_now(tasks: Iterable[Task]) -> None:
     """Do what the worker would, but at once and in the caller's transaction."""
     if not current_desk().is_upgraded:
         raise NotUpgraded
     if not is_from_the_web() and (root := Root.of_site()) and (request := getRequest()) is not None:
         root.use_in(request)
-    with Network(PATIENT) as network, as_system_user():
-        for future in [network.start(task) for task in tasks]:
+    with Network(_callers_pipeline) as network, as_system_user():
+        futures = map(network.start, tasks)
+        in_hand = deque(islice(futures, TASKS_IN_HAND))
+        while in_hand:
             with suppress(Postponed):  # It stays in the queue.
-                for write in future.result():
+                for write in in_hand.popleft().result():
                     write.apply()
+            in_hand.extend(islice(futures, 1))
+
+
+def _callers_pipeline() -> Pipeline:
+    """A script may call for each item, and starting a process takes as long as ten fills."""
+    pipeline = site_pipeline(PATIENT)
+    pipeline.processes = SharedProcesses()
+    return pipeline

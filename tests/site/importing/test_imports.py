@@ -1,15 +1,22 @@
 import json
 from base64 import b64encode
+from io import BytesIO
 
 import pytest
+import transaction
 from archives import warc_of, zip_of
 from plone import api
 from plone.app.textfield.value import RichTextValue
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.cli import main
+from collective.feedfiller.content.paths import path_of
 from collective.feedfiller.importing.state import Import
+from collective.feedfiller.interfaces import IFeedItemConsumedEvent
+from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.queueing.jobs import task_for
 from collective.feedfiller.testing import story
+from collective.feedfiller.worker.network import run_now
 
 SAME = "title teaser text body author published language tags link final_url copyright license "
 SAME += "complete fill_status feed edited raw_sha256"
@@ -92,6 +99,63 @@ def test_archives_need_no_network(add_folder, publisher, bring, visit):
     other = add_folder(id="other")
     bring(other, visit(folder, "@@feedfiller-export?format=warc").content)
     assert titles_in(other) == titles_in(folder)
+
+
+@pytest.fixture
+def begin(publisher):
+    """Has an import add two addresses, or two pages of a WARC file, and fills none."""
+
+    def run(folder, kind):
+        pages = {
+            publisher.serve(f"/{name}", story(name)): story(name) for name in ("nets", "piers")
+        }
+        content = warc_of(pages) if kind == "warc" else "\n".join(pages).encode()
+        Import(folder).start(BytesIO(content), "mine")
+        for _ in ("read", "add"):
+            transaction.commit()
+            run_now(map(task_for, current_desk().queue.on(path_of(folder))))
+        assert (Import(folder).state, Import(folder).waiting()) == ("filling", 2)
+        return folder
+
+    return run
+
+
+@pytest.mark.parametrize("kind", ["addresses", "warc"])
+def test_each_item_is_indexed_once_even_if_its_folder_moves(
+    add_folder, begin, work, indexed, publisher, kind
+):
+    folder = api.content.rename(begin(add_folder(), kind), "moved")
+    work()
+    assert titles_in(folder) == ["All about nets", "All about piers"]
+    assert indexed.count("SearchableText") == 2
+    assert len(api.content.find(folder, SearchableText="ferry crews")) == 2
+    assert (Import(folder).state, Import(folder).counts()["added"]) == ("done", 2)
+    assert publisher.hits("/nets") == (kind == "addresses")
+
+
+def test_a_cancel_drops_the_records_that_have_no_item_yet(add_folder, begin, visit, work):
+    folder = begin(add_folder(), "addresses")
+    visit(folder, "@feedfiller-cancel", method="POST", rest=True, json={})
+    filler.update(folder)
+    work()
+    assert (len(folder), Import(folder).state) == (0, "cancelled")
+    assert Import(folder).counts()["added"] == Import(folder).waiting() == 0
+    begin(folder, "addresses")
+    work()
+    assert titles_in(folder) == ["All about nets", "All about piers"]
+
+
+def test_a_record_whose_item_cannot_be_made_is_reported(add_folder, begin, subscribe, work):
+    def refuse(event):
+        if event.object.link.endswith("/nets"):
+            raise ValueError("No nets")
+
+    folder = begin(add_folder(), "addresses")
+    subscribe(refuse, IFeedItemConsumedEvent)
+    work()
+    [row], counts = Import(folder).left_out(), Import(folder).counts()
+    assert row.what.endswith("/nets") and "No nets" in row.reason
+    assert (Import(folder).state, counts["added"], counts["left_out"]) == ("done", 1, 1)
 
 
 def test_our_own_warc_gives_the_same_articles(room, add_folder, publisher, bring, visit):

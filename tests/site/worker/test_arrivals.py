@@ -1,26 +1,29 @@
 """A new entry waits a moment for its page, so that its item is written and indexed once."""
 
+import os
 import time
 
 import pytest
 import transaction
 from plone import api
 from plone.app.contentrules.actions.move import MoveAction
+from Products.CMFCore.indexing import processQueue
 from waiting import wait_until
 from zope.interface.interfaces import IObjectEvent
 from zope.lifecycleevent.interfaces import IObjectAddedEvent
 
+from collective.feedfiller import Flayer
 from collective.feedfiller import api as filler
 from collective.feedfiller.content.arrivals import arrivals_in
 from collective.feedfiller.content.compressed import CompressedHtml
-from collective.feedfiller.interfaces import IFeedItem
+from collective.feedfiller.interfaces import IFeedItem, IItemFilledEvent
 from collective.feedfiller.queueing.desk import current_desk
 from collective.feedfiller.queueing.jobs import task_for
-from collective.feedfiller.search.indexing import IndexableItem
 from collective.feedfiller.testing import rss, story
-from collective.feedfiller.worker import scheduler
+from collective.feedfiller.worker import network, scheduler
 from collective.feedfiller.worker.network import run_now
 from collective.feedfiller.worker.progress import cancel
+from collective.feedfiller.worker.tasks.fills import FillTask
 
 
 def until(condition):
@@ -36,22 +39,15 @@ def run_jobs():
 
 
 def test_an_item_is_indexed_once_and_its_events_keep_their_order(
-    add_folder, post, work, subscribe, monkeypatch
+    add_folder, post, work, subscribe, indexed
 ):
-    events, indexed, value = [], [], IndexableItem._value
+    events = []
 
     def hear(event):
         if IFeedItem.providedBy(event.object):
             events.append((type(event).__name__, event.object.fill_status))
 
-    def note(self, name):
-        indexed.append(name)
-        return value(self, name)
-
     subscribe(hear, IObjectEvent)
-    monkeypatch.setattr(IndexableItem, "_value", note)
-    # However busy the machine is, this page does not count as slow.
-    monkeypatch.setattr(scheduler.Scheduler, "_admissions", lambda *_: [])
     folder = add_folder(post("piers"))
     work()
 
@@ -66,6 +62,43 @@ def test_an_item_is_indexed_once_and_its_events_keep_their_order(
     assert len(item._p_jar.db().storage.history(item._p_oid, 9)) == 1
     assert [brain.UID for brain in api.content.find(SearchableText="piers")] == [item.UID()]
     assert not arrivals_in(folder)
+
+
+def test_collect_indexes_each_item_once_and_holds_few_pages(
+    add_folder, post, indexed, subscribe, monkeypatch
+):
+    subscribe(lambda event: processQueue(), IItemFilledEvent)  # As any search would.
+    ahead, read = [], FillTask.read
+    folder = add_folder(post(*(f"pier{number}" for number in range(5))))
+
+    def note(task):
+        ahead.append(len(ahead) + 1 - statuses(folder).count("filled"))
+        read(task)
+
+    monkeypatch.setattr(network, "TASKS_IN_HAND", 2)
+    monkeypatch.setattr(FillTask, "read", note)
+    filler.collect(folder)
+    transaction.commit()
+    assert statuses(folder) == ["filled"] * 5 and max(ahead) == 2
+    assert indexed.count("SearchableText") == 5
+
+
+def test_collect_leaves_no_entry_without_its_item(add_folder, post, publisher):
+    folder = add_folder(post("piers", "nets", "seals", "tides", "locks"))
+    publisher.serve("/piers", status=429, headers={"Retry-After": "3600"})
+    filler.collect(folder)
+    assert len(folder) == 5 and "pending" in statuses(folder) and not arrivals_in(folder)
+
+
+def test_calls_of_the_api_share_their_subprocesses(item, flayers):
+    class Telling(Flayer):
+        def body(self, page):
+            return f"<p>Flayed in process {os.getpid()}.</p>"
+
+    flayers.register("127.0.0.1", Telling)
+    bodies = {filler.refill(item) or item.text.raw for _ in range(4)}
+    # The pool has two.
+    assert len(bodies) <= 2 and all("in process" in body for body in bodies)
 
 
 def test_a_slow_hosts_items_show_with_their_teaser_and_no_page_is_asked_for_twice(

@@ -42,7 +42,8 @@ class FillTask(JobTask):
             return
         if arrival:
             entry = Candidate.from_dict(arrival["candidate"]).entry
-            self.link, self.stored, self.is_superseded = entry.link, [], False
+            self.link, self.is_superseded = entry.link, False
+            self.stored = list(map(rawpages.loaded, arrival["pages"]))
             self.fetched = arrival["page"] and rawpages.loaded(arrival["page"])
         else:
             entry = entry_of(item)

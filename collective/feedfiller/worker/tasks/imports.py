@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from collective.feedfiller.content import edits, rawpages
+from collective.feedfiller.content.arrivals import IMPORTED
 from collective.feedfiller.content.fillable import set_status
 from collective.feedfiller.content.origin import remember
 from collective.feedfiller.content.paths import content_at
@@ -100,7 +101,7 @@ class ImportTask(_ImportTask):
 
 
 def _add(folder: Any, record: Listed, state: Import) -> str:
-    """Give the record its item. Return why it has none, or ""."""
+    """Give the record its item, or an arrival. Return why it has neither, or ""."""
     # Only our own export tells apart the editions that share a link.
     source = "export" if record.entry.feedfeeder_id else "import"
     [candidate] = candidates([record.entry], source)
@@ -108,10 +109,12 @@ def _add(folder: Any, record: Listed, state: Import) -> str:
     story = find_story(folder, candidate, source, lambda feed: True)
     if story.is_new:
         consumer = _Importer(source, record)
-        if consumer.consume(folder, candidate) is Result.TOO_OLD:
+        # An editor's changes are not stored in an arrival, so such a record gets its item at once.
+        name = "" if record.edits else consumer.put_off(folder, candidate, IMPORTED)
+        if not name and consumer.consume(folder, candidate) is Result.TOO_OLD:
             return Reason("too_old", "It is older than the folder keeps its items.")
         state.values["added"] += 1
-        state.values["items"].add(consumer.name)
+        state.values["items"].add(name or consumer.name)
         return ""
     if (item := story.item) is None:
         return Reason("item_gone", "Its item has been deleted from this folder, or moved away.")
@@ -138,12 +141,10 @@ class _Importer(Consumer):
     def __init__(self, source: str, record: Listed) -> None:
         super().__init__(source, "", record.feed_title, tuple)
         self.record, self.name = record, ""
+        self.pages = tuple(map(rawpages.stored, record.pages))
 
     def _write(self, item: Any, candidate: Candidate) -> list[str]:
         changed, self.name = super()._write(item, candidate), item.getId()
-        if self.record.pages:
-            rawpages.keep(item, self.record.pages)
-            remember(item, is_from_a_file=True, link=candidate.entry.link)
         for name, value in self.record.edits.items():
             setattr(item, name, edits.safe_html(value, item) if name == "text" else value or None)
         return changed

@@ -38,18 +38,21 @@ from collective.feedfiller.worker.consuming import (
     followed_with,
 )
 from collective.feedfiller.worker.retention import is_past_the_limit
-from collective.feedfiller.worker.session import is_in_the_background
 
 logger = logging.getLogger(__name__)
 
 
 class PollTask(Task):
-    """Reads one feed, and has each of its entries consumed."""
+    """Reads one feed, and has each of its entries consumed.
+
+    If they `may_wait`, new entries become arrivals. Otherwise they become items at once.
+    """
 
     traffic = Traffic.FEEDS
 
-    def __init__(self, subscription: Subscription) -> None:
+    def __init__(self, subscription: Subscription, may_wait: bool = True) -> None:
         self.key = self.subscription = subscription
+        self.may_wait = may_wait
         self.lane = subscription.path
         self.asked_at = subscription.next_poll
         self.address = subscription.moved_to or subscription.address
@@ -145,13 +148,11 @@ class PollTask(Task):
         if (folder := self._folder()) is None:
             return
         entry = candidate.entry
-        # A caller of the API wants its items at once.
-        may_wait = is_in_the_background()
-        if may_wait and consumer.has_put_off(folder, candidate):
+        if self.may_wait and consumer.has_put_off(folder, candidate):
             return
         admit_same_story(folder, candidate)
         page = self.detail_pages.page_at(entry.link)
-        if may_wait and consumer.put_off(folder, candidate, self.subscription, page):
+        if self.may_wait and consumer.put_off(folder, candidate, self.subscription.source, page):
             self._count(entry)
             return
         try:
