@@ -14,6 +14,7 @@ from collective.feedfiller.content import duplicates
 from collective.feedfiller.content.caching import mark_modified
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.itemindex import Row
+from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.triage import DISCARDED, KEPT, UNDECIDED
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -160,14 +161,15 @@ class TriageActions(Actions):
             limit = {"count": LIMITS.items_at_once}
             raise BadRequest(_("At most ${count} items can be changed at once.", mapping=limit))
         current_desk().hold_worker()
-        return [api.content.get(UID=story.uid) for story in self._stories.values()]
+        return [content_at(row.path) for row in self._rows]
 
     @cached_property
     def _stories(self) -> dict[str, Story]:
         """The chosen items that the user may see in the folder, by their UIDs."""
-        return {one.UID: Story.of(one) for one in self._chosen()}
+        return {one.UID: Story.of(one) for one in self._rows}
 
-    def _chosen(self) -> list[Row]:
+    @cached_property
+    def _rows(self) -> list[Row]:
         if above := self.text("above"):
             listed = self._listed()
             ends = (place for place, row in enumerate(listed, 1) if above == row.UID)

@@ -1,6 +1,7 @@
 """Writes an edition of a digest as a page, and as plain text."""
 
 import time
+from functools import lru_cache, partial
 from pathlib import Path
 from textwrap import fill
 
@@ -10,20 +11,35 @@ from plone import api
 from collective.feedfiller.content.dates import localized
 from collective.feedfiller.content.labels import more_sources
 from collective.feedfiller.i18n import _, translated
+from collective.feedfiller.limits import LIMITS
 from collective.feedfiller.review.digests import Digest
 from collective.feedfiller.review.editions import Edition, Story
 from collective.feedfiller.search.passages import as_html
 
 # Mail programs drop style sheets, so its styles are on its elements.
 _TEMPLATE = PageTemplateFile(str(Path(__file__).with_name("digest.pt")))
+# A story has five texts, and most recipients get the same stories.
+_wrapped = lru_cache(5 * LIMITS.digest_stories)(partial(fill, width=72))
+
+Bylines = dict[tuple, str]
 
 
 class Rendering:
-    """`unsubscribe_url` is the recipient's own. A preview has none."""
+    """`unsubscribe_url` is the recipient's own. A preview has none.
+
+    The renderings of one digest can share their `bylines`, since Plone is slow to write a date.
+    """
 
     passage_html = staticmethod(as_html)
 
-    def __init__(self, digest: Digest, edition: Edition, unsubscribe_url: str = "") -> None:
+    def __init__(
+        self,
+        digest: Digest,
+        edition: Edition,
+        unsubscribe_url: str = "",
+        bylines: Bylines | None = None,
+    ) -> None:
+        self._bylines = {} if bylines is None else bylines
         self.title, self.edition, self.unsubscribe_url = digest.title, edition, unsubscribe_url
         self.date = localized(time.time())
         self.language = api.portal.get_current_language()
@@ -48,9 +64,12 @@ class Rendering:
         return [(name or rest, stories) for name, stories in groups.items()]
 
     def byline(self, story: Story) -> str:
-        others = translated(more_sources(story.more_sources)) if story.more_sources else ""
-        sources = " ".join(filter(None, [story.source, others]))
-        return " · ".join(filter(None, [sources, localized(story.date)]))
+        key = self.language, story.source, story.more_sources, story.date
+        if key not in self._bylines:
+            others = translated(more_sources(story.more_sources)) if story.more_sources else ""
+            sources = " ".join(filter(None, [story.source, others]))
+            self._bylines[key] = " · ".join(filter(None, [sources, localized(story.date)]))
+        return self._bylines[key]
 
     def html(self) -> str:
         return _TEMPLATE(view=self)
@@ -69,4 +88,4 @@ class Rendering:
         note = story.note and f"{self.note_label} {story.note}"
         passage = "".join(piece for piece, _ in story.passage)
         texts = story.headline, self.byline(story), note, story.teaser, passage and f"“{passage}”"
-        return "\n".join(filter(None, [*(fill(text, 72) for text in texts), story.url]))
+        return "\n".join(filter(None, [*map(_wrapped, texts), story.url]))

@@ -13,6 +13,7 @@ from ZODB.POSException import ConflictError
 
 from collective.feedfiller import api as filler
 from collective.feedfiller.queueing.desk import current_desk
+from collective.feedfiller.review import rendering
 from collective.feedfiller.review.digests import Digest, find_digest
 from collective.feedfiller.testing import story
 from collective.feedfiller.worker.tasks import digests
@@ -164,6 +165,14 @@ def test_the_schedule_keeps_the_sites_clock_time(portal):
 )
 def test_wrong_settings_are_explained(add_folder, act, settings, cause):
     assert cause in act(add_folder(), "digests", "save", status=400, **settings)["message"]
+
+
+def test_a_storys_date_is_written_once_for_all_recipients(room, act, send, monkeypatch):
+    dates, addresses = [], [f"reader{number}@post.example" for number in range(3)]
+    monkeypatch.setattr(rendering, "localized", lambda date: dates.append(date) or "Today")
+    id = act(room.folder, "digests", "save", stories="new", recipients=addresses)["id"]
+    counts = [len(headlines(mail)) for mail in send(room.folder, id).values()]
+    assert counts == [sum(isinstance(date, datetime) for date in dates)] * 3 and counts[0]
 
 
 def test_a_digest_is_in_its_recipients_language_or_else_the_sites(room, people, act, send):

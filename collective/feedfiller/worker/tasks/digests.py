@@ -19,7 +19,7 @@ from collective.feedfiller.reasons import Reason
 from collective.feedfiller.review.digests import Digest, all_digests, find_digest
 from collective.feedfiller.review.editions import EVERYONE, Editions
 from collective.feedfiller.review.recipients import language_for, recipients_of
-from collective.feedfiller.review.rendering import Rendering
+from collective.feedfiller.review.rendering import Bylines, Rendering
 from collective.feedfiller.worker.mailing import MAIL_POLICY, queue_mail, site_sender
 
 JOB = "digest"
@@ -104,7 +104,7 @@ def send(digest: Digest) -> None:
     """Mail each recipient who has anything new. Raises a Refusal before it changes anything."""
     if not (sender := site_sender()):
         raise PassingFault(NO_SENDER)
-    editions, mails = Editions(digest), 0
+    editions, bylines, mails = Editions(digest), Bylines(), 0
     for recipient in recipients_of(digest.recipients):
         history = digest.history(recipient.key, store=True)
         if history["unsubscribed"] or not recipient.address:
@@ -113,7 +113,7 @@ def send(digest: Digest) -> None:
             site, token = api.portal.get().absolute_url(), f"{digest.id}-{history['token']}"
             unsubscribe_url = f"{site}/@@feedfiller-unsubscribe?token={token}"
             with in_language(language_for(recipient, editions.context)):
-                message = _message(Rendering(digest, edition, unsubscribe_url))
+                message = _message(Rendering(digest, edition, unsubscribe_url, bylines))
             queue_mail(message, sender, recipient.address)
             history["sent"].update(edition.numbers)
             mails += 1
