@@ -125,7 +125,7 @@ def as_text(article: Article) -> copies.Text:
 
 def fold(articles: list[Article]) -> Iterator[tuple[Article, Article]]:
     """Yield each article that is folded, with the one that it is folded under."""
-    index: dict[int, int] = {}
+    index: dict[int, copies.Holder] = {}
     for number, article in enumerate(articles):
         hashes = copies.sketch("\n".join(article.paragraphs))
         for first in (articles[one] for one in copies.candidates(index, hashes)):

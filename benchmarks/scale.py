@@ -28,7 +28,6 @@ import psutil
 import transaction
 import Zope2
 from Acquisition import aq_base
-from BTrees.OOBTree import OOBTree
 from DateTime import DateTime
 from plone import api
 from plone.indexer.interfaces import IIndexableObject
@@ -37,16 +36,16 @@ from Products.CMFPlone.factory import addPloneSite
 from Products.ZCatalog.interfaces import IZCatalog
 from stories import Stories, Story, read_sentences
 from webob import Request
-from zope.annotation.interfaces import IAnnotations
 from zope.component import provideAdapter
 from Zope2.Startup.run import make_wsgi_app
 from ZPublisher.WSGIPublisher import publish_module
 
 from collective.feedfiller.analysis import copies
-from collective.feedfiller.content import duplicates, edits, rawpages, triage
+from collective.feedfiller.content import edits, rawpages, triage
 from collective.feedfiller.content.item import ITEM_TYPE, FeedItem
 from collective.feedfiller.content.ledger import Ledger
 from collective.feedfiller.content.origin import remember
+from collective.feedfiller.content.sketches import sketches_of
 from collective.feedfiller.fetching.response import Response
 from collective.feedfiller.interfaces import IFeedItem
 from collective.feedfiller.queueing import requests
@@ -167,12 +166,11 @@ class BulkIndexable(IndexableItem):
 
 def enter_keys(folder: Any, made: Stories, numbers: range) -> None:
     """Fill the folder's ledger and its index of texts, whose keys are cheapest to add at once."""
-    texts = IAnnotations(folder).setdefault(duplicates.KEY, OOBTree())
     for story in map(made.__getitem__, numbers):
         name = f"story-{story.number}"
         Ledger(folder).reserve(name, [link_key(f"http://{story.source}/{story.number}")])
         if story.original == story.number:
-            copies.enter(texts, copies.sketch(" ".join(story.paragraphs)), name)
+            sketches_of(folder).enter(name, copies.sketch(" ".join(story.paragraphs)))
 
 
 def grow(size: int) -> int:
@@ -260,7 +258,7 @@ def time_pages() -> dict[str, float]:
     with opened() as site, ThreadPoolExecutor(1) as visitor:
         found = Selection.inside(site.news)
         with api.env.adopt_user("admin"):
-            triage.mark(found.table["UID"][found.newest_first[100:]], read=True)
+            triage.ReadMarks().mark(found.table["UID"][found.newest_first[100:]], read=True)
         item = site.news[found.table["path"][0].rpartition("/")[2]]
         figures = {"items": site.news.objectCount()}
         del found

@@ -67,3 +67,11 @@ def test_a_copy_finds_its_own_bulletin_among_many():
     for number, text in enumerate(texts):
         enter(index, sketch(text), number)
     assert all(n in candidates(index, sketch(f"{texts[n]}\n{CREDIT}")) for n in range(200))
+
+
+def test_a_shared_phrase_makes_no_candidate():
+    index, story = {}, paragraphs("story", 20)
+    enter(index, sketch("\n".join(story)), 0)
+    quoting = sketch("\n".join([*story[:2], *paragraphs("other", 18)]))
+    assert index.keys() & quoting
+    assert candidates(index, quoting) == []

@@ -12,10 +12,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from heapq import nlargest
 from itertools import chain, islice, pairwise
 from math import ceil
+from operator import itemgetter
 from statistics import median, mode
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from zlib import crc32
 
 from collective.feedfiller.analysis.letters import normalized
@@ -23,7 +25,9 @@ from collective.feedfiller.analysis.letters import normalized
 # A sketch is so many hashes, drawn from the start of the text, which a cut leaves.
 SKETCH_SIZE, SKETCHED_CHARACTERS = 128, 6000
 # An index holds so many of them for each story, and names so many stories to compare a text with.
-KEYS, CANDIDATES = 10, 3
+KEYS, CANDIDATES = 32, 3
+# Common phrases give any text some of a story's keys. A copy has at least this share of them.
+LEAST_SHARE_OF_KEYS = 0.2
 # A copy shares so much of the shorter text, so many words, and so much of the longer.
 LEAST_SHARE, LEAST_WORDS, LEAST_SHARE_OF_THE_LONGER = 0.55, 15, 0.15
 # Words of its own that make a paragraph count: within the text, and at its ends, where credits are.
@@ -38,7 +42,12 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _START, _END = -1, -2
 Shingle = tuple[str, ...]
 
-Name = TypeVar("Name")
+
+class Holder(NamedTuple):
+    """The story that has taken a key of an index, and how many it has taken."""
+
+    number: int
+    keys: int
 
 
 def sketch(text: str) -> list[int]:
@@ -47,21 +56,22 @@ def sketch(text: str) -> list[int]:
     return sorted(set(map(crc32, map(str.encode, runs))))[:SKETCH_SIZE]
 
 
-def enter(index: MutableMapping[int, Name], hashes: Sequence[int], name: Name) -> tuple[int, ...]:
-    """Put a story's sketch in an index, and return the keys that it took.
+def enter(index: MutableMapping[int, Holder], hashes: Sequence[int], number: int) -> list[int]:
+    """Put the sketch of the story with this number in an index, and return the keys that it took.
 
     It takes only hashes that are still free, so a bulletin is found by what is its own.
     """
-    keys = tuple(islice((key for key in hashes if key not in index), KEYS))
-    for key in keys:
-        index[key] = name
+    keys = list(islice((key for key in hashes if key not in index), KEYS))
+    index.update(dict.fromkeys(keys, Holder(number, len(keys))))
     return keys
 
 
-def candidates(index: Mapping[int, Name], hashes: Sequence[int]) -> list[Name]:
-    """Return the stories that a text with this sketch may be a copy of."""
-    votes = Counter(name for name in map(index.get, hashes) if name is not None)
-    return [name for name, _ in votes.most_common(CANDIDATES)]
+def candidates(index: Mapping[int, Holder], hashes: Sequence[int]) -> list[int]:
+    """Return the numbers of the stories that a text with this sketch may be a copy of."""
+    votes = Counter(filter(None, map(index.get, hashes)))
+    shares = ((count / holder.keys, count, holder.number) for holder, count in votes.items())
+    best = nlargest(CANDIDATES, shares, key=itemgetter(0, 1))
+    return [number for share, _, number in best if share >= LEAST_SHARE_OF_KEYS]
 
 
 class Text:

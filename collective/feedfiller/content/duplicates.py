@@ -1,8 +1,7 @@
 """Notices that items of a folder hold the same story under different addresses.
 
-The first copy of a story is the one that is shown. The others name it in `duplicate_of`. The folder
-keeps an index from a few hashes of each shown text to its item, so that a new item is compared with
-three others at most, however many there are.
+The first copy of a story is the one that is shown. The others name it in `duplicate_of`. Through
+the folder's index of sketches, a new item is compared with at most three others.
 """
 
 from collections.abc import Sequence
@@ -11,8 +10,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from Acquisition import aq_inner, aq_parent
-from BTrees.OOBTree import OOBTree
-from zope.annotation.interfaces import IAnnotations
 
 from collective.feedfiller.analysis import copies
 from collective.feedfiller.content.bodies import body_of
@@ -20,9 +17,8 @@ from collective.feedfiller.content.fillable import original_of
 from collective.feedfiller.content.itemindex import paths_where
 from collective.feedfiller.content.origin import origin_of, remember
 from collective.feedfiller.content.paths import path_of
+from collective.feedfiller.content.sketches import sketches_of
 from collective.feedfiller.interfaces import IFeedItem, IFeedsContainer
-
-KEY = "collective.feedfiller.sketches"
 
 
 def mark_duplicate(item: Any, is_new: bool = False) -> None:
@@ -50,7 +46,7 @@ def index_story(item: Any) -> None:
 def move_duplicate(item: Any, old_folder: Any, old_name: str, new_folder: Any) -> None:
     """Keep `duplicate_of` right in both folders. `new_folder` is None for a deleted item."""
     if IFeedsContainer.providedBy(old_folder):
-        _unindex(item, old_folder, old_name)
+        sketches_of(old_folder).discard(origin_of(item).story_number, old_name)
     if old_folder == new_folder:
         mark_duplicate(item)
         return
@@ -113,7 +109,7 @@ def _review_shown(item: Any, hashes: list[int]) -> None:
 
 def _first_copy(item: Any, hashes: list[int], only_earlier: bool = False) -> str | None:
     folder = _folder_of(item)
-    names = copies.candidates(IAnnotations(folder).get(KEY, {}), hashes)
+    names = sketches_of(folder).candidates(hashes)
     others, text = [_named_by(item)] if item.duplicate_of else [], None
     for other in [*others, *(folder._getOb(name, None) for name in names)]:
         is_shown = IFeedItem.providedBy(other) and other != item and not other.duplicate_of
@@ -143,20 +139,12 @@ def _mark_anew(item: Any) -> None:
 
 
 def _index(item: Any, hashes: Sequence[int]) -> None:
-    folder, keys = _folder_of(item), origin_of(item).sketch
-    if not IFeedsContainer.providedBy(folder):
+    if not IFeedsContainer.providedBy(folder := _folder_of(item)):
         return
-    index = IAnnotations(folder).setdefault(KEY, OOBTree())
-    if not (keys and all(key in hashes and index.get(key) == item.getId() for key in keys)):
-        _unindex(item, folder, item.getId())
-        remember(item, sketch=copies.enter(index, hashes, item.getId()))
-
-
-def _unindex(item: Any, folder: Any, name: str) -> None:
-    index = IAnnotations(folder).get(KEY, {})
-    for key in origin_of(item).sketch:
-        if index.get(key) == name:
-            del index[key]
+    index, number = sketches_of(folder), origin_of(item).story_number
+    if not index.has(number, item.getId(), hashes):
+        index.discard(number, item.getId())
+        remember(item, story_number=index.enter(item.getId(), hashes))
 
 
 def _text(item: Any) -> copies.Text:

@@ -7,6 +7,8 @@ is written whenever the item is indexed, from the values that the catalog gets.
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from posixpath import join, split
 from typing import Any, NamedTuple
 
@@ -76,42 +78,88 @@ class Row(NamedTuple):
         return cls(path, *(value(*field) for field in list(cls.__annotations__.items())[1:]))
 
 
+# Many rows share these values, so a column holds codes for them, and a test sees each only once.
+_CODED = Row.__annotations__.keys() - {
+    *("path", "UID", "duplicate_of"),
+    *(name for name, kind in Row.__annotations__.items() if kind is int),
+}
+
+
+class Codes(dict[Any, int]):
+    """Numbers values in the order in which they are first asked for."""
+
+    def __missing__(self, value: Any) -> int:
+        return self.setdefault(value, len(self))
+
+
 class Columns(dict[str, np.ndarray]):
-    """An array for each field of Row. `number` and `first_number` stand for its two UIDs."""
+    """An array for each field of Row. `number` and `first_number` stand for its two UIDs.
 
-    @classmethod
-    def of(cls, rows: Sequence[tuple]) -> "Columns":
-        """Return the columns of these rows."""
-        columns = cls()
+    The blocks of one container share their `codes`.
+    """
+
+    def __init__(self, rows: Sequence[tuple], codes: dict[str, Codes] | None = None) -> None:
+        self.codes = codes or _new_codes()
         for place, (name, kind) in enumerate(Row.__annotations__.items()):
-            values = (row[place] for row in rows)
-            columns[name] = np.fromiter(values, np.int64 if kind is int else object, len(rows))
+            values = map(itemgetter(place), rows)
+            if name in _CODED:
+                values, kind = map(self.codes[name].__getitem__, values), int
+            self[name] = np.fromiter(values, np.int64 if kind is int else object, len(rows))
         for name, uids in [("number", "UID"), ("first_number", "duplicate_of")]:
-            columns[name] = np.fromiter(map(number_of, columns[uids]), np.int64, len(rows))
-        return columns
+            self[name] = np.fromiter(map(number_of, self[uids]), np.int64, len(rows))
 
 
-class Table(dict[str, np.ndarray]):
+def _new_codes() -> dict[str, Codes]:
+    return {name: Codes() for name in _CODED}
+
+
+class Table:
     """Several Columns, one below the other. Each column is joined when it is first used."""
 
     def __init__(self, parts: Iterable[Columns] = ()) -> None:
-        self._parts = list(parts) or [Columns.of([])]
+        self._parts = list(parts) or [Columns([])]
+        self._joined: dict[str, np.ndarray] = {}
+        self._coded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
-    def __missing__(self, name: str) -> np.ndarray:
-        return self.setdefault(name, np.concatenate([part[name] for part in self._parts]))
+    def __len__(self) -> int:
+        return len(self["number"])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """Return a column that is not coded."""
+        if name not in self._joined:
+            self._joined[name] = np.concatenate([part[name] for part in self._parts])
+        return self._joined[name]
+
+    def coded(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Return a column's values, and for each row the position of its own among them.
+
+        A value may be there twice, or be that of no row.
+        """
+        if name not in self._coded:
+            values: list[Any] = []
+            positions = []
+            for _, group in groupby(self._parts, lambda part: id(part.codes)):
+                parts = list(group)
+                positions.append(np.concatenate([part[name] for part in parts]) + len(values))
+                values += parts[0].codes[name]
+            self._coded[name] = np.fromiter(values, object, len(values)), np.concatenate(positions)
+        return self._coded[name]
+
+    def take(self, name: str, records: Any) -> np.ndarray:
+        """Return the values of any column in the rows at these positions."""
+        if name not in _CODED:
+            return self[name][records]
+        values, positions = self.coded(name)
+        return values[positions[records]]
+
+    def matching(self, name: str, test: Callable[[Any], object]) -> np.ndarray:
+        """Tell for each row whether its value in a coded column passes a test."""
+        values, positions = self.coded(name)
+        return np.fromiter(map(bool, map(test, values)), bool, len(values))[positions]
 
     def rows(self, records: np.ndarray) -> Iterator[Row]:
         """Yield the rows at these positions."""
-        return map(Row, *(self[name][records].tolist() for name in Row._fields))
-
-
-def matching(column: np.ndarray, test: Callable[[Any], object]) -> np.ndarray:
-    """Tell for each value in a column whether it passes a test. Equal values are tested once."""
-    values = column.tolist()
-    passing = set(filter(test, distinct := set(values)))
-    if passing == distinct:
-        return np.ones(len(values), bool)
-    return np.fromiter(map(passing.__contains__, values), bool, len(values))
+        return map(Row, *(self.take(name, records).tolist() for name in Row._fields))
 
 
 class Rows(Persistent):
@@ -142,10 +190,13 @@ class Rows(Persistent):
 
     def blocks(self, path: str) -> Iterator[Columns]:
         """Yield the columns of each block. `path` is the container's."""
+        self._v_codes = codes = getattr(self, "_v_codes", None) or _new_codes()
+        below = join(path, "")
         for block, changes in self._blocks.items():
             if getattr(changes, "_v_columns", None) is None:
                 stored = self._rows.values(block * BLOCK, (block + 1) * BLOCK - 1)
-                changes._v_columns = Columns.of([(join(path, row[0]), *row[1:]) for row in stored])
+                changes._v_columns = columns = Columns(list(stored), codes)
+                columns["path"] = below + columns["path"]
             yield changes._v_columns
 
     def _count_change(self, place: int) -> None:

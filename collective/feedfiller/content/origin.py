@@ -32,8 +32,8 @@ class Origin:
     article: dict[str, Any] = field(default_factory=dict)
     # Of the flayers that raised in the last fill.
     tracebacks: tuple[str, ...] = ()
-    # Its keys in the folder's index of texts, by which a copy of its story finds it.
-    sketch: tuple[int, ...] = ()
+    # Its number in the folder's index of sketches, by which a copy of its story finds it.
+    story_number: int | None = None
     # An editor has merged or split its story.
     folded_by_hand: bool = False
     # For each enclosure that has been dealt with, why it was not saved, or "" if it was.
@@ -50,8 +50,11 @@ class Origin:
 
 def origin_of(item: Any) -> Origin:
     """Return the item's bookkeeping. What was stored without a format is format 1."""
-    stored = IAnnotations(item).get(KEY)
-    return Origin(**{"format": 1, **stored}) if stored else Origin()
+    if not (stored := IAnnotations(item).get(KEY)):
+        return Origin()
+    values = {"format": 1, **stored}
+    values.pop("sketch", None)  # Format 1 kept hashes of the paragraphs, which nothing reads.
+    return Origin(**values)
 
 
 def remember(item: Any, **values: Any) -> None:

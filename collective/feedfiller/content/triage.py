@@ -5,13 +5,17 @@ item nor the catalog, where the worker writes.
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
+from zlib import crc32
 
+import numpy as np
 from BTrees.Length import Length
-from BTrees.LLBTree import LLTreeSet
 from BTrees.OOBTree import OOBTree
 from plone import api
 from zope.annotation.interfaces import IAnnotations
+
+from collective.feedfiller.content.numbers import NumberSet, joined
 
 MARKS = "collective.feedfiller.read"
 DECISIONS = "collective.feedfiller.decisions"
@@ -19,6 +23,8 @@ DECISIONS = "collective.feedfiller.decisions"
 CHANGES = "collective.feedfiller:decisions"
 KEPT, DISCARDED, UNDECIDED = "kept", "discarded", "undecided"
 _PRIME = 2**61 - 1
+# A key press writes only one of so many sets again.
+_RANGES = 64
 
 
 def number_of(uid: str) -> int:
@@ -26,17 +32,31 @@ def number_of(uid: str) -> int:
     return int.from_bytes(uid.encode(errors="replace")) % _PRIME
 
 
-def read_marks() -> Any:
-    """Return the numbers of the items that the current user has read."""
-    return _annotations().get(MARKS, {}).get(api.user.get_current().getId() or "", ())
+class ReadMarks:
+    """The numbers of the items that the current user has read, in a set for each range."""
+
+    def __init__(self) -> None:
+        self._user = api.user.get_current().getId() or ""
+        self._sets = _annotations().get(MARKS, {}).get(self._user, {})
+
+    def __contains__(self, uid: str) -> bool:
+        numbers = self._sets.get(_range_of(number := number_of(uid)))
+        return numbers is not None and number in numbers
+
+    def ascending(self) -> np.ndarray:
+        """Return all the numbers."""
+        return joined(self._sets.values())
+
+    def mark(self, uids: Iterable[str], read: bool) -> None:
+        """Mark items as read or unread."""
+        self._sets = _annotations().setdefault(MARKS, OOBTree()).setdefault(self._user, OOBTree())
+        for key, some in groupby(sorted(map(number_of, uids)), _range_of):
+            numbers = self._sets.setdefault(key, NumberSet())
+            (numbers.add if read else numbers.discard)(list(some))
 
 
-def mark(uids: Iterable[str], read: bool) -> None:
-    """Mark items as read or unread for the current user."""
-    users = _annotations().setdefault(MARKS, OOBTree())
-    marks = users.setdefault(api.user.get_current().getId(), LLTreeSet())
-    for number in map(number_of, uids):
-        (marks.add if read else marks.discard)(number)
+def _range_of(number: int) -> int:
+    return number * _RANGES // _PRIME
 
 
 class Decision(NamedTuple):
@@ -84,7 +104,8 @@ def forget(uid: str) -> None:
 
 def fingerprint() -> str:
     """Return a text that changes with the current user's marks, and with any decision."""
-    return f"{hash(tuple(read_marks())):x}.{_annotations().get(CHANGES, Length())()}"
+    marks = crc32(ReadMarks().ascending().data)
+    return f"{marks:x}.{_annotations().get(CHANGES, Length())()}"
 
 
 def rely_on_decisions() -> None:

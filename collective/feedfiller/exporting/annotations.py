@@ -7,6 +7,7 @@ from persistent.list import PersistentList
 from persistent.mapping import PersistentMapping
 from ZODB.blob import Blob
 
+from collective.feedfiller.content.numbers import NumberSet
 from collective.feedfiller.packing import Form, Packing, mapping, sequence
 
 
@@ -20,6 +21,7 @@ _PACKING = Packing(
     mapping(PersistentMapping),
     sequence(PersistentList),
     sequence(LLTreeSet),
+    Form(NumberSet, lambda numbers: numbers.ascending.tolist(), NumberSet),
     Form(Blob, _content, Blob),
     Form(Length, Length.__call__, Length),
 )

@@ -17,6 +17,7 @@ from zope.annotation.interfaces import IAnnotations
 from zope.schema import getFields
 
 from collective.feedfiller.content import arrivals, edits
+from collective.feedfiller.content.duplicates import index_story
 from collective.feedfiller.content.fillable import IFillable, link_of
 from collective.feedfiller.content.item import reported_fields
 from collective.feedfiller.content.origin import FORMAT
@@ -87,6 +88,8 @@ class ItemImporter(DeserializeFromJson):
         if state.get("effective"):  # plone.restapi would drop its seconds.
             item.effective_date = DateTime(state["effective"])
         edits.release(item, *state["unedited"])
+        if IFeedItem.providedBy(item) and not item.duplicate_of:
+            index_story(item)
         item.reindexObject()
         if site_desk := desk.desk_of(api.portal.get()):
             for job in site_desk.queue.on(path_of(item)):

@@ -62,7 +62,7 @@ class Stories(Service):
         require_upgrade()
         folder, wanted = self.context, ItemFilter.from_form(self.request.form)
         try:
-            found = Selection.inside(folder, wanted)
+            found = (every := Selection.inside(folder)).filtered(folder, wanted)
         except BadFilter as error:
             raise BadRequest(translated(error.args[0])) from None
         triage, passages = Triage(folder), Passages(wanted.q)
@@ -80,7 +80,7 @@ class Stories(Service):
         batch = HypermediaBatch(self.request, found.stories())
         return {
             "@id": batch.canonical_url,
-            "unread": Selection.inside(folder).unread.story_count,
+            "unread": every.unread.story_count,
             "items": list(map(story, found.brains(batch))),
             "items_total": batch.items_total,
             "batching": batch.links,

@@ -66,9 +66,9 @@ class FolderStatus(StatusService):
     """A folder's counts, progress and feeds."""
 
     def status(self) -> dict[str, Any]:
-        found = Selection.inside(self.context).column("fill_status").tolist()
+        counts = Selection.inside(self.context).counts("fill_status")
         return {
-            "counts": {status.value: found.count(status) for status in Status},
+            "counts": {status.value: counts[status.value] for status in Status},
             "progress": _progress(progress_of(self.context)),
             "feeds": list(map(feed_status, subscriptions_of(self.context))),
         }

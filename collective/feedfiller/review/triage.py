@@ -28,11 +28,10 @@ class Triage:
 
     def __init__(self, folder: Any) -> None:
         self.is_in_the_team = can_edit(folder)
-        self._decisions = triage.Decisions()
+        self._decisions, self._marks = triage.Decisions(), triage.ReadMarks()
 
     def is_read(self, story: Story) -> bool:
-        marks = triage.read_marks()
-        return any(triage.number_of(uid) in marks for uid in filter(None, story))
+        return any(uid in self._marks for uid in filter(None, story))
 
     def decision(self, story: Story) -> triage.Decision:
         return self._decisions.of(*story) if self.is_in_the_team else triage.Decision()
@@ -47,7 +46,7 @@ class Triage:
 
     def mark(self, stories: Collection[Story], read: bool) -> None:
         """Mark each copy of these stories as read or unread."""
-        triage.mark(_all_copies(stories), read)
+        self._marks.mark(_all_copies(stories), read)
 
     def decide(self, stories: Collection[Story], verdict: str) -> None:
         """Give each copy of these stories a verdict."""

@@ -1,6 +1,5 @@
 """What goes wrong: items that have no article, by host and reason, and feeds."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 from plone import api
@@ -38,8 +37,8 @@ fill_failure = indexer(IFillable)(failure_of)
 
 def failures() -> list[Failure]:
     """Return the groups of failed items, the largest first."""
-    keys = Selection.inside(api.portal.get()).column(INDEX).tolist()
-    groups = sorted(Counter(filter(None, keys)).items(), key=lambda group: (-group[1], group[0]))
+    counts = Selection.inside(api.portal.get()).matching(INDEX, bool).counts(INDEX)
+    groups = sorted(counts.items(), key=lambda group: (-group[1], group[0]))
     parts = ((key, key.partition(" "), items) for key, items in groups)
     return [Failure(key, host, reason, items) for key, (host, _, reason), items in parts]
 

@@ -1,7 +1,7 @@
 """What a reader has narrowed a listing to. It is all in the address."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, timedelta
 from functools import reduce
 from typing import Any, Self
@@ -13,7 +13,7 @@ from DateTime import DateTime
 from plone import api
 
 from collective.feedfiller.content.dates import site_zone
-from collective.feedfiller.content.itemindex import Table, matching
+from collective.feedfiller.content.itemindex import Table
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS
@@ -53,7 +53,7 @@ class ItemFilter:
         return bool(self.given())
 
     def given(self) -> dict[str, str]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value}
 
     def address(self, url: str, **changes: str) -> str:
         query = urlencode(replace(self, **changes).given())
@@ -80,16 +80,19 @@ class ItemFilter:
             "fill_status": self.status.lower(),
             "review_state": self.state.lower(),
         }
-        tests = [table[name] == value for name, value in exactly.items() if value]
+
+        def has_author(names: tuple[str, ...]) -> bool:
+            return any(author in name.casefold() for name in names)
+
+        tests = [table.matching(name, value.__eq__) for name, value in exactly.items() if value]
         if author:
-            names = table["article_author"]
-            tests.append(matching(names, lambda some: any(author in n.casefold() for n in some)))
+            tests.append(table.matching("article_author", has_author))
         if tag:
-            tests.append(matching(table["Subject"], lambda tags: tag in map(str.casefold, tags)))
+            tests.append(table.matching("Subject", lambda tags: tag in map(str.casefold, tags)))
         if self.since or self.until or self.period:
             start, end = self._period()
             tests += [start <= table["article_date"], table["article_date"] <= end]
-        return reduce(np.logical_and, tests, np.ones(len(table["number"]), bool))
+        return reduce(np.logical_and, tests, np.ones(len(table), bool))
 
     @property
     def is_by_relevance(self) -> bool:

@@ -11,7 +11,7 @@ from plone import api
 from collective.feedfiller.analysis.letters import normalized
 from collective.feedfiller.analysis.query import And, Not, Or, Query, Term, parse, sought
 from collective.feedfiller.content.dialect import dialect
-from collective.feedfiller.content.itemindex import Table, matching
+from collective.feedfiller.content.itemindex import Table
 from collective.feedfiller.content.paths import paths_of_brains
 from collective.feedfiller.sources.filters import is_by, is_from
 
@@ -54,11 +54,12 @@ class Search:
             case Or(alternatives):
                 return reduce(np.logical_or, (self._match(p, is_excluded) for p in alternatives))
             case Term(field="source"):
-                return matching(self.table["article_source"], lambda host: is_from(host, query))
+                return self.table.matching("article_source", lambda host: is_from(host, query))
             case Term(field="author"):
-                authors = self.table["article_author"]
-                return matching(authors, lambda names: any(is_by(name, query) for name in names))
-        return np.zeros(len(self.table["path"]), bool)
+                return self.table.matching(
+                    "article_author", lambda names: any(is_by(name, query) for name in names)
+                )
+        return np.zeros(len(self.table), bool)
 
     def _places(self, expression: str) -> dict[str, int]:
         """By their paths in the site, the places of the catalog's results."""

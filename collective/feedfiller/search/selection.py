@@ -5,7 +5,8 @@ folds them there, and asks the catalog only for words and for the brains that a 
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Self
@@ -27,8 +28,8 @@ from collective.feedfiller.content.itemindex import (
     Table,
     columns_in,
     has_item_index,
-    matching,
 )
+from collective.feedfiller.content.numbers import is_in
 from collective.feedfiller.content.paths import path_of, paths_of_brains
 from collective.feedfiller.i18n import _, translated
 from collective.feedfiller.interfaces import IFeedsContainer
@@ -76,13 +77,12 @@ class Selection:
 
     def filtered(self, container: Any, wanted: ItemFilter) -> Self:
         """Return the part that a filter asks for. Raises a BadFilter."""
-        found = self.where(wanted.matches(self.table)[self.records])
+        if wanted.is_unread and api.user.is_anonymous():
+            raise BadFilter(_("Log in to see what you have not read."))
+        found = self.unread if wanted.is_unread else self
+        found = found.where(wanted.matches(self.table)[found.records])
         if wanted.q:
             found = found._searched(container, wanted)
-        if wanted.is_unread:
-            if api.user.is_anonymous():
-                raise BadFilter(_("Log in to see what you have not read."))
-            found = found.unread
         if not (verdict := wanted.triage.lower()):
             return found
         if verdict not in (triage.KEPT, triage.DISCARDED, triage.UNDECIDED):
@@ -96,14 +96,25 @@ class Selection:
         is_wanted = np.broadcast_to(np.asarray(is_wanted, bool), len(self))
         return type(self)(self.table, self.records[is_wanted], self.ranks)
 
+    def matching(self, name: str, test: Callable[[Any], object]) -> Self:
+        """Return the part whose value in a coded column passes a test."""
+        return self.where(self.table.matching(name, test)[self.records])
+
+    def counts(self, name: str) -> Counter[Any]:
+        """Count the records that have each value of a coded column."""
+        values, positions = self.table.coded(name)
+        counts, found = np.bincount(positions[self.records]), Counter[Any]()
+        for position in np.flatnonzero(counts):
+            found[values[position]] += int(counts[position])
+        return found
+
     def having(self, uids: Iterable[str]) -> Self:
         """Return the part that has these UIDs."""
-        numbers = np.sort(np.fromiter(map(triage.number_of, uids), np.int64))
-        return self.where(_is_in(self.column("number"), numbers))
+        return self.where(is_in(self.column("number"), _ascending(uids)))
 
     def column(self, name: str) -> np.ndarray:
         """Return each record's value for a field of Row."""
-        return self.table[name][self.records]
+        return self.table.take(name, self.records)
 
     def rows(self, records: Iterable[int] | None = None) -> Iterator[Row]:
         """Yield the rows of these records, or of all."""
@@ -122,16 +133,19 @@ class Selection:
     @cached_property
     def unread(self) -> Self:
         """The part that the current user has not read. A late copy is as read as its story."""
-        marks = np.fromiter(triage.read_marks(), np.int64)
-        is_read = _is_in(self.column("number"), marks) | _is_in(self.column("first_number"), marks)
+        marks = triage.ReadMarks().ascending()
+        is_read = is_in(self.column("number"), marks) | is_in(self.column("first_number"), marks)
         return self.where(~is_read)
 
     def with_verdict(self, verdict: str) -> Self:
         """Return the part that has this verdict. A copy that has none shares its story's."""
         verdicts = triage.Decisions().verdicts()
-        uids = zip(self.column("UID"), self.column("duplicate_of"), strict=True)
-        found = (verdicts.get(uid) or verdicts.get(first, triage.UNDECIDED) for uid, first in uids)
-        return self.where(np.fromiter(map(verdict.__eq__, found), bool, len(self)))
+        decided = _ascending(verdicts)
+        fitting = _ascending(uid for uid in verdicts if verdicts[uid] == verdict)
+        own = self.column("number")
+        deciding = np.where(is_in(own, decided), own, self.column("first_number"))
+        has_none = ~is_in(deciding, decided) if verdict == triage.UNDECIDED else False
+        return self.where(is_in(deciding, fitting) | has_none)
 
     @property
     def story_count(self) -> int:
@@ -151,7 +165,7 @@ class Selection:
 
     def stories(self, unfolded: Sequence[int] = ()) -> list[int]:
         """Return the records in order, without the duplicates that fold under their first copy."""
-        is_shown = np.ones(len(self.table["number"]), bool)
+        is_shown = np.ones(len(self.table), bool)
         is_shown[self._folded[0]] = False
         is_shown[list(unfolded)] = True
         return self.in_order[is_shown[self.in_order]].tolist()
@@ -172,11 +186,11 @@ class Selection:
 
     def values(self, name: str) -> list[str]:
         """Return a column's values. Unlike an index's list, it tells nothing of hidden items."""
-        return _in_order(self.column(name).tolist())
+        return _in_order(self.counts(name))
 
     def recent_keywords(self, name: str, items: int) -> list[str]:
         """Return the authors or the tags of so many of the newest items."""
-        return _in_order(chain.from_iterable(self.table[name][self.newest_first[:items]]))
+        return _in_order(chain.from_iterable(self.table.take(name, self.newest_first[:items])))
 
     @cached_property
     def _folded(self) -> tuple[np.ndarray, np.ndarray]:
@@ -188,7 +202,7 @@ class Selection:
         copies = np.sort(self.records[is_copy])
         numbers, firsts = self.table["number"][copies], self.table["first_number"][copies]
         _, earliest, story = np.unique(firsts, return_index=True, return_inverse=True)
-        has_its_first = _is_in(firsts, np.sort(self.column("number")[~is_copy]))
+        has_its_first = is_in(firsts, np.sort(self.column("number")[~is_copy]))
         shown = np.where(has_its_first, firsts, numbers[earliest][story])
         return copies[shown != numbers], shown[shown != numbers]
 
@@ -223,7 +237,7 @@ def _other_items(container: Any) -> Columns:
     names = [fti.getId() for fti in types if is_fillable(fti) and fti.getId() not in indexed]
     catalog = api.portal.get_tool("portal_catalog")
     brains = catalog(**items_query(container), portal_type=names) if names else ()
-    return Columns.of(list(map(Row.of, brains, paths_of_brains(brains))))
+    return Columns(list(map(Row.of, brains, paths_of_brains(brains))))
 
 
 def _may_be_seen(table: Table, container: Any) -> np.ndarray:
@@ -231,17 +245,14 @@ def _may_be_seen(table: Table, container: Any) -> np.ndarray:
     user = getSecurityManager().getUser()
     names = [user.getId(), *getattr(aq_base(user), "getGroups", tuple)()]
     own = {"", "Anonymous", *user.getRoles(), *(f"user:{name}" for name in names if name)}
-    may = matching(table["allowedRolesAndUsers"], lambda text: not own.isdisjoint(text.split("\n")))
+    may = table.matching("allowedRolesAndUsers", lambda text: not own.isdisjoint(text.split("\n")))
     if not api.portal.get_tool("portal_catalog").allow_inactive(items_query(container)):
         may &= (table["effective"] <= time.time()) & (time.time() <= table["expires"])
     return may
 
 
-def _is_in(numbers: np.ndarray, ascending: np.ndarray) -> np.ndarray:
-    """Like np.isin, which would sort both again."""
-    if not len(ascending):
-        return np.zeros(len(numbers), bool)
-    return ascending.take(ascending.searchsorted(numbers), mode="clip") == numbers
+def _ascending(uids: Iterable[str]) -> np.ndarray:
+    return np.sort(np.fromiter(map(triage.number_of, uids), np.int64))
 
 
 def _in_order(values: Iterable[str]) -> list[str]:

@@ -10,7 +10,6 @@ from Acquisition import aq_inner, aq_parent
 from plone import api
 
 from collective.feedfiller.analysis.space import scores, similarities
-from collective.feedfiller.content.itemindex import matching
 from collective.feedfiller.content.publication import sends_to_source
 from collective.feedfiller.interfaces import IFeedsContainer
 from collective.feedfiller.search.selection import Selection, items_query
@@ -43,8 +42,9 @@ class Ranking:
 
     def tagged(self) -> int:
         """Return how many items have the topic's tag."""
-        tags = Selection.inside(self.folder).column("Subject")
-        return int(matching(tags, lambda names: self.name in names).sum())
+        return len(
+            Selection.inside(self.folder).matching("Subject", lambda tags: self.name in tags)
+        )
 
     def words(self) -> list[str]:
         """Return the words that weigh most, among those of the examples that the user may read."""

@@ -87,24 +87,26 @@ class Trend:
 
     def _split(self, found: Selection, places: np.ndarray) -> list[Series]:
         column, parameter = _SPLITS[self.split]
-        by_value = defaultdict(list)
-        for value, place in zip(found.column(column).tolist(), places.tolist(), strict=True):
-            by_value[value].append(place)
-        # As in the filter, letter case does not count.
+        values, positions = found.table.coded(column)
+        sizes = np.bincount(positions := positions[found.records], minlength=len(values))
+        # The positions of the values that have each name. As in the filter, case does not count.
         by_name: dict[str, list[int]] = defaultdict(list)
         spellings: dict[str, str] = {}
-        for value, some in by_value.items():
-            names = [value] if isinstance(value, str) else value
+        for position in np.flatnonzero(sizes).tolist():
+            names = [value] if isinstance(value := values[position], str) else value
             folded = {name.casefold(): name for name in names if name}
             spellings.update(folded)
             for name in folded:
-                by_name[name] += some
+                by_name[name].append(position)
         wanted = set(by_name)
         if self.split == "topic":
             wanted &= {name.casefold() for name in Topics(self.folder).examples}
         # A listing takes one tag, so a bar for a second one could not be listed.
         if parameter == "tag" and self.filter.tag:
             wanted &= {self.filter.tag.casefold()}
-        largest = sorted(wanted, key=lambda name: (-len(by_name[name]), spellings[name]))
+        largest = sorted(wanted, key=lambda name: (-sizes[by_name[name]].sum(), spellings[name]))
         self.further_series = len(largest[MOST_SERIES:])
-        return [self._series(spellings[n], np.array(by_name[n])) for n in largest[:MOST_SERIES]]
+        return [
+            self._series(spellings[name], places[np.isin(positions, by_name[name], kind="table")])
+            for name in largest[:MOST_SERIES]
+        ]

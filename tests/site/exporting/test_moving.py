@@ -1,6 +1,7 @@
 """plone.exportimport takes a site away, and brings it back."""
 
 import json
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -58,7 +59,7 @@ def all_about(item):
         **record_of(item),
         "page": filler.raw_page(item),
         "image": lead_image_of(item),
-        "origin": origin_of(item),
+        "origin": replace(origin_of(item), story_number=None),
         "feed_text": item.feed_text and item.feed_text.output,
         "dates": (item.entry_date, item.published, item.modified().ISO8601()),
         "state": api.content.get_state(item),

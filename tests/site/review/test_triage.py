@@ -51,7 +51,7 @@ def test_a_key_writes_nothing_that_the_worker_does(portal, room, triage):
     triage("keep", room.piers)
     changes = database.storage.iterator(p64(u64(before) + 1))
     written = [portal._p_jar.get(record.oid) for change in changes for record in change]
-    assert sorted(type(one).__name__ for one in written) == ["LLTreeSet", "Length", "OOBTree"]
+    assert {type(one).__name__ for one in written} == {"NumberSet", "Length", "OOBTree"}
 
 
 def test_the_team_shares_decisions_and_others_see_none(room, triage, listed, visit, titles):

@@ -8,7 +8,7 @@ from typing import Any
 
 from collective.feedfiller.analysis import jobs
 from collective.feedfiller.analysis.topic import SAMPLE, Topic, spread
-from collective.feedfiller.content.itemindex import Table, columns_in, matching
+from collective.feedfiller.content.itemindex import Table, columns_in
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.interfaces import IFeedItem
@@ -131,7 +131,7 @@ class ApplyTopicsTask(_TopicTask):
 def _ids(folder: Any, column: str, test: Callable[[Any], bool]) -> list[str]:
     """The ids of the items whose value in a column of the item index passes a test."""
     table = Table(columns_in(path_of(folder)))
-    return sorted(map(basename, table["path"][matching(table[column], test)]))
+    return sorted(map(basename, table["path"][table.matching(column, test)]))
 
 
 def _filled(folder: Any) -> list[str]:
