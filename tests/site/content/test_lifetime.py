@@ -141,7 +141,7 @@ class Week(RuleBasedStateMachine):
     def poll(self, replay, fill):
         listed = [one for one in self.stories if one.listed]
         self.publisher.serve("/feed", rss(*(one.entry(self.publisher) for one in listed)))
-        self.do(map(PollTask, subscriptions_of(self.folder)), replay)
+        self.do((PollTask(feed, may_wait=False) for feed in subscriptions_of(self.folder)), replay)
         for one in listed:
             if not one.uid:
                 [one.uid] = [item.UID() for item in self.items() if item.feed_author == one.name]
