@@ -151,7 +151,14 @@ setup(
         "testing": ["plone.app.testing", "plone.testing"],
         "training": ["scipy", "torch"],
         "volto": ["plone.volto"],
-        "benchmarks": ["feedparser", "psutil", "trafilatura"],
+        "benchmarks": [
+            "aiosmtpd",
+            "feedparser",
+            "psutil",
+            "threadpoolctl",
+            "trafilatura",
+            "WebTest",
+        ],
     },
     entry_points={
         "plone.autoinclude.plugin": ["target = plone"],

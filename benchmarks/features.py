@@ -30,6 +30,7 @@ from newsstand import NETWORK
 from plone import api
 from reading import ADMIN
 from stories import Stories, Story, read_sentences
+from threadpoolctl import threadpool_limits
 from throughput import apart, clocks, make_site, site_in
 from webtest import TestApp
 from ZPublisher.WSGIPublisher import publish_module
@@ -209,7 +210,7 @@ def review(site: Site, given: Inputs) -> None:
     site.rest(service, action="keep", items=uids[: given.size // 5])
     site.page("digest of N/5 stories", f"{folder}/@@feedfiller-digest", id=id)
     site.read("digest of N/5 stories", f"{digests}?preview={id}")
-    site.write("send it to N/10 people", digests, action="send", id=id)
+    site.write("send digest to N/10 people", digests, action="send", id=id)
     assert site.rest(digests, "GET")["items"][0]["mails"] == len(people)
 
     topics = f"{folder}/@feedfiller-topics"
@@ -230,7 +231,7 @@ def teaching(site: Site, given: Inputs) -> None:
         return timed(name, "site", partial(site.form, view, **fields), reads=True)
 
     editor = f"{item}/@@feedfiller-teach"
-    text = ask("rule editor: open it", editor, action="open")["text"]
+    text = ask("rule editor: open", editor, action="open")["text"]
     ask("rule editor: preview", editor, action="preview", text=text)
     for tool in ("body", "strip"):
         ask(f"rule editor: click {tool}", editor, action="pick", text=text, tool=tool, number=15)
@@ -242,7 +243,7 @@ def teaching(site: Site, given: Inputs) -> None:
     text = ask("builder: propose", builder, action="propose", **fields)["proposed"]
     ask("builder: click a title", builder, action="pick", tool="title", number=4, **fields)
     ask("builder: read the page", builder, action="read", page=page, text=text)
-    site.write("try the connector", "@feedfiller-connector-previews", text=text)
+    site.write("builder: try the connector", "@feedfiller-connector-previews", text=text)
 
     changes = {name: ["", rule] for name, rule in given.rules.items()}
     site.write("store N rules", "@feedfiller-own-rules", "PATCH", **changes)
@@ -267,7 +268,8 @@ def python(root: Any, given: Inputs) -> None:
             call(f"api.{function.__name__}, one of N", function, folder.objectValues()[0])
     page, texts = given.article.encode(), [" ".join(one.paragraphs) for one in given.stories]
     timed("flay N paragraphs", "Python", partial(flay, page, given.article_url), reads=True)
-    timed("rank N articles", "Python", partial(rank, texts, [0, 1], [2, 3]), reads=True)
+    with threadpool_limits(1):  # On a busy machine, NumPy's threads use CPU time while they wait.
+        timed("rank N articles", "Python", partial(rank, texts, [0, 1], [2, 3]), reads=True)
 
 
 def command_line(given: Inputs) -> None:
