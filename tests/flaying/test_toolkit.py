@@ -126,3 +126,8 @@ def test_the_checker_lists_every_difference(tmp_path):
 def test_the_helpers_import_no_plone():
     code = "import sys, collective.feedfiller.testing; print('plone.testing' in sys.modules)"
     assert python("-c", code).stdout == "False\n"
+
+
+def test_a_first_page_is_not_the_whole_article():
+    assert flay(story(), URL).complete
+    assert not flay(story(tail='<p>Page 1 of 3 <a href="?page=2">Next page</a></p>'), URL).complete

@@ -7,7 +7,7 @@ from collective.feedfiller.errors import too_large
 from collective.feedfiller.flaying.article import Article
 from collective.feedfiller.flaying.chain import Chain, log_tracebacks
 from collective.feedfiller.flaying.documents import document, opened
-from collective.feedfiller.flaying.flayer import Flayer, overrides
+from collective.feedfiller.flaying.flayer import Flayer
 from collective.feedfiller.flaying.page import Page
 from collective.feedfiller.flaying.registry import registry
 from collective.feedfiller.flaying.walls import is_paywalled
@@ -35,9 +35,7 @@ def flay(
     chain = Chain(
         (registry if flayer is None else registry.preferring(flayer)).chain(page.url), page
     )
-    # A search of all links for a next page would slow down every call by a twentieth.
-    knows_pages = any(overrides(one, "next_page") for one in chain.flayers)
-    goes_on = knows_pages and chain.other_address("next_page")
+    goes_on = chain.other_address("next_page")
     article = chain.article()
     log_tracebacks(article, url)
     is_partial = goes_on or is_paywalled(page, article)
