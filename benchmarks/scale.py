@@ -3,7 +3,8 @@
 The site in DATA grows to each size in turn, and a run that was stopped goes on where it was. Most
 items are written finished and in bulk. The last 600 before each size come from feeds through the
 real worker, in a new process, and the last 500 of those are timed. All times are CPU times of Zope
-and PostgreSQL together. --items and --pages repeat one measurement at the size that the site has.
+and PostgreSQL together. --items and --pages repeat one measurement at the size that the site has,
+and --memory has one worker take in 25,000 more items.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +62,8 @@ from collective.feedfiller.worker.worker import Worker
 sys.path.append(str(ROOT := Path(__file__).resolve().parents[1]))
 from demo import postgresql
 
-WARM_UP, TIMED, BULK_BATCH, FEEDS, REPEATS = 100, 500, 2000, 10, 5
+WARM_UP, TIMED, BULK_BATCH, FEEDS, REPEATS = 100, 500, 2000, 10, 9
+LONG_RUN = 25_000
 PAGES = {
     "listing": "news",
     "filter": "news?tag=tag+7&language=en&since=2026-06-01",
@@ -193,10 +196,12 @@ def grow(size: int) -> int:
     return max(first, size)
 
 
-def take_in(folder: Any, publishers: list[Any], new: list[Story]) -> None:
-    """Publish these stories, and wait until the worker has filled their items."""
-    size, feeds = folder.objectCount() + len(new), []
+def take_in(folder: Any, publishers: list[Any], made: Stories, count: int) -> None:
+    """Publish the next stories, and wait until the worker has filled their items."""
+    size, feeds = folder.objectCount() + count, []
+    new = [made[number] for number in range(size - count, size)]
     for number, publisher in enumerate(publishers):
+        publisher.routes, publisher.requests = {}, []
         entries = (
             {
                 "title": story.title,
@@ -217,31 +222,47 @@ def take_in(folder: Any, publishers: list[Any], new: list[Story]) -> None:
         transaction.begin()
 
 
+@contextmanager
+def working(folder: Any) -> Iterator[Callable[[int], None]]:
+    """Run a worker. Yields a function that has it take in so many stories."""
+    with ExitStack() as stack:
+        publishers = [stack.enter_context(publishing()) for _ in range(FEEDS)]
+        (worker := Worker(Zope2.DB)).start()
+        yield partial(take_in, folder, publishers, stories())
+        worker.stop()
+    transaction.begin()
+    folder.feeds = []
+    requests.update(folder)
+
+
 def time_items() -> dict[str, float]:
     # So that the timed items pay for the index entries that PostgreSQL puts off, and for no others.
     settle = """select gin_clean_pending_list(c.oid) from pg_class c, pg_am a
         where a.oid = relam and amname = 'gin'"""
-    with opened() as site, ExitStack() as stack:
-        made, first = stories(), site.news.objectCount()
-        new = [made[number] for number in range(first, first + WARM_UP + TIMED)]
-        publishers = [stack.enter_context(publishing()) for _ in range(FEEDS)]
-        (worker := Worker(Zope2.DB)).start()
-        take_in(site.news, publishers, new[:WARM_UP])
+    with opened() as site, working(site.news) as take:
+        take(WARM_UP)
         sql(settle)
         start, own = cpu_seconds(), time.process_time()
-        take_in(site.news, publishers, new[WARM_UP:])
+        take(TIMED)
         sql(settle)
         seconds, own = cpu_seconds() - start, time.process_time() - own
-        worker.stop()
-        transaction.begin()
-        site.news.feeds = []
-        requests.update(site.news)
-    return {
-        "items": first + len(new),
-        "ms an item": 1000 * seconds / TIMED,
-        "of them in Zope": 1000 * own / TIMED,
-        "worker's peak MB": peak_megabytes(),
-    }
+        return {
+            "items": site.news.objectCount(),
+            "ms an item": 1000 * seconds / TIMED,
+            "of them in Zope": 1000 * own / TIMED,
+            "worker's peak MB": peak_megabytes(),
+        }
+
+
+def follow_memory() -> dict[str, float]:
+    """The peak of one worker that takes in many items, by the number that the folder has."""
+    peaks = {}
+    with opened() as site, working(site.news) as take:
+        for _ in range(LONG_RUN // TIMED):
+            take(TIMED)
+            if (count := site.news.objectCount()) % (LONG_RUN // 10) < TIMED:
+                peaks[f"peak MB at {count}"] = peak_megabytes()
+    return peaks
 
 
 def time_pages() -> dict[str, float]:
@@ -318,15 +339,15 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, required=True)
     parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000, 100_000])
-    parser.add_argument("--pages", action="store_true")
-    parser.add_argument("--items", action="store_true")
+    measures = {"--items": time_items, "--pages": time_pages, "--memory": follow_memory}
+    for option, measure in measures.items():
+        parser.add_argument(option, dest="measures", action="append_const", const=measure)
     args = parser.parse_args()
     with database_in(data := args.data.resolve(), args.corpus, args.postgresql):
-        for is_asked, measure in ((args.items, time_items), (args.pages, time_pages)):
-            if is_asked:
-                sql("vacuum analyze", "checkpoint")  # Or PostgreSQL does so while it is timed.
-                report(data, apart(measure))
-        for size in () if args.items or args.pages else args.sizes:
+        for measure in args.measures or ():
+            sql("vacuum analyze", "checkpoint")  # Or PostgreSQL does so while it is timed.
+            report(data, apart(measure))
+        for size in () if args.measures else args.sizes:
             if apart(grow, size - WARM_UP - TIMED) < size:
                 sql("vacuum analyze", "checkpoint")
                 figures = apart(time_items) | megabytes_on_disk(data)

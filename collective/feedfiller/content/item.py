@@ -10,6 +10,8 @@ from plone.supermodel import model
 from Products.CMFCore.indexing import filterTemporaryItems, getQueue, processQueue
 from Products.CMFCore.interfaces import ICatalogTool
 from zope import schema
+from zope.annotation.attribute import AttributeAnnotations
+from zope.annotation.interfaces import IAnnotations
 from zope.component import queryUtility
 from zope.interface import implementer
 
@@ -53,6 +55,10 @@ class FeedItem(Container):
     link = text = author = copyright = license = article_language = complete = None
     fill_reason = next_try = flayer = final_url = canonical_url = image_url = published = None
     fill_reason_code = mining_reservation = feed_text = entry_date = duplicate_of = None
+
+    def __conform__(self, interface: Any) -> Any:
+        # A fill asks for the annotations dozens of times, and Dexterity's way to them is slow.
+        return AttributeAnnotations(self) if interface is IAnnotations else None
 
     # These keep the item index up to date. They also use CMF's queue, as Plone's own catalog does.
     # plone.pgcatalog would index at once: several times for a new item, and before it is complete.
