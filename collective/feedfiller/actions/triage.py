@@ -12,8 +12,8 @@ from zExceptions import BadRequest, Unauthorized
 from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.content import duplicates
 from collective.feedfiller.content.caching import mark_modified
+from collective.feedfiller.content.columns import Row
 from collective.feedfiller.content.fillable import can_edit
-from collective.feedfiller.content.itemindex import Row
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.triage import DISCARDED, KEPT, UNDECIDED
 from collective.feedfiller.i18n import _

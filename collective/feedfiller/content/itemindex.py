@@ -5,21 +5,16 @@ in a large folder. These columns do it in milliseconds, whichever catalog a site
 is written whenever the item is indexed, from the values that the catalog gets.
 """
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterator
 from posixpath import join, split
 from typing import Any, NamedTuple
 
-import numpy as np
 import transaction
 from Acquisition import aq_chain, aq_inner
 from BTrees.IOBTree import IOBTree
 from BTrees.Length import Length
 from BTrees.OIBTree import OIBTree
 from BTrees.OOBTree import OOBTree
-from DateTime import DateTime
 from persistent import Persistent
 from plone import api
 from plone.base.interfaces import IPloneSiteRoot
@@ -29,6 +24,7 @@ from zope.annotation.interfaces import IAnnotations
 from zope.component import getMultiAdapter
 from zope.component.hooks import site as active
 
+from collective.feedfiller.content.columns import Columns, Row, new_codes
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.triage import number_of
 from collective.feedfiller.interfaces import IFeedItem
@@ -37,129 +33,6 @@ from collective.feedfiller.interfaces import IFeedItem
 KEY = "collective.feedfiller:items"
 # After a change, the columns of so many rows are read again.
 BLOCK = 500
-
-
-class Row(NamedTuple):
-    """One item. Its fields are named after the catalog's indexes, and times are in seconds."""
-
-    # In the site, as `path_of` gives it.
-    path: str
-    UID: str
-    duplicate_of: str
-    article_source: str
-    article_language: str
-    article_license: str
-    fill_status: str
-    review_state: str
-    article_date: int
-    created: int
-    effective: int
-    expires: int
-    article_author: tuple[str, ...]
-    Subject: tuple[str, ...]
-    fill_failure: str
-    # One on each line. It is empty if a brain was read, whose query has checked the user's rights.
-    allowedRolesAndUsers: str
-
-    @classmethod
-    def of(cls, indexable: Any, path: str) -> "Row":
-        """Return the row for a brain, or for an item as the catalog sees it."""
-
-        def value(name: str, kind: Any) -> Any:
-            given = getattr(indexable, name, None)
-            given = (given() if callable(given) and given else given) or ()
-            if kind is int:
-                return int(DateTime(given)) if given else 0
-            if name == "allowedRolesAndUsers":
-                given = "\n".join(sorted(given))
-            # Equal texts are then stored once for several rows.
-            return sys.intern(str(given or "")) if kind is str else tuple(map(str, given))
-
-        return cls(path, *(value(*field) for field in list(cls.__annotations__.items())[1:]))
-
-
-# Many rows share these values, so a column holds codes for them, and a test sees each only once.
-_CODED = Row.__annotations__.keys() - {
-    *("path", "UID", "duplicate_of"),
-    *(name for name, kind in Row.__annotations__.items() if kind is int),
-}
-
-
-class Codes(dict[Any, int]):
-    """Numbers values in the order in which they are first asked for."""
-
-    def __missing__(self, value: Any) -> int:
-        return self.setdefault(value, len(self))
-
-
-class Columns(dict[str, np.ndarray]):
-    """An array for each field of Row. `number` and `first_number` stand for its two UIDs.
-
-    The blocks of one container share their `codes`.
-    """
-
-    def __init__(self, rows: Sequence[tuple], codes: dict[str, Codes] | None = None) -> None:
-        self.codes = codes or _new_codes()
-        for place, (name, kind) in enumerate(Row.__annotations__.items()):
-            values = map(itemgetter(place), rows)
-            if name in _CODED:
-                values, kind = map(self.codes[name].__getitem__, values), int
-            self[name] = np.fromiter(values, np.int64 if kind is int else object, len(rows))
-        for name, uids in [("number", "UID"), ("first_number", "duplicate_of")]:
-            self[name] = np.fromiter(map(number_of, self[uids]), np.int64, len(rows))
-
-
-def _new_codes() -> dict[str, Codes]:
-    return {name: Codes() for name in _CODED}
-
-
-class Table:
-    """Several Columns, one below the other. Each column is joined when it is first used."""
-
-    def __init__(self, parts: Iterable[Columns] = ()) -> None:
-        self._parts = list(parts) or [Columns([])]
-        self._joined: dict[str, np.ndarray] = {}
-        self._coded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-
-    def __len__(self) -> int:
-        return len(self["number"])
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        """Return a column that is not coded."""
-        if name not in self._joined:
-            self._joined[name] = np.concatenate([part[name] for part in self._parts])
-        return self._joined[name]
-
-    def coded(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """Return a column's values, and for each row the position of its own among them.
-
-        A value may be there twice, or be that of no row.
-        """
-        if name not in self._coded:
-            values: list[Any] = []
-            positions = []
-            for _, group in groupby(self._parts, lambda part: id(part.codes)):
-                parts = list(group)
-                positions.append(np.concatenate([part[name] for part in parts]) + len(values))
-                values += parts[0].codes[name]
-            self._coded[name] = np.fromiter(values, object, len(values)), np.concatenate(positions)
-        return self._coded[name]
-
-    def take(self, name: str, records: Any) -> np.ndarray:
-        """Return the values of any column in the rows at these positions."""
-        if name not in _CODED:
-            return self[name][records]
-        values, positions = self.coded(name)
-        return values[positions[records]]
-
-    def matching(self, name: str, test: Callable[[Any], object]) -> np.ndarray:
-        """Tell for each row whether its value in a coded column passes a test."""
-        values, positions = self.coded(name)
-        return np.fromiter(map(bool, map(test, values)), bool, len(values))[positions]
-
-    def rows(self, records: np.ndarray) -> Iterator[Row]:
-        """Yield the rows at these positions."""
-        return map(Row, *(self.take(name, records).tolist() for name in Row._fields))
 
 
 class Rows(Persistent):
@@ -190,13 +63,11 @@ class Rows(Persistent):
 
     def blocks(self, path: str) -> Iterator[Columns]:
         """Yield the columns of each block. `path` is the container's."""
-        self._v_codes = codes = getattr(self, "_v_codes", None) or _new_codes()
-        below = join(path, "")
+        self._v_codes = codes = getattr(self, "_v_codes", None) or new_codes()
         for block, changes in self._blocks.items():
             if getattr(changes, "_v_columns", None) is None:
                 stored = self._rows.values(block * BLOCK, (block + 1) * BLOCK - 1)
-                changes._v_columns = columns = Columns(list(stored), codes)
-                columns["path"] = below + columns["path"]
+                changes._v_columns = Columns(list(stored), join(path, ""), codes)
             yield changes._v_columns
 
     def _count_change(self, place: int) -> None:

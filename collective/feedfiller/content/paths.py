@@ -16,8 +16,13 @@ def path_of(content: Any) -> str:
 
 def paths_of_brains(brains: Iterable[Any]) -> Iterator[str]:
     """Yield `path_of` the content that each catalog result stands for."""
+    return in_the_site(brain.getPath() for brain in brains)
+
+
+def in_the_site(physical_paths: Iterable[str]) -> Iterator[str]:
+    """Yield `path_of` the content at each of these paths from Zope's root."""
     site = "/".join(api.portal.get().getPhysicalPath())
-    return (brain.getPath().removeprefix(site) for brain in brains)
+    return (path.removeprefix(site) for path in physical_paths)
 
 
 def content_at(path: str) -> Any:

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from plone import api
 
 from collective.feedfiller.content import triage
+from collective.feedfiller.content.columns import Row
 from collective.feedfiller.content.dates import article_date_of
 from collective.feedfiller.content.fillable import can_edit, original_of, source_of
-from collective.feedfiller.content.itemindex import Row
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.users import as_user
 from collective.feedfiller.errors import Refusal, Status

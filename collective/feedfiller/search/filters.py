@@ -12,8 +12,8 @@ import numpy as np
 from DateTime import DateTime
 from plone import api
 
+from collective.feedfiller.content.columns import Table
 from collective.feedfiller.content.dates import site_zone
-from collective.feedfiller.content.itemindex import Table
 from collective.feedfiller.errors import Status
 from collective.feedfiller.i18n import _
 from collective.feedfiller.limits import LIMITS

@@ -4,7 +4,7 @@ That catalog's own text search knows no OR, NOT or phrase, tells "Muller" from "
 Chinese sentence for one word. So items are indexed in plain words, and searched with a tsquery.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import regex
@@ -50,9 +50,10 @@ class PostgresDialect(Dialect):
         plain = plain_words(" ".join(words))
         return "'{} '{}".format(" ".join(plain), ":*" if is_prefix else "")
 
-    def text_query(self, expression: str, is_ranked: bool) -> dict[str, Any]:
+    def paths_with(self, expression: str, container: Any, is_ranked: bool) -> Iterable[str]:
         order = {"sort_on": TSQUERY, "sort_order": "descending"} if is_ranked else {}
-        return {TSQUERY: expression, **order}
+        path = "/".join(container.getPhysicalPath())
+        return (one.getPath() for one in self.catalog({TSQUERY: expression, **order}, path=path))
 
 
 @implementer(IPGIndexTranslator)

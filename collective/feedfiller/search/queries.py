@@ -6,24 +6,23 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-from plone import api
 
 from collective.feedfiller.analysis.letters import normalized
 from collective.feedfiller.analysis.query import And, Not, Or, Query, Term, parse, sought
+from collective.feedfiller.content.columns import Table
 from collective.feedfiller.content.dialect import dialect
-from collective.feedfiller.content.itemindex import Table
-from collective.feedfiller.content.paths import paths_of_brains
+from collective.feedfiller.content.paths import in_the_site
 from collective.feedfiller.sources.filters import is_by, is_from
 
 
 class Search:
     """A search among the rows of `table`. Raises a QueryError.
 
-    The catalog looks for the words, in the content that the query `scope` gives.
+    The catalog looks for the words, in the content of `container`.
     """
 
-    def __init__(self, words: str, table: Table, scope: dict[str, Any], is_ranked: bool) -> None:
-        self.query, self.table, self.scope = parse(words), table, scope
+    def __init__(self, words: str, table: Table, container: Any, is_ranked: bool) -> None:
+        self.query, self.table, self.container = parse(words), table, container
         self.is_ranked = is_ranked and _needs_a_word(self.query)
         self.dialect = dialect()
         self._found: dict[str, dict[str, int]] = {}
@@ -43,8 +42,7 @@ class Search:
 
     def _match(self, query: Query, is_excluded: bool = False) -> np.ndarray:
         if expression := self._expression(query, is_excluded):
-            paths = self.table["path"].tolist()
-            return np.fromiter(map(self._places(expression).__contains__, paths), bool, len(paths))
+            return self.table.is_at(self._places(expression))
         match query:
             case Not(part):
                 return ~self._match(part, not is_excluded)
@@ -64,9 +62,8 @@ class Search:
     def _places(self, expression: str) -> dict[str, int]:
         """By their paths in the site, the places of the catalog's results."""
         if expression not in self._found:
-            query = self.scope | self.dialect.text_query(expression, self.is_ranked)
-            paths = paths_of_brains(api.portal.get_tool("portal_catalog")(**query))
-            self._found[expression] = {path: place for place, path in enumerate(paths)}
+            found = self.dialect.paths_with(expression, self.container, self.is_ranked)
+            self._found[expression] = {path: place for place, path in enumerate(in_the_site(found))}
         return self._found[expression]
 
     def _expression(self, query: Query, is_excluded: bool = False) -> str:

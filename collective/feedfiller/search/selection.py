@@ -20,15 +20,10 @@ from Products.ZCTextIndex.ParseTree import ParseError
 
 from collective.feedfiller.analysis.query import QueryError
 from collective.feedfiller.content import triage
+from collective.feedfiller.content.columns import Columns, Row, Table
 from collective.feedfiller.content.fillable import IFillable, can_edit, is_fillable
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.content.itemindex import (
-    Columns,
-    Row,
-    Table,
-    columns_in,
-    has_item_index,
-)
+from collective.feedfiller.content.itemindex import columns_in, has_item_index
 from collective.feedfiller.content.numbers import is_in
 from collective.feedfiller.content.paths import path_of, paths_of_brains
 from collective.feedfiller.i18n import _, translated
@@ -207,9 +202,8 @@ class Selection:
         return copies[shown != numbers], shown[shown != numbers]
 
     def _searched(self, container: Any, wanted: ItemFilter) -> Self:
-        scope = {"path": items_query(container)["path"]}
         try:
-            search = Search(wanted.q, self.table, scope, wanted.is_by_relevance)
+            search = Search(wanted.q, self.table, container, wanted.is_by_relevance)
             records = self.records[search.matches()[self.records]]
             return type(self)(self.table, records, search.ranks())
         except QueryError as error:

@@ -9,8 +9,9 @@ from plone import api
 from plone.app.testing import logout
 
 from collective.feedfiller.content import itemindex
+from collective.feedfiller.content.columns import Row, Table
 from collective.feedfiller.content.item import ITEM_TYPE
-from collective.feedfiller.content.itemindex import Row, Table, columns_in
+from collective.feedfiller.content.itemindex import columns_in
 from collective.feedfiller.content.paths import paths_of_brains
 from collective.feedfiller.search.filters import ItemFilter
 from collective.feedfiller.search.selection import Selection

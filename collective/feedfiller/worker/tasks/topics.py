@@ -8,7 +8,8 @@ from typing import Any
 
 from collective.feedfiller.analysis import jobs
 from collective.feedfiller.analysis.topic import SAMPLE, Topic, spread
-from collective.feedfiller.content.itemindex import Table, columns_in
+from collective.feedfiller.content.columns import Table
+from collective.feedfiller.content.itemindex import columns_in
 from collective.feedfiller.content.paths import content_at, path_of
 from collective.feedfiller.errors import Refusal, Status
 from collective.feedfiller.interfaces import IFeedItem
