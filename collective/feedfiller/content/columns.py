@@ -101,11 +101,12 @@ class Table:
 
     def __init__(self, parts: Iterable[Columns] = ()) -> None:
         self._parts = list(parts) or [Columns([])]
+        self._starts = np.cumsum([0, *(len(part["path"]) for part in self._parts)])
         self._joined: dict[str, np.ndarray] = {}
         self._coded: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def __len__(self) -> int:
-        return len(self["number"])
+        return int(self._starts[-1])
 
     def __getitem__(self, name: str) -> np.ndarray:
         """Return a column that is not coded."""
@@ -128,12 +129,17 @@ class Table:
             self._coded[name] = np.fromiter(values, object, len(values)), np.concatenate(positions)
         return self._coded[name]
 
-    def take(self, name: str, records: Any) -> np.ndarray:
+    def take(self, name: str, records: np.ndarray) -> np.ndarray:
         """Return the values of any column in the rows at these positions."""
-        if name not in _CODED:
+        if name in _CODED:
+            values, positions = self.coded(name)
+            return values[positions[records]]
+        if name in self._joined or not 0 < len(records) < len(self._parts):
             return self[name][records]
-        values, positions = self.coded(name)
-        return values[positions[records]]
+        # For a page's few rows, joining a column of texts would take longer.
+        parts = self._starts.searchsorted(records, "right") - 1
+        places = zip(parts, records - self._starts[parts], strict=True)
+        return np.concatenate([self._parts[part][name][[row]] for part, row in places])
 
     def matching(self, name: str, test: Callable[[Any], object]) -> np.ndarray:
         """Tell for each row whether its value in a coded column passes a test."""

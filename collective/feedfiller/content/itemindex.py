@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import transaction
 from Acquisition import aq_chain, aq_inner
-from BTrees.IOBTree import IOBTree
+from BTrees.IOBTree import IOBTree, IOBucket
 from BTrees.Length import Length
 from BTrees.OIBTree import OIBTree
 from BTrees.OOBTree import OOBTree
@@ -33,6 +33,8 @@ from collective.feedfiller.interfaces import IFeedItem
 KEY = "collective.feedfiller:items"
 # After a change, the columns of so many rows are read again.
 BLOCK = 500
+# So many rows are stored in one record.
+BUCKET = 25
 
 
 class Rows(Persistent):
@@ -40,25 +42,30 @@ class Rows(Persistent):
 
     def __init__(self) -> None:
         self._places = OIBTree()
-        self._rows = IOBTree()
+        # Not one BTree of rows, whose buckets would stay in memory beside their columns.
+        self._buckets = IOBTree()
         # Each block has a counter of its changes. Its columns are kept in a volatile attribute of
         # that counter, which the ZODB drops when another process changes the block.
         self._blocks = IOBTree()
 
     def __bool__(self) -> bool:
-        return bool(self._rows)
+        return bool(self._buckets)
 
     def put(self, name: str, row: Row) -> None:
         """Add or change the row of the item that has this id."""
-        place = self._places.setdefault(name, self._rows.maxKey() + 1 if self._rows else 0)
-        if self._rows.get(place) != (stored := (name, *row[1:])):
-            self._rows[place] = stored
+        last = self._buckets[self._buckets.maxKey()].maxKey() if self._buckets else -1
+        place = self._places.setdefault(name, last + 1)
+        bucket = self._buckets.setdefault(place // BUCKET, IOBucket())
+        if bucket.get(place) != (stored := (name, *row[1:])):
+            bucket[place] = stored
             self._count_change(place)
 
     def discard(self, name: str) -> None:
         """Drop the row of the item that had this id."""
         if (place := self._places.pop(name, None)) is not None:
-            del self._rows[place]
+            del self._buckets[place // BUCKET][place]
+            if not self._buckets[place // BUCKET]:
+                del self._buckets[place // BUCKET]
             self._count_change(place)
 
     def blocks(self, path: str) -> Iterator[Columns]:
@@ -66,9 +73,14 @@ class Rows(Persistent):
         self._v_codes = codes = getattr(self, "_v_codes", None) or new_codes()
         for block, changes in self._blocks.items():
             if getattr(changes, "_v_columns", None) is None:
-                stored = self._rows.values(block * BLOCK, (block + 1) * BLOCK - 1)
-                changes._v_columns = Columns(list(stored), join(path, ""), codes)
+                changes._v_columns = Columns(list(self._read(block)), join(path, ""), codes)
             yield changes._v_columns
+
+    def _read(self, block: int) -> Iterator[tuple]:
+        first, last = block * BLOCK, (block + 1) * BLOCK - 1
+        for bucket in self._buckets.values(first // BUCKET, last // BUCKET):
+            yield from bucket.values(first, last)
+            bucket._p_deactivate()
 
     def _count_change(self, place: int) -> None:
         changes = self._blocks.setdefault(place // BLOCK, Length())

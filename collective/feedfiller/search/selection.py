@@ -117,7 +117,7 @@ class Selection:
 
     def brains(self, records: Iterable[int]) -> Iterator[Any]:
         """Yield the brains of these records, as far as the catalog shows them to the user."""
-        uids = self.table["UID"][np.fromiter(records, int)].tolist()
+        uids = self.table.take("UID", np.fromiter(records, int)).tolist()
         for start in range(0, len(uids), _BRAINS_IN_A_QUERY):
             some = uids[start : start + _BRAINS_IN_A_QUERY]
             # The time of publication has been checked, with the rights that the container gives.

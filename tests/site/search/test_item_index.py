@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing
 
+import numpy as np
 import transaction
 from DateTime import DateTime
 from plone import api
@@ -95,6 +96,7 @@ def test_it_forgets_an_aborted_change_and_sees_that_of_another_connection(functi
 
 def test_a_change_has_only_its_own_block_read_again(add_folder, monkeypatch):
     monkeypatch.setattr(itemindex, "BLOCK", 2)
+    monkeypatch.setattr(itemindex, "BUCKET", 1)
     folder = add_folder()
     items = [api.content.create(folder, ITEM_TYPE, f"item{number}") for number in range(5)]
     before = list(columns_in("/news"))
@@ -102,3 +104,4 @@ def test_a_change_has_only_its_own_block_read_again(add_folder, monkeypatch):
     after = list(columns_in("/news"))
     assert [old is new for old, new in zip(before, after, strict=True)] == [True, False, True]
     assert list(Table(after)["path"]) == [f"/news/item{number}" for number in (0, 1, 3, 4)]
+    assert list(Table(after).take("path", np.array([3, 2]))) == ["/news/item4", "/news/item3"]
