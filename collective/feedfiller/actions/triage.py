@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from plone import api
 from plone.api.exc import InvalidParameterError
 from zExceptions import BadRequest, Unauthorized
@@ -12,7 +13,6 @@ from zExceptions import BadRequest, Unauthorized
 from collective.feedfiller.actions.base import Actions, Answer
 from collective.feedfiller.content import duplicates
 from collective.feedfiller.content.caching import mark_modified
-from collective.feedfiller.content.columns import Row
 from collective.feedfiller.content.fillable import can_edit
 from collective.feedfiller.content.paths import content_at
 from collective.feedfiller.content.triage import DISCARDED, KEPT, UNDECIDED
@@ -41,7 +41,7 @@ class TriageActions(Actions):
         if self.text("action") not in ("", "read", "unread") and not self.triage.is_in_the_team:
             raise Unauthorized
         answer = super().run()
-        shown = list(self._stories.values())[: LIMITS.items_at_once]
+        shown = map(Story.of, self._chosen.rows(self._chosen.records[: LIMITS.items_at_once]))
         return {"undo": [], **answer, "items": {one.uid: self.triage.state(one) for one in shown}}
 
     def do_read(self) -> Answer:
@@ -100,7 +100,7 @@ class TriageActions(Actions):
         return {"message": _("It is a story of its own now.")}
 
     def _mark(self, read: bool, message: str) -> Answer:
-        changed = [one for one in self._stories.values() if self.triage.is_read(one) != read]
+        changed = list(map(Story.of, self._chosen.with_mark(not read).rows()))
         self.triage.mark(changed, read)
         undo = {"action": "unread" if read else "read", "items": [one.uid for one in changed]}
         return _answer(message, len(changed), [undo])
@@ -161,21 +161,21 @@ class TriageActions(Actions):
             limit = {"count": LIMITS.items_at_once}
             raise BadRequest(_("At most ${count} items can be changed at once.", mapping=limit))
         current_desk().hold_worker()
-        return [content_at(row.path) for row in self._rows]
+        return [content_at(row.path) for row in self._chosen.rows()]
 
     @cached_property
     def _stories(self) -> dict[str, Story]:
         """The chosen items that the user may see in the folder, by their UIDs."""
-        return {one.UID: Story.of(one) for one in self._rows}
+        return {one.UID: Story.of(one) for one in self._chosen.rows()}
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def _chosen(self) -> Selection:
         if above := self.text("above"):
             listed = self._listed()
-            ends = (place for place, row in enumerate(listed, 1) if above == row.UID)
-            if (end := next(ends, None)) is None:
+            if not (own := listed.having([above]).records.tolist()):
                 raise BadRequest(_("This item is not in the listing."))
-            return listed[:end]
+            end = listed.records.tolist().index(own[0]) + 1
+            return Selection(listed.table, listed.records[:end])
         if self.flag("all"):
             return self._listed()
         if not (wanted := set(" ".join(self.texts("items")).split())):
@@ -183,14 +183,14 @@ class TriageActions(Actions):
         found = Selection.inside(self.context).having(wanted)
         if not found:
             raise BadRequest(_("This item is no longer in the folder."))
-        return list(found.rows())
+        return found
 
-    def _listed(self) -> list[Row]:
+    def _listed(self) -> Selection:
         try:
             found = Selection.inside(self.context, self.item_filter())
         except BadFilter as error:
             raise BadRequest(error.args[0]) from None
-        return list(found.rows(found.stories()))
+        return Selection(found.table, np.array(found.stories(), int))
 
 
 def _change_each(

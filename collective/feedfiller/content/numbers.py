@@ -44,6 +44,8 @@ def joined(sets: Iterable[NumberSet]) -> np.ndarray:
 
 def is_in(numbers: np.ndarray, ascending: np.ndarray) -> np.ndarray:
     """Like np.isin, but many times faster for many large numbers, none of them negative."""
+    if 8 * len(numbers) < len(ascending):
+        return _are_among(numbers, ascending)
     # Most are settled by a hash table, in which a later number takes an earlier one's place.
     table = np.full(2 ** (4 * len(ascending)).bit_length(), -1)
     table[ascending & (last := len(table) - 1)] = ascending

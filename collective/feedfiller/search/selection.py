@@ -127,10 +127,14 @@ class Selection:
 
     @cached_property
     def unread(self) -> Self:
-        """The part that the current user has not read. A late copy is as read as its story."""
+        """The part that the current user has not read."""
+        return self.with_mark(read=False)
+
+    def with_mark(self, read: bool) -> Self:
+        """Return the part that is read, or unread. A late copy is as read as its story."""
         marks = triage.ReadMarks().ascending()
         is_read = is_in(self.column("number"), marks) | is_in(self.column("first_number"), marks)
-        return self.where(~is_read)
+        return self.where(is_read == read)
 
     def with_verdict(self, verdict: str) -> Self:
         """Return the part that has this verdict. A copy that has none shares its story's."""
