@@ -1,23 +1,21 @@
-"""Compare a folder of 10,000 items with one of 1,000: page times, and the memory of an export.
+"""Compare a folder of 10,000 items with one of 1,000: the memory of an export.
 
-    python benchmarks/reading.py FOLDER [--port 8170] [--rounds 40]
+    python benchmarks/exports.py FOLDER [--port 8170]
 
 The first run fills two sites in FOLDER from made-up publishers on 127.0.1.x, and later runs use
-them again. Exits with 1 if a page takes over 1.5 times as long, an export over 1.2 times the
-memory, or `warcio check` fails.
+them again. Exits with 1 if an export takes over 1.2 times the memory, or `warcio check` fails.
 """
 
 import argparse
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate, product
@@ -33,14 +31,6 @@ HOSTS = 20
 ITEMS_A_FEED = 10
 WORDS = ["".join(word) for word in product(*["bdgklmnprst", "aeiou"] * 2, "lnrst")]
 WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
-PAGES = {
-    "listing": "feeds",
-    "listing, page 40": "feeds?b_start=780",
-    "by source and language": "feeds?source=127.0.1.3&language=en",
-    "by a common word and date": f"feeds?q={WORDS[150]}&since=2026-01-01",
-    "by author and status": "feeds?author=ba&status=filled",
-    "control panel": "@@feedfiller-controlpanel",
-}
 
 
 def words(seed: object, count: int) -> str:
@@ -98,9 +88,6 @@ class Site:
         status = self.get("feeds/@feedfiller-status", headers={"Accept": "application/json"})
         return status.json()["progress"]["total"] == size and not status.json()["counts"]["pending"]
 
-    def cpu_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:2])
-
 
 @contextmanager
 def running(data: Path, port: int, feeds: str = "") -> Iterator[Site]:
@@ -134,24 +121,6 @@ def build(folder: Path, port: int) -> None:
         shutil.copytree(folder / "growing", folder / str(size))
 
 
-def page_times(folder: Path, port: int, rounds: int) -> Iterator[tuple[str, list[float]]]:
-    """The server's CPU time for one request, in ms. The two sites are asked in turns."""
-    with ExitStack() as stack:
-        sites = [
-            stack.enter_context(running(folder / str(size), port + n))
-            for n, size in enumerate(SIZES)
-        ]
-        for name, path in PAGES.items():
-            turns: list[list[float]] = [[] for _ in sites]
-            for _, (site, times) in product(range(5), zip(sites, turns, strict=True)):
-                site.get(path)
-                before = site.cpu_seconds()
-                for _ in range(rounds // 5):
-                    site.get(path)
-                times.append(1000 * (site.cpu_seconds() - before) / (rounds // 5))
-            yield f"{name}, ms", [statistics.median(times) for times in turns]
-
-
 def export_memory(data: Path, port: int, format: str) -> float:
     """The peak resident memory of a fresh server while it sends the export, in MB."""
     with running(data, port) as site, (data / f"export.{format}").open("wb") as file:
@@ -173,12 +142,11 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--port", type=int, default=8170)
-    parser.add_argument("--rounds", type=int, default=40)
     options = parser.parse_args()
     folder, port = options.folder.resolve(), options.port
     build(folder, port)
     print(f"{'items':32}{SIZES[0]:8,}{SIZES[1]:8,}{'ratio':>8}")
-    passed = [report(*row, 1.5) for row in page_times(folder, port, options.rounds)]
+    passed = []
     for format in ("jsonl", "csv", "warc"):
         peaks = [export_memory(folder / str(size), port, format) for size in SIZES]
         passed.append(report(f"export as {format}, MB", peaks, 1.2))
