@@ -7,7 +7,7 @@ from plone import api
 from plone.base.interfaces import INonInstallable
 from zope.interface import implementer
 
-from collective.feedfiller.content import itemindex, statistics, versions, volto
+from collective.feedfiller.content import itemindex, statistics, triage, versions, volto
 from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.folder import FOLDER_TYPE
 from collective.feedfiller.content.indexers import COLUMNS, INDEXES
@@ -64,6 +64,7 @@ def uninstall(setup_tool: Any) -> None:
     if catalog.unrestrictedSearchResults(portal_type=[FOLDER_TYPE, ITEM_TYPE]):
         return
     itemindex.delete_item_index()
+    triage.forget_all()
     api.portal.get_tool("portal_types").manage_delObjects([FOLDER_TYPE, ITEM_TYPE])
     if not catalog.unrestrictedSearchResults(object_provides=IFillable.__identifier__):
         versions.remove_modifier()

@@ -36,6 +36,15 @@ def test_uninstalling_an_unused_add_on_leaves_nothing(portal, installer, visit):
     assert "feedfiller" not in visit(portal, "@@overview-controlpanel").text
 
 
+def test_uninstalling_after_the_last_item_leaves_no_triage(portal, room, installer, visit):
+    for action in ("read", "keep"):
+        body = {"action": action, "items": [room.seals.UID()]}
+        assert visit(room.folder, "@feedfiller-triage", method="POST", rest=True, json=body).ok
+    api.content.delete(room.folder)
+    assert installer.uninstall_product(NAME)
+    assert not [name for name in portal.__annotations__ if "feedfiller" in name]
+
+
 def test_uninstalling_keeps_content_readable_and_reinstalling_goes_on(
     portal, item, post, installer, visit, work
 ):

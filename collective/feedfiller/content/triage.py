@@ -102,6 +102,12 @@ def forget(uid: str) -> None:
     _annotations().get(DECISIONS, {}).pop(uid, None)
 
 
+def forget_all() -> None:
+    """Delete all marks and decisions."""
+    for key in (MARKS, DECISIONS, CHANGES):
+        _annotations().pop(key, None)
+
+
 def fingerprint() -> str:
     """Return a text that changes with the current user's marks, and with any decision."""
     marks = crc32(ReadMarks().ascending().data)

@@ -18,6 +18,7 @@ from collective.feedfiller.content.fillable import IFillable
 from collective.feedfiller.content.item import reported_fields
 
 NAME = "RetainFeedfillerRecords"
+_PREFIXES = ("collective.feedfiller.", "collective.feedfiller:")
 
 
 @implementer(ICloneModifier, ISaveRetrieveModifier)
@@ -61,5 +62,5 @@ def remove_modifier() -> None:
 
 def _records(content: Any) -> dict[str, Any]:
     annotations = IAnnotations(content, {})
-    keys = (key for key in annotations if str(key).startswith("collective.feedfiller."))
+    keys = (key for key in annotations if str(key).startswith(_PREFIXES))
     return {key: annotations[key] for key in keys}

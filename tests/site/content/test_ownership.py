@@ -210,6 +210,22 @@ def test_reverting_a_folder_brings_no_deleted_item_back(portal, add_folder, poll
     assert [item.title for item in poll(folder, entry | {"author": "Desk"})] == ["Seals"]
 
 
+def test_reverting_a_folder_forgets_no_story_that_a_copy_could_find(
+    portal, room, poll, publisher, work
+):
+    def add(name):
+        poll(room.folder, {"title": name, "link": publisher.serve(f"/{name}", story("gulls"))})
+        work()
+        return next(item for item in room.folder.objectValues() if item.title == name)
+
+    repository = portal.portal_repository
+    repository.setVersionableContentTypes([room.folder.portal_type])
+    repository.save(room.folder)
+    first = add("gulls")
+    repository.revert(room.folder, 0)
+    assert add("again").duplicate_of == first.UID()
+
+
 def test_an_item_with_no_article_gets_tags_too(add_folder, poll, entry, work):
     poll(add_folder(tags=["Harbour: piers"]), entry | {"link": "/gone"})
     work()
