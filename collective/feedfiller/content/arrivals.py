@@ -37,7 +37,11 @@ def add(folder: Any, name: str, candidate: Candidate, **values: Any) -> None:
 
 def take(folder: Any, name: str) -> Arrival | None:
     """Remove an arrival and return it, or None if there is none of that id."""
-    return IAnnotations(folder, {}).get(KEY, {}).pop(name, None)
+    if (arrival := IAnnotations(folder, {}).get(KEY, {}).pop(name, None)) is None:
+        return None
+    values = dict(arrival)
+    arrival._p_deactivate()  # Or thousands of dead arrivals would fill the database's cache.
+    return values
 
 
 def discard(folder: Any, name: str) -> None:
