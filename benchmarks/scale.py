@@ -279,7 +279,9 @@ def time_pages() -> dict[str, float]:
     with opened() as site, ThreadPoolExecutor(1) as visitor:
         found = Selection.inside(site.news)
         with api.env.adopt_user("admin"):
-            triage.ReadMarks().mark(found.table["UID"][found.newest_first[100:]], read=True)
+            uids = found.table["UID"][found.newest_first]
+            triage.ReadMarks().mark(uids[:100], read=False)
+            triage.ReadMarks().mark(uids[100:], read=True)
         item = site.news[found.table["path"][0].rpartition("/")[2]]
         figures = {"items": site.news.objectCount()}
         del found

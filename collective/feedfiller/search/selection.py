@@ -133,7 +133,9 @@ class Selection:
     def with_mark(self, read: bool) -> Self:
         """Return the part that is read, or unread. A late copy is as read as its story."""
         marks = triage.ReadMarks().ascending()
-        is_read = is_in(self.column("number"), marks) | is_in(self.column("first_number"), marks)
+        is_read, firsts = is_in(self.column("number"), marks), self.column("first_number")
+        copies = np.flatnonzero(firsts)
+        is_read[copies] |= is_in(firsts[copies], marks)
         return self.where(is_read == read)
 
     def with_verdict(self, verdict: str) -> Self:
