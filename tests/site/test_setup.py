@@ -41,6 +41,7 @@ def test_uninstalling_after_the_last_item_leaves_no_triage(portal, room, install
         body = {"action": action, "items": [room.seals.UID()]}
         assert visit(room.folder, "@feedfiller-triage", method="POST", rest=True, json=body).ok
     api.content.delete(room.folder)
+    transaction.commit()
     assert installer.uninstall_product(NAME)
     assert not [name for name in portal.__annotations__ if "feedfiller" in name]
 
