@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from posixpath import basename
 from typing import IO, Any
 
-import numpy as np
 from BTrees.IOBTree import IOBTree
 from BTrees.OOBTree import OOTreeSet
 from persistent.mapping import PersistentMapping
@@ -106,7 +105,7 @@ class Import:
     def waiting(self) -> int:
         """Return how many of its items have yet to be filled."""
         arriving = sum(name in self.values["items"] for name in arrivals.arrivals_in(self.folder))
-        return arriving + len(self._items(Status.PENDING.value))
+        return arriving + len(self._items([Status.PENDING.value]))
 
     def counts(self) -> dict[str, int]:
         """Return the numbers of records, and of what has become of them."""
@@ -123,11 +122,10 @@ class Import:
             yield LeftOut(_place_of(item.getId()), item.link or item.title, item.fill_reason or "")
         yield from (LeftOut(*row) for row in self.values["left_out"].values())
 
-    def _items(self, status: str | list[str]) -> list[str]:
-        """The paths of the imported items that have this status, or one of these."""
-        found = Selection.inside(self.folder)
-        paths = found.where(np.isin(found.column("fill_status"), status)).column("path")
-        return [path for path in paths if basename(path) in self.values["items"]]
+    def _items(self, statuses: list[str]) -> list[str]:
+        """The paths of the imported items that have one of these statuses."""
+        found = Selection.inside(self.folder).matching("fill_status", statuses.__contains__)
+        return [path for path in found.column("path") if basename(path) in self.values["items"]]
 
 
 def _place_of(name: str) -> str:

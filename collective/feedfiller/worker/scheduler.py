@@ -16,7 +16,7 @@ from collective.feedfiller.queueing.pauses import Pause, Traffic
 from collective.feedfiller.queueing.queue import SPARE_TIME, URGENT, Job, is_spare
 from collective.feedfiller.queueing.tasks import Task, Write
 from collective.feedfiller.worker.tasks.arrivals import AdmitTask, arriving_jobs
-from collective.feedfiller.worker.tasks.polls import PollTask, polled_host
+from collective.feedfiller.worker.tasks.polls import PollTask
 
 # How many tasks may wait for the network at once, and how many with those that wait for the
 # writer. This bounds memory, and how long new work waits for its turn.
@@ -135,11 +135,12 @@ class Scheduler:
             for path in sorted(due, key=lanes.__getitem__)
         ):
             if len(chosen) < room or not (feed.polled or lanes[feed.path]):
-                is_paused = (host := polled_host(feed), PollTask.traffic) in self._taken
-                if not is_paused and self._hosts[host] < RUNNING_ON_A_HOST:
-                    self._hosts[host] += 1
+                task = PollTask(feed)
+                is_paused = (task.host, task.traffic) in self._taken
+                if not is_paused and self._hosts[task.host] < RUNNING_ON_A_HOST:
+                    self._hosts[task.host] += 1
                     lanes[feed.path] += 1
-                    chosen.append(PollTask(feed))
+                    chosen.append(task)
         return chosen
 
     def _jobs(self, queued_before: float, in_hand: Counter[str], spare: bool) -> Iterator[Job]:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from AccessControl.SecurityManagement import (
-    getSecurityManager,
-)
+from AccessControl.SecurityManagement import getSecurityManager
 from AccessControl.users import UnrestrictedUser
 from Testing.makerequest import makerequest
 from zope.event import notify

@@ -52,6 +52,8 @@ def test_a_key_writes_nothing_that_the_worker_does(portal, room, triage):
     changes = database.storage.iterator(p64(u64(before) + 1))
     written = [portal._p_jar.get(record.oid) for change in changes for record in change]
     assert {type(one).__name__ for one in written} == {"NumberSet", "Length", "OOBTree"}
+    # A set for each of the story's two copies, the user's tree, the decisions and their counter.
+    assert len(written) <= 5
 
 
 def test_the_team_shares_decisions_and_others_see_none(room, triage, listed, visit, titles):

@@ -42,11 +42,6 @@ from collective.feedfiller.worker.retention import is_past_the_limit
 logger = logging.getLogger(__name__)
 
 
-def polled_host(feed: Subscription) -> str:
-    """Return the host that a poll of this feed waits for. A connector stands for its own."""
-    return host_of(feed.moved_to or feed.address) or Following(feed).label
-
-
 class PollTask(Task):
     """Reads one feed, and has each of its entries consumed.
 
@@ -62,7 +57,7 @@ class PollTask(Task):
         self.asked_at = subscription.next_poll
         self.address = subscription.moved_to or subscription.address
         self.following = Following(subscription)
-        self.host = polled_host(subscription)
+        self.host = host_of(self.address) or self.following.label
         self.validators = subscription.last_seen()
         self.source = self.following.source
         self.new_entries: set[str] = set()
